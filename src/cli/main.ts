@@ -1,0 +1,30 @@
+import { Command, CommanderError } from "commander";
+import { version } from "../local/package.ts";
+import { UsageError } from "../local/usage-error.ts";
+import { commands } from "./command-list.ts";
+
+/** Runs `canon` with these arguments. Only the named command's code is loaded. */
+export async function main(args: string[]): Promise<void> {
+  const program = new Command("canon")
+    .description("A self-hosted home for a team's coding agents.")
+    .version(version)
+    .enablePositionalOptions()
+    .helpCommand(false)
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  try {
+    for (const { name, summary, group, load } of commands) {
+      const command = program.command(name).summary(summary).description(summary).helpGroup(group);
+      if (name === args[0]) await (await load()).define(command);
+    }
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  console.error(error instanceof Error && !process.env.CANON_DEBUG ? error.message : error);
+  return error instanceof UsageError ? 2 : 1;
+}

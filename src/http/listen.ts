@@ -1,0 +1,51 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+
+export interface Listening {
+  port: number;
+  /** Where this machine reaches the server. */
+  url: string;
+  /** Stops accepting, gives requests under way a moment to finish, then cuts the rest. */
+  close(): Promise<void>;
+}
+
+const GRACE_MS = 3_000;
+
+export async function listen(
+  fetch: Parameters<typeof getRequestListener>[0],
+  { port, address, what }: { port: number; address: string; what: string },
+): Promise<Listening> {
+  const server = createServer({ keepAliveTimeout: 65_000 }, getRequestListener(fetch));
+  await once(server.listen({ port, host: address, backlog: 4096 }), "listening").catch((cause: unknown) => {
+    throw new Error(explain(cause as NodeJS.ErrnoException, port, address, what), { cause });
+  });
+  const bound = (server.address() as AddressInfo).port;
+  return {
+    port: bound,
+    url: httpUrl(isWildcard(address) ? "127.0.0.1" : address, bound),
+    async close() {
+      const closed = once(server.close(), "close");
+      const sweep = setInterval(() => server.closeIdleConnections(), 20);
+      const cut = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+      await closed;
+      clearInterval(sweep);
+      clearTimeout(cut);
+    },
+  };
+}
+
+export function isWildcard(address: string): boolean {
+  return address === "0.0.0.0" || address === "::";
+}
+
+export function httpUrl(address: string, port: number): string {
+  return `http://${isIPv6(address) ? `[${address}]` : address}:${port}`;
+}
+
+function explain(error: NodeJS.ErrnoException, port: number, address: string, what: string): string {
+  if (error.code === "EADDRINUSE") return `Port ${port} is in use. Stop the other ${what}, or pass --port.`;
+  if (error.code === "EACCES") return `This user may not listen on port ${port}. Pass a --port above 1023.`;
+  return `Cannot listen on ${address} (${error.code}). Pass --listen one of this machine's addresses, or 0.0.0.0.`;
+}

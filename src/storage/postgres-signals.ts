@@ -1,0 +1,91 @@
+import { randomUUID } from "node:crypto";
+import pg from "pg";
+import { localSignals, RECONNECTED, type Signals } from "./signals.ts";
+
+/** PostgreSQL refuses a notification of 8,000 bytes. */
+const PART_LENGTH = 7_000;
+const RECONNECT_MS = 500;
+
+/** Signals over LISTEN/NOTIFY. A batch goes out in numbered parts in one statement, so it arrives whole and in order. */
+export class PostgresSignals implements Signals {
+  readonly #local = localSignals();
+  readonly #sender = randomUUID();
+  readonly #config: pg.ClientConfig;
+  readonly #pool: pg.Pool;
+  readonly #channel: string;
+  readonly #onError: (error: Error) => void;
+  readonly #unsent: [topic: string, payload: unknown][] = [];
+  #received = "";
+  #sending: Promise<void> | undefined;
+  #listener: pg.Client | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  constructor(config: pg.ClientConfig, pool: pg.Pool, channel: string, onError: (error: Error) => void) {
+    this.#config = config;
+    this.#pool = pool;
+    this.#channel = channel;
+    this.#onError = onError;
+  }
+
+  on<Payload>(topic: string, listener: (payload: Payload) => void): () => void {
+    return this.#local.on(topic, listener);
+  }
+
+  send(topic: string, payload?: unknown): void {
+    this.#local.send(topic, payload);
+    if (this.#closed) return;
+    this.#unsent.push([topic, payload]);
+    this.#sending ??= this.#flush();
+  }
+
+  async listen(): Promise<void> {
+    const client = new pg.Client(this.#config).on("error", this.#onError);
+    this.#listener = client;
+    await client.connect();
+    client.on("notification", ({ payload }) => this.#receive(payload ?? ""));
+    await client.query(`listen ${client.escapeIdentifier(this.#channel)}`);
+    client.once("end", () => this.#reconnect());
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#retry);
+    await this.#sending;
+    await this.#listener?.end();
+  }
+
+  #reconnect(): void {
+    if (this.#closed) return;
+    this.#retry = setTimeout(() => {
+      this.listen().then(
+        () => this.#local.send(RECONNECTED),
+        () => this.#reconnect(),
+      );
+    }, RECONNECT_MS);
+  }
+
+  async #flush(): Promise<void> {
+    while (this.#unsent.length > 0) {
+      await new Promise(setImmediate);
+      const encoded = Buffer.from(JSON.stringify(this.#unsent.splice(0))).toString("base64");
+      const count = Math.ceil(encoded.length / PART_LENGTH);
+      const parts = Array.from({ length: count }, (_, index) => {
+        return `${this.#sender} ${index + 1} ${count} ${encoded.slice(index * PART_LENGTH, (index + 1) * PART_LENGTH)}`;
+      });
+      await this.#pool
+        .query("select pg_notify($1, part) from unnest($2::text[]) part", [this.#channel, parts])
+        .catch(this.#onError);
+    }
+    this.#sending = undefined;
+  }
+
+  #receive(notification: string): void {
+    const [sender, number, count, part] = notification.split(" ");
+    if (sender === this.#sender || part === undefined) return;
+    this.#received = number === "1" ? part : this.#received + part;
+    if (number !== count) return;
+    const batch = JSON.parse(Buffer.from(this.#received, "base64").toString()) as [string, unknown][];
+    for (const [topic, payload] of batch) this.#local.send(topic, payload);
+  }
+}

@@ -1,0 +1,22 @@
+import { existsSync, readdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const DEBIAN_POSTGRES = "/usr/lib/postgresql";
+
+const searchPath = [
+  ...(existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).map((v) => join(DEBIAN_POSTGRES, v, "bin")) : []),
+  ...(process.env.PATH ?? "").split(delimiter),
+  "/usr/sbin",
+];
+
+/**
+ * The path of a program that some tests need, under any of its names. Without it they are skipped, with a line that
+ * says so: `describe.skipIf(!chromium)`. Under `.ci/run`, which installs them all, a missing one is a failure.
+ */
+export function optionalProgram(...names) {
+  const found = names.flatMap((name) => searchPath.map((folder) => join(folder, name))).find(existsSync);
+  if (found) return found;
+  if (process.env.CANON_REQUIRE_PROGRAMS) throw new Error(`${names[0]} is not installed.`);
+  process.stderr.write(`Skipping the tests that need ${names[0]}, which is not installed.\n`);
+  return undefined;
+}
