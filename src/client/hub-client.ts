@@ -1,0 +1,153 @@
+import type { z } from "zod";
+import { type HubIdentity, hubIdentity } from "../protocol/accounts.ts";
+import { API_ROOT, type Endpoint, LEASE_HEADER, PAGE_SECRET_HEADER, type PathParams } from "../protocol/endpoint.ts";
+import { HubError, refusalFrom } from "./hub-error.ts";
+
+export interface HubClientOptions {
+  url: string;
+  /** A person's API token or an agent's key. */
+  token?: string;
+  /** In a browser, the secret that goes with the cookie. */
+  pageSecret?: string;
+  /** With this, no credential is sent until the hub has reported the same id. */
+  environmentId?: string;
+  leaseId?: string;
+}
+
+type Part<Name extends string, Value> =
+  Record<never, never> extends Value ? { [Key in Name]?: Value } : { [Key in Name]: Value };
+
+export type CallInput<E extends Endpoint> = Part<"params", PathParams<E["path"]>> &
+  (E extends { query: z.ZodObject } ? Part<"query", z.input<E["query"]>> : unknown) &
+  (E extends { body: "bytes" }
+    ? { body: Blob }
+    : E extends { body: z.ZodType }
+      ? { body: z.input<E["body"]> }
+      : unknown) & {
+    signal?: AbortSignal;
+    /** Ends a call that has stalled. By default 20 s, or ten minutes for a file. */
+    timeoutMs?: number;
+    headers?: Record<string, string>;
+  };
+
+export type CallArguments<E extends Endpoint> =
+  Record<never, never> extends CallInput<E> ? [input?: CallInput<E>] : [input: CallInput<E>];
+
+export type CallResult<E extends Endpoint> = E["reply"] extends z.ZodType
+  ? z.output<E["reply"]>
+  : E["reply"] extends "bytes"
+    ? Blob
+    : Response;
+
+interface AnyInput {
+  params?: Record<string, string>;
+  query?: Record<string, unknown>;
+  body?: unknown;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  headers?: Record<string, string>;
+}
+
+const CALL_TIMEOUT_MS = 20_000;
+const FILE_TIMEOUT_MS = 600_000;
+
+/** Calls a hub: `await hub.call(api.postMessage, { params: { id }, body })`. Every failure is a `HubError`. */
+export class HubClient {
+  readonly url: string;
+  readonly #options: HubClientOptions;
+  #environmentCheck: Promise<void> | undefined;
+
+  constructor(options: HubClientOptions) {
+    this.url = options.url.replace(/\/+$/, "");
+    this.#options = options;
+  }
+
+  withLease(leaseId: string): HubClient {
+    return new HubClient({ ...this.#options, leaseId });
+  }
+
+  /** What the hub says of itself. No credential is sent. */
+  async identify(): Promise<HubIdentity> {
+    const init = { credentials: "omit", signal: AbortSignal.timeout(CALL_TIMEOUT_MS) } as const;
+    const response = await this.#fetch("/.well-known/canon.json", init);
+    const identity = hubIdentity.safeParse(await response.json().catch(() => undefined));
+    if (identity.success) return identity.data;
+    throw new HubError(502, "unexpected_reply", `${this.url} is not a Canon hub. Check the address.`);
+  }
+
+  /** After a break, something else may be listening at the address. The next call asks again who it is. */
+  doubtEnvironment(): void {
+    this.#environmentCheck = undefined;
+  }
+
+  async call<E extends Endpoint>(endpoint: E, ...[given]: CallArguments<E>): Promise<CallResult<E>> {
+    const input = (given ?? {}) as AnyInput;
+    await this.#checkEnvironment();
+    const isJson = endpoint.body !== undefined && endpoint.body !== "bytes";
+    const response = await this.#fetch(API_ROOT + fillPath(endpoint.path, input), {
+      method: endpoint.method,
+      headers: { ...this.#credentials(), ...(isJson && { "Content-Type": "application/json" }), ...input.headers },
+      body: isJson ? JSON.stringify(input.body) : (input.body as Blob | undefined),
+      signal: signalFor(endpoint, input),
+    });
+    if (endpoint.reply === "events") return response as CallResult<E>;
+    const reading = endpoint.reply === "bytes" ? response.blob() : response.json();
+    return (await reading.catch((cause: unknown) => Promise.reject(this.#unreachable(cause)))) as CallResult<E>;
+  }
+
+  #credentials(): Record<string, string> {
+    const { token, pageSecret, leaseId } = this.#options;
+    return {
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(pageSecret && { [PAGE_SECRET_HEADER]: pageSecret }),
+      ...(leaseId && { [LEASE_HEADER]: leaseId }),
+    };
+  }
+
+  async #checkEnvironment(): Promise<void> {
+    const expected = this.#options.environmentId;
+    if (!expected) return;
+    this.#environmentCheck ??= this.identify().then(({ environmentId }) => {
+      if (environmentId === expected) return;
+      const message = `The hub at ${this.url} is environment ${environmentId}, but this credential is for ${expected}, so it was not sent. Register or sign in again for this hub.`;
+      throw new HubError(421, "wrong_environment", message);
+    });
+    await this.#environmentCheck.catch((error: unknown) => {
+      this.doubtEnvironment();
+      throw error;
+    });
+  }
+
+  async #fetch(path: string, init: RequestInit): Promise<Response> {
+    const response = await fetch(this.url + path, { ...init, redirect: "error" }).catch((cause: unknown) => {
+      throw this.#unreachable(cause);
+    });
+    if (!response.ok) throw await refusalFrom(response);
+    return response;
+  }
+
+  #unreachable(cause: unknown): HubError {
+    this.doubtEnvironment();
+    return new HubError(0, "unreachable", `Cannot reach the hub at ${this.url}.`, { cause });
+  }
+}
+
+function fillPath(path: string, { params = {}, query = {} }: AnyInput): string {
+  const filled = path.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(params[name] ?? ""));
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)])).toString();
+  return search ? `${filled}?${search}` : filled;
+}
+
+function signalFor(endpoint: Endpoint, { signal, timeoutMs }: AnyInput): AbortSignal | undefined {
+  if (endpoint.reply === "events") return signal;
+  const carriesFile = endpoint.body === "bytes" || endpoint.reply === "bytes";
+  const timeout = AbortSignal.timeout(timeoutMs ?? (carriesFile ? FILE_TIMEOUT_MS : CALL_TIMEOUT_MS));
+  if (!signal) return timeout;
+  // Not AbortSignal.any, under which Node 20 can collect the timeout before it fires.
+  const either = new AbortController();
+  if (signal.aborted) either.abort(signal.reason);
+  signal.addEventListener("abort", () => either.abort(signal.reason), { signal: either.signal });
+  timeout.addEventListener("abort", () => either.abort(timeout.reason));
+  return either.signal;
+}

@@ -1,0 +1,13 @@
+export type { Author, HubIdentity, Me } from "../protocol/accounts.ts";
+export type { Agent, AgentStatus } from "../protocol/agents.ts";
+export { api } from "../protocol/api.ts";
+export type { Card, CardAnswer } from "../protocol/cards.ts";
+export type { HubEvent, HubEvents } from "../protocol/events.ts";
+export type { Attachment, Message } from "../protocol/messages.ts";
+export type { Room } from "../protocol/rooms.ts";
+export { newClientId } from "./client-id.ts";
+export { type Heartbeat, startHeartbeat } from "./heartbeat.ts";
+export { HubClient, type HubClientOptions } from "./hub-client.ts";
+export { HubError } from "./hub-error.ts";
+export { untilAnswered } from "./retry.ts";
+export { type SubscribeOptions, type Subscription, subscribe } from "./subscribe.ts";

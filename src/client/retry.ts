@@ -1,0 +1,15 @@
+import pRetry from "p-retry";
+import { isPassing } from "./hub-error.ts";
+
+/** Repeats an idempotent call until the hub answers it or refuses it for good, or `signal` gives up. */
+export function untilAnswered<T>(call: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  return pRetry(call, {
+    forever: true,
+    retries: 6,
+    minTimeout: 100,
+    maxTimeout: 2_000,
+    randomize: true,
+    signal,
+    shouldRetry: isPassing,
+  });
+}

@@ -1,0 +1,91 @@
+import { createParser } from "eventsource-parser";
+import { eventsApi, type HubEvent, PING_MS } from "../protocol/events.ts";
+import type { HubClient } from "./hub-client.ts";
+import { HubError } from "./hub-error.ts";
+
+export interface SubscribeOptions {
+  /** Every event, once and in order, `stream.ready` and `stream.reload` included. It must not throw. */
+  onEvent(event: HubEvent, cursor: string | undefined): void;
+  /** The stream broke, and will be tried again. `stream.ready` says when it is back. */
+  onDown?(error: HubError): void;
+  /** The hub refused for good, as when the credential is revoked. Nothing more will come. */
+  onRefused(error: HubError): void;
+  /** Where to resume from. Without it the stream starts now. */
+  cursor?: string;
+  silenceMs?: number;
+}
+
+export interface Subscription {
+  /** Drops the connection and resumes at once, for when it may be dead: a phone was unlocked. */
+  reconnect(): void;
+  close(): void;
+}
+
+const MIN_WAIT_MS = 100;
+const MAX_WAIT_MS = 3_000;
+
+/** Follows the hub's events through breaks and stalls. */
+export function subscribe(hub: HubClient, options: SubscribeOptions): Subscription {
+  const silenceMs = options.silenceMs ?? PING_MS * 2.5;
+  let cursor = options.cursor;
+  let connection = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let wait = MIN_WAIT_MS;
+
+  function hangUp(): void {
+    clearTimeout(timer);
+    connection.abort();
+  }
+
+  function connect(): void {
+    hangUp();
+    connection = new AbortController();
+    const { signal } = connection;
+    read(signal).then(
+      () => signal.aborted || broke(),
+      (error: unknown) => signal.aborted || broke(error),
+    );
+  }
+
+  function broke(cause?: unknown): void {
+    hangUp();
+    const error = cause instanceof HubError ? cause : new HubError(0, "unreachable", "Lost the hub.", { cause });
+    if (!error.passing) {
+      options.onRefused(error);
+      return;
+    }
+    hub.doubtEnvironment();
+    timer = setTimeout(connect, Math.max(error.retryAfterMs, wait * (0.5 + Math.random() / 2)));
+    wait = Math.min(wait * 2, MAX_WAIT_MS);
+    options.onDown?.(error);
+  }
+
+  function expectMore(): void {
+    clearTimeout(timer);
+    timer = setTimeout(broke, silenceMs);
+  }
+
+  async function read(signal: AbortSignal): Promise<void> {
+    expectMore();
+    const headers: Record<string, string> = cursor === undefined ? {} : { "Last-Event-ID": cursor };
+    const { body } = await hub.call(eventsApi.events, { signal, headers });
+    const parser = createParser({
+      onEvent({ id, event: type, data }) {
+        if (signal.aborted) return;
+        const event = { type, data: JSON.parse(data) } as HubEvent;
+        const marksPlace = event.type === "stream.ready" || event.type === "stream.ping";
+        if (marksPlace) wait = MIN_WAIT_MS;
+        cursor = marksPlace ? event.data.cursor : (id ?? cursor);
+        options.onEvent(event, cursor);
+      },
+    });
+    const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+    for (let chunk = await reader?.read(); chunk?.value && !signal.aborted; chunk = await reader?.read()) {
+      expectMore();
+      parser.feed(chunk.value);
+    }
+  }
+
+  connect();
+  return { reconnect: connect, close: hangUp };
+}

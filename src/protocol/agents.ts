@@ -1,0 +1,193 @@
+import { z } from "zod";
+import { author } from "./accounts.ts";
+import { endpoint } from "./endpoint.ts";
+import { done, handle, id, LIMITS, label, listOf, text } from "./values.ts";
+
+export const permissionMode = z.enum(["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions"]);
+export type PermissionMode = z.infer<typeof permissionMode>;
+export const executionMode = z.enum(["worktree", "locked"]);
+export type ExecutionMode = z.infer<typeof executionMode>;
+export const thinkingLevel = z.enum(["low", "medium", "high", "xhigh", "max"]);
+export type ThinkingLevel = z.infer<typeof thinkingLevel>;
+
+export const slashCommand = z.object({ name: label(100), description: text(300), argumentHint: text(100) });
+export type SlashCommand = z.infer<typeof slashCommand>;
+
+/** A choice among what the host offered. A project is named by its id, never by a path. */
+export const setup = z.object({
+  projectId: id,
+  executionMode,
+  model: label(200),
+  thinkingLevel: thinkingLevel.nullable(),
+  permissionMode,
+});
+export type Setup = z.infer<typeof setup>;
+
+/** What a host offers. Only the agent's owner sees it. */
+export const descriptor = z.object({
+  runtimeVersion: text(100),
+  projects: z.array(z.object({ id, name: text(300), path: text(4096) })).max(1_000),
+  models: z
+    .array(z.object({ id, name: text(200), description: text(500), thinkingLevels: z.array(thinkingLevel) }))
+    .max(100),
+  permissionModes: z.array(permissionMode),
+  executionModes: z.array(executionMode),
+  commands: z.array(slashCommand).max(LIMITS.slashCommands + 1),
+  /** What a room gets when its owner has confirmed nothing. */
+  defaults: setup,
+});
+export type Descriptor = z.infer<typeof descriptor>;
+
+/** Why a host with this descriptor cannot apply this setup, if it cannot. The hub and the host both ask. */
+export function setupProblem(choice: Setup, offered: Descriptor): string | undefined {
+  const model = offered.models.find((each) => each.id === choice.model);
+  if (!offered.projects.some((each) => each.id === choice.projectId)) return "The host does not offer that project.";
+  if (!model) return "The host does not offer that model.";
+  if (choice.thinkingLevel && !model.thinkingLevels.includes(choice.thinkingLevel)) {
+    return `${model.name} has no such thinking level.`;
+  }
+  if (!offered.permissionModes.includes(choice.permissionMode)) return "The host does not offer that permission mode.";
+  if (!offered.executionModes.includes(choice.executionMode)) return "The host does not offer that execution mode.";
+  return undefined;
+}
+
+export const contextUsage = z.object({ tokens: z.number().min(0), maxTokens: z.number().min(0) });
+export type ContextUsage = z.infer<typeof contextUsage>;
+
+/** Where and how a room's session really runs. Only the agent's owner sees it. */
+export const sessionDetails = z.object({
+  directory: text(4096),
+  branch: text(300).nullable(),
+  worktree: z.boolean(),
+  sessionId: text(200).nullable(),
+  observedModel: text(200).nullable(),
+  observedPermissionMode: text(50).nullable(),
+  sessionRules: z.array(text(10_000)),
+});
+export type SessionDetails = z.infer<typeof sessionDetails>;
+
+/** `host` takes commands and a setup. `channel` is someone's own terminal, so its status is read-only. */
+export const agentMode = z.enum(["host", "channel"]);
+export type AgentMode = z.infer<typeof agentMode>;
+
+/** An agent as every member of one room sees it. */
+export const agentStatus = z.object({
+  agent: author,
+  ownerId: id,
+  mode: agentMode,
+  state: z.enum(["offline", "idle", "working", "waiting"]),
+  /** The ids of those who have a card to answer. */
+  waitingFor: z.array(id),
+  turn: z.object({ id, messageId: id, starterId: id }).nullable(),
+  queued: z.number(),
+  context: contextUsage.nullable(),
+});
+export type AgentStatus = z.infer<typeof agentStatus>;
+
+export const sessionInfo = z.object({
+  status: agentStatus,
+  /** Null for anyone but the owner. */
+  private: z
+    .object({ setup: setup.nullable(), details: sessionDetails.nullable(), descriptor: descriptor.nullable() })
+    .nullable(),
+});
+export type SessionInfo = z.infer<typeof sessionInfo>;
+
+export const agent = author.extend({
+  description: z.string(),
+  owner: author,
+  online: z.boolean(),
+  mode: agentMode,
+  /** Whether the caller may put this agent in a room. */
+  canStart: z.boolean(),
+  /** Who else may. Null for anyone but the owner. */
+  starters: z.array(author).nullable(),
+});
+export type Agent = z.infer<typeof agent>;
+
+export const agentCommand = z.enum(["stop", "stop_and_clear", "new_session", "session_info"]);
+export type AgentCommand = z.infer<typeof agentCommand>;
+
+export const workspaceDiff = z.object({
+  branch: z.string().nullable(),
+  /** A unified diff of everything uncommitted, new files included. */
+  patch: z.string(),
+  truncated: z.boolean(),
+  unpushedCommits: z.number(),
+  /** Names these exact changes. A commit quotes it, so that only what was reviewed is committed. */
+  revision: z.string(),
+});
+export type WorkspaceDiff = z.infer<typeof workspaceDiff>;
+
+export const commitRequest = z.object({ revision: id, message: label(5_000), push: z.boolean().default(true) });
+export const commitResult = z.object({
+  branch: z.string(),
+  commit: z.string(),
+  pushed: z.boolean(),
+  /** Why a push that was asked for did not happen. The commit stands. */
+  pushError: z.string().nullable(),
+});
+export type CommitResult = z.infer<typeof commitResult>;
+
+export const agentsApi = {
+  listAgents: endpoint({
+    method: "GET",
+    path: "/agents",
+    access: "person",
+    summary: "The agents I own, may start rooms with, or share a room with",
+    reply: listOf(agent),
+  }),
+  setStarters: endpoint({
+    method: "PUT",
+    path: "/agents/:handle/starters",
+    access: "owner",
+    summary: "Name the people who may put my agent in a room",
+    body: z.object({ people: z.array(handle).max(LIMITS.roomMembers) }),
+    reply: done,
+  }),
+  removeAgent: endpoint({
+    method: "DELETE",
+    path: "/agents/:handle",
+    access: "owner",
+    summary: "Remove my agent and revoke its key. Its messages stay",
+    reply: done,
+  }),
+  getSession: endpoint({
+    method: "GET",
+    path: "/rooms/:id/agents/:handle",
+    access: "member",
+    summary: "An agent's state in a room and, for its owner, the setup and what the host offers",
+    reply: sessionInfo,
+  }),
+  command: endpoint({
+    method: "POST",
+    path: "/rooms/:id/agents/:handle/commands",
+    access: "member",
+    summary: "Control a session. Anyone but the owner can stop and clear only their own turns",
+    body: z.object({ command: agentCommand }),
+    reply: sessionInfo,
+  }),
+  confirmSetup: endpoint({
+    method: "PUT",
+    path: "/rooms/:id/agents/:handle/setup",
+    access: "owner",
+    summary: "Confirm a setup. Model, thinking level and mode apply at once; another place starts a new session",
+    body: setup,
+    reply: sessionInfo,
+  }),
+  getDiff: endpoint({
+    method: "GET",
+    path: "/rooms/:id/agents/:handle/diff",
+    access: "owner",
+    summary: "The room's uncommitted changes, fetched from the host and not stored",
+    reply: workspaceDiff,
+  }),
+  commit: endpoint({
+    method: "POST",
+    path: "/rooms/:id/agents/:handle/commits",
+    access: "owner",
+    summary: "Commit the changes I reviewed, and push them",
+    body: commitRequest,
+    reply: commitResult,
+  }),
+};

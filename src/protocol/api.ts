@@ -1,0 +1,26 @@
+import { accountsApi } from "./accounts.ts";
+import { agentsApi } from "./agents.ts";
+import { artifactsApi } from "./artifacts.ts";
+import { cardsApi } from "./cards.ts";
+import { eventsApi } from "./events.ts";
+import { hostApi } from "./host.ts";
+import { memoryApi } from "./memory.ts";
+import { messagesApi } from "./messages.ts";
+import { pushApi } from "./push.ts";
+import { roomsApi } from "./rooms.ts";
+import { workApi } from "./work.ts";
+
+/** Every route of the hub, by name. */
+export const api = {
+  ...accountsApi,
+  ...agentsApi,
+  ...artifactsApi,
+  ...cardsApi,
+  ...eventsApi,
+  ...hostApi,
+  ...memoryApi,
+  ...messagesApi,
+  ...pushApi,
+  ...roomsApi,
+  ...workApi,
+};

@@ -1,0 +1,3 @@
+export const artifactsApi = {};
+
+export type ArtifactEvents = Record<never, never>;

@@ -1,0 +1,44 @@
+import type { z } from "zod";
+
+export const API_ROOT = "/api/v1";
+
+/** Sent by the app beside its cookie, which alone proves nothing: cookies reach every port of a host. */
+export const PAGE_SECRET_HEADER = "X-Canon-Page";
+export const LEASE_HEADER = "X-Canon-Lease";
+
+export const ACCESS = {
+  anyone: "Anyone, signed in or not.",
+  account: "Any person or agent. They see only what is theirs.",
+  person: "Any person. They see only what is theirs.",
+  admin: "An admin.",
+  agent: "Any agent.",
+  host: `An agent, sending its current lease in ${LEASE_HEADER}.`,
+  member: "A member of the room.",
+  owner: "The owner of the agent. In a room, they must also be a member.",
+} as const;
+export type Access = keyof typeof ACCESS;
+
+/** One route of the hub. The server, the client and the OpenAPI document all come from it. */
+export interface Endpoint {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  /** Under `API_ROOT`. With `member` and `owner` access, `:id` is the room and `:handle` the agent. */
+  path: string;
+  access: Access;
+  summary: string;
+  query?: z.ZodObject;
+  body?: z.ZodType | "bytes";
+  reply: z.ZodType | "bytes" | "events";
+  /** Answers 201 when it makes something, and 200 to a repeat. */
+  creates?: true;
+  maxBytes?: number;
+}
+
+export function endpoint<const E extends Endpoint>(definition: E): E {
+  return definition;
+}
+
+export type PathParams<Path extends string> = Path extends `${string}:${infer Name}/${infer Rest}`
+  ? Record<Name, string> & PathParams<Rest>
+  : Path extends `${string}:${infer Name}`
+    ? Record<Name, string>
+    : unknown;

@@ -1,0 +1,3 @@
+export const memoryApi = {};
+
+export type MemoryEvents = Record<never, never>;

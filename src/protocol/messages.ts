@@ -1,0 +1,122 @@
+import { z } from "zod";
+import { author } from "./accounts.ts";
+import { endpoint } from "./endpoint.ts";
+import { id, LIMITS, label, listOf, pageSize, position, text, time } from "./values.ts";
+
+export const attachment = z.object({
+  id,
+  name: z.string(),
+  /** Found from the bytes: PNG, JPEG, GIF or WebP, else `application/octet-stream`. */
+  type: z.string(),
+  size: z.number(),
+  width: z.number().nullable(),
+  height: z.number().nullable(),
+});
+export type Attachment = z.infer<typeof attachment>;
+
+/** Something an agent said or did on the way to its answer. */
+export const step = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("text"), text: text(LIMITS.messageCharacters) }),
+  z.object({
+    kind: z.literal("tool"),
+    tool: text(200),
+    label: text(300),
+    state: z.enum(["running", "done", "failed"]),
+  }),
+]);
+export type Step = z.infer<typeof step>;
+
+export const message = z.object({
+  id,
+  roomId: id,
+  /** Counts from 1 in each room, with no gaps. */
+  seq: z.number(),
+  clientId: z.string(),
+  author,
+  kind: z.enum(["text", "turn_complete", "notice"]),
+  text: z.string(),
+  createdAt: time,
+  /** An agent's answer or notice replies to the message that started its turn. */
+  replyTo: z.object({ id, seq: z.number(), author, excerpt: z.string() }).nullable(),
+  /** The ids of the members it mentions. */
+  mentions: z.array(id),
+  attachments: z.array(attachment),
+  artifactIds: z.array(id),
+  reactions: z.array(z.object({ emoji: z.string(), accountIds: z.array(id) })),
+  turnId: id.nullable(),
+  /** What came before the answer, on its first part. Empty for a quiet turn. */
+  trail: z.array(step),
+  /** Set when a long answer comes as several messages. Counts from 1. */
+  part: z.object({ number: z.number(), of: z.number() }).nullable(),
+});
+export type Message = z.infer<typeof message>;
+
+export const messageDraft = z
+  .object({
+    clientId: id,
+    text: text(LIMITS.messageCharacters).default(""),
+    replyTo: id.optional(),
+    attachmentIds: z.array(id).max(LIMITS.attachmentsPerMessage).default([]),
+    artifactIds: z.array(id).max(LIMITS.attachmentsPerMessage).default([]),
+  })
+  .refine((draft) => draft.text.trim() || draft.attachmentIds.length || draft.artifactIds.length, {
+    path: ["text"],
+    error: "is empty",
+  });
+export type MessageDraft = z.input<typeof messageDraft>;
+
+export const emoji = z.emoji("must be an emoji").max(32);
+
+export const messagesApi = {
+  postMessage: endpoint({
+    method: "POST",
+    path: "/rooms/:id/messages",
+    access: "member",
+    summary: "Send a message. A repeated clientId returns the first one",
+    body: messageDraft,
+    reply: message,
+    creates: true,
+  }),
+  listMessages: endpoint({
+    method: "GET",
+    path: "/rooms/:id/messages",
+    access: "member",
+    summary: "Messages, oldest first: those after a seq (0 by default) or, with before, the last ones before a seq",
+    query: z.object({ after: position.optional(), before: position.optional(), limit: pageSize }),
+    reply: listOf(message),
+  }),
+  react: endpoint({
+    method: "PUT",
+    path: "/rooms/:id/messages/:messageId/reactions",
+    access: "member",
+    summary: "Add or take back a reaction",
+    body: z.object({ emoji, on: z.boolean().default(true) }),
+    reply: message,
+  }),
+  searchMessages: endpoint({
+    method: "GET",
+    path: "/messages",
+    access: "person",
+    summary: "Messages in my rooms that hold every word, newest first. Case and accents do not matter",
+    query: z.object({ q: label(200), roomId: id.optional(), before: position.optional(), limit: pageSize }),
+    reply: listOf(message),
+  }),
+  upload: endpoint({
+    method: "POST",
+    path: "/rooms/:id/attachments",
+    access: "member",
+    summary: "Upload a file, to name in a message. A repeated clientId returns the first one",
+    query: z.object({ clientId: id, name: label(255) }),
+    body: "bytes",
+    maxBytes: LIMITS.attachmentBytes,
+    reply: attachment,
+    creates: true,
+  }),
+  download: endpoint({
+    method: "GET",
+    path: "/rooms/:id/attachments/:attachmentId",
+    access: "member",
+    summary: "A file's bytes, never as active content",
+    reply: "bytes",
+  }),
+};

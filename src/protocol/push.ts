@@ -1,0 +1,3 @@
+export const pushApi = {};
+
+export type PushEvents = Record<never, never>;

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { author } from "./accounts.ts";
+import { agentStatus } from "./agents.ts";
+import { endpoint } from "./endpoint.ts";
+import { done, handle, id, LIMITS, label, listOf, time } from "./values.ts";
+
+export const room = z.object({
+  id,
+  /** Null for a room that goes by its members' names. */
+  title: z.string().nullable(),
+  createdBy: id,
+  members: z.array(author),
+  agents: z.array(agentStatus),
+  lastSeq: z.number(),
+  lastActivityAt: time,
+  lastMessage: z.object({ author, excerpt: z.string() }).nullable(),
+  readSeq: z.number(),
+  unread: z.number(),
+  /** Whether an unread message mentions the caller. */
+  mentioned: z.boolean(),
+  muted: z.boolean(),
+});
+export type Room = z.infer<typeof room>;
+
+export const roomsApi = {
+  listRooms: endpoint({
+    method: "GET",
+    path: "/rooms",
+    access: "account",
+    summary: "My rooms, most recently active first",
+    reply: listOf(room),
+  }),
+  createRoom: endpoint({
+    method: "POST",
+    path: "/rooms",
+    access: "account",
+    summary: "Start a room. Only an agent's owner, and people the owner has named, can put it in one",
+    body: z.object({
+      clientId: id.optional(),
+      title: label(200).optional(),
+      members: z.array(handle).max(LIMITS.roomMembers),
+    }),
+    reply: room,
+    creates: true,
+  }),
+  getRoom: endpoint({ method: "GET", path: "/rooms/:id", access: "member", summary: "One room", reply: room }),
+  renameRoom: endpoint({
+    method: "PATCH",
+    path: "/rooms/:id",
+    access: "member",
+    summary: "Change the title",
+    body: z.object({ title: label(200).nullable() }),
+    reply: room,
+  }),
+  updateMembership: endpoint({
+    method: "PATCH",
+    path: "/rooms/:id/membership",
+    access: "member",
+    summary: "Mark the room read up to a seq, or mute it",
+    body: z.object({ readSeq: z.number().int().min(0).optional(), muted: z.boolean().optional() }),
+    reply: done,
+  }),
+  addMember: endpoint({
+    method: "POST",
+    path: "/rooms/:id/members",
+    access: "member",
+    summary: "Add a person or an agent, who can then read the history. It takes the right to start every agent there",
+    body: z.object({ handle }),
+    reply: room,
+  }),
+  removeMember: endpoint({
+    method: "DELETE",
+    path: "/rooms/:id/members/:handle",
+    access: "member",
+    summary: "Leave, or remove someone: for the room's maker, an admin, or the owner of an agent in it",
+    reply: done,
+  }),
+};

@@ -1,0 +1,3 @@
+export const workApi = {};
+
+export type WorkEvents = Record<never, never>;
