@@ -1,0 +1,2 @@
+/** Runs in the service worker. */
+export function listenForPush(_scope: ServiceWorkerGlobalScope): void {}

@@ -1,0 +1,52 @@
+import { Link, useLocation } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import { BookMarked, GitPullRequest, Inbox, MessageCircle, Settings } from "lucide-react";
+import type { ReactNode } from "react";
+
+const TABS = [
+  { to: "/", label: "Chats", icon: MessageCircle, covers: /^\/($|rooms|new|search)/ },
+  { to: "/inbox", label: "Inbox", icon: Inbox, covers: /^\/inbox/ },
+  { to: "/changes", label: "Changes", icon: GitPullRequest, covers: /^\/(changes|tasks)/ },
+  { to: "/memory", label: "Memory", icon: BookMarked, covers: /^\/memory/ },
+  { to: "/settings", label: "Settings", icon: Settings, covers: /^\/settings/ },
+] as const;
+
+/** A tab bar on a phone, where a room takes the whole screen, and a sidebar on a desktop. */
+export function Navigation(): ReactNode {
+  const path = useLocation({ select: (location) => location.pathname });
+  return (
+    <nav
+      aria-label="Main"
+      className={clsx(
+        "flex shrink-0 border-t bg-surface pb-[env(safe-area-inset-bottom)] md:w-19 md:flex-col md:gap-1 md:border-t-0 md:border-r md:pb-2",
+        path.startsWith("/rooms/") && "max-md:hidden",
+      )}
+    >
+      <img src="/icon.svg" alt="" className="mx-auto my-3 size-8 max-md:hidden" />
+      {TABS.map(({ to, label, icon: Icon, covers }) => {
+        const current = covers.test(path);
+        return (
+          <Link
+            key={to}
+            to={to}
+            aria-current={current ? "page" : undefined}
+            className={clsx(
+              "group relative flex h-14 flex-col items-center justify-center gap-0.5 font-medium text-[0.6875rem] -outline-offset-2 max-md:flex-1 md:last:mt-auto",
+              current ? "text-accent-ink" : "text-muted",
+            )}
+          >
+            <span
+              className={clsx(
+                "grid h-7.5 w-12 place-items-center rounded-full",
+                current ? "bg-accent-soft" : "group-hover:bg-sunken",
+              )}
+            >
+              <Icon className="size-5" />
+            </span>
+            {label}
+          </Link>
+        );
+      })}
+    </nav>
+  );
+}

@@ -1,0 +1,61 @@
+import { createRoute, createRouter, Link, lazyRouteComponent } from "@tanstack/react-router";
+import { Compass } from "lucide-react";
+import { artifactRoutes } from "../artifacts/routes.ts";
+import { changesRoutes } from "../changes/routes.ts";
+import { memoryRoutes } from "../memory/routes.ts";
+import { roomRoute } from "../room/routes.ts";
+import { buttonClass } from "../ui/button.tsx";
+import { Screen } from "../ui/screen.tsx";
+import { Empty, Failed, Loading } from "../ui/states.tsx";
+import { appRoute, rootRoute } from "./routes.tsx";
+
+const routeTree = rootRoute.addChildren([
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "/sign-in",
+    component: lazyRouteComponent(() => import("../sign-in/sign-in-screen.tsx"), "SignInScreen"),
+  }),
+  appRoute.addChildren([
+    createRoute({ getParentRoute: () => appRoute, path: "/" }),
+    createRoute({ getParentRoute: () => appRoute, path: "/inbox" }),
+    createRoute({
+      getParentRoute: () => appRoute,
+      path: "/settings",
+      component: lazyRouteComponent(() => import("../notifications/notifications-screen.tsx"), "NotificationsScreen"),
+    }),
+    createRoute({
+      getParentRoute: () => appRoute,
+      path: "/settings/notifications",
+      component: lazyRouteComponent(() => import("../notifications/notifications-screen.tsx"), "NotificationsScreen"),
+    }),
+    roomRoute.addChildren([...artifactRoutes]),
+    ...changesRoutes,
+    ...memoryRoutes,
+  ]),
+]);
+
+export const router = createRouter({
+  routeTree,
+  defaultPreload: "intent",
+  defaultPendingComponent: Loading,
+  defaultErrorComponent: ({ error }) => <Failed error={error as Error} retry={() => location.reload()} />,
+  defaultNotFoundComponent: () => (
+    <Screen title="Not found">
+      <Empty
+        icon={Compass}
+        title="There is nothing at this address"
+        action={
+          <Link to="/" className={buttonClass("primary")}>
+            Go to Chats
+          </Link>
+        }
+      />
+    </Screen>
+  ),
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}

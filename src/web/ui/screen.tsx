@@ -1,0 +1,106 @@
+import { Link, type LinkOptions } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import { ChevronLeft, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { iconButtonClass } from "./button.tsx";
+
+interface HeaderProps {
+  title: ReactNode;
+  subtitle?: ReactNode;
+  back?: LinkOptions;
+  actions?: ReactNode;
+}
+
+export const headerClass = "flex h-14 shrink-0 items-center gap-1 border-b bg-surface px-2";
+
+export function Header({ title, subtitle, back, actions }: HeaderProps): ReactNode {
+  return (
+    <header className={headerClass}>
+      {back && <BackLink {...back} />}
+      <div className={clsx("min-w-0 flex-1", !back && "pl-2")}>
+        <h1 className={clsx("truncate font-semibold leading-tight", back || subtitle ? "text-[1rem]" : "text-xl")}>
+          {title}
+        </h1>
+        {subtitle && <p className="truncate text-muted text-xs">{subtitle}</p>}
+      </div>
+      {actions}
+    </header>
+  );
+}
+
+export function BackLink({ className, ...to }: LinkOptions & { className?: string }): ReactNode {
+  return (
+    <Link {...to} activeOptions={{ exact: true }} aria-label="Back" className={clsx(iconButtonClass, className)}>
+      <ChevronLeft className="size-6" />
+    </Link>
+  );
+}
+
+/** A header over a scrolling column. */
+export function Screen({
+  children,
+  wide,
+  ...header
+}: HeaderProps & { wide?: boolean; children: ReactNode }): ReactNode {
+  return (
+    <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+      <Header {...header} />
+      <Scroller>
+        <div className={clsx("mx-auto flex flex-col gap-6 p-4 md:py-6", wide ? "max-w-5xl" : "max-w-2xl")}>
+          {children}
+        </div>
+      </Scroller>
+    </div>
+  );
+}
+
+/** A screen that stands beside a room on a desktop, and covers it on a phone. For children of `roomRoute`. */
+export function Panel({
+  children,
+  actions,
+  wide,
+  ...header
+}: HeaderProps & { wide?: boolean; children: ReactNode }): ReactNode {
+  const close = (
+    <Link
+      from="/rooms/$roomId"
+      to="/rooms/$roomId"
+      activeOptions={{ exact: true }}
+      aria-label="Close"
+      className={iconButtonClass}
+    >
+      <X className="size-5" />
+    </Link>
+  );
+  return (
+    <div
+      data-panel
+      className={clsx(
+        "absolute inset-0 z-10 flex flex-col bg-canvas lg:static lg:shrink-0 lg:border-l",
+        wide ? "lg:w-[min(44rem,55%)]" : "lg:w-104",
+      )}
+    >
+      <Header
+        {...header}
+        actions={
+          <>
+            {actions}
+            {close}
+          </>
+        }
+      />
+      <Scroller>
+        <div className="flex flex-col gap-6 p-4 pb-[max(1rem,env(safe-area-inset-bottom))]">{children}</div>
+      </Scroller>
+    </div>
+  );
+}
+
+function Scroller({ children }: { children: ReactNode }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div tabIndex={0} className="relative min-h-0 flex-1 overflow-y-auto overscroll-contain -outline-offset-2">
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import { useMutation } from "@tanstack/react-query";
+import { clsx } from "clsx";
+import { X } from "lucide-react";
+import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { Button, IconButton } from "./button.tsx";
+import { Problem } from "./states.tsx";
+
+interface SheetProps {
+  title: string;
+  onClose(): void;
+  wide?: boolean;
+  children: ReactNode;
+}
+
+/** A modal: a bottom sheet on a phone, a dialog on a desktop. It is open for as long as it is rendered. */
+export function Sheet({ title, onClose, wide, children }: SheetProps): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    return () => element?.close();
+  }, []);
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: a click on the backdrop does what Escape does
+    <dialog
+      ref={dialog}
+      aria-labelledby={titleId}
+      onCancel={(event) => event.target === dialog.current && onClose()}
+      onClick={(event) => event.target === dialog.current && onClose()}
+      className={clsx(
+        "mx-auto mt-auto max-h-[90dvh] w-full max-w-none rounded-t-3xl bg-surface text-left font-normal text-base text-ink shadow-2xl",
+        "backdrop:bg-black/50 motion-safe:animate-rise sm:my-auto sm:rounded-2xl sm:border",
+        wide ? "sm:max-w-4xl" : "sm:max-w-md",
+      )}
+    >
+      <div className="flex flex-col gap-4 p-5 pt-3 pb-[max(1.25rem,env(safe-area-inset-bottom))]">
+        <div className="-mr-2 -mb-1 flex items-center gap-2">
+          <h2 id={titleId} className="wrap-anywhere flex-1 font-semibold text-[1.0625rem]">
+            {title}
+          </h2>
+          <IconButton icon={X} label="Close" onClick={onClose} />
+        </div>
+        {children}
+      </div>
+    </dialog>
+  );
+}
+
+interface ConfirmProps {
+  title: string;
+  /** The button's words. */
+  action: string;
+  run(): Promise<unknown>;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Asks before something that cannot be undone. */
+export function Confirm({ title, action, run, onClose, children }: ConfirmProps): ReactNode {
+  const running = useMutation({ mutationFn: run, onSuccess: onClose });
+  return (
+    <Sheet title={title} onClose={onClose}>
+      <p className="text-muted">{children}</p>
+      <Problem error={running.error} />
+      <div className="grid grid-cols-2 gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button variant="danger" busy={running.isPending} onClick={() => running.mutate()}>
+          {action}
+        </Button>
+      </div>
+    </Sheet>
+  );
+}

@@ -1,0 +1,94 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect as playwrightExpect } from "@playwright/test";
+import { chromium as launcher } from "playwright-core";
+import { cleanUp } from "./clean-up.ts";
+import { createMachine } from "./machine.ts";
+import { optionalProgram } from "./programs.ts";
+
+/** For `describe.skipIf(!chromium)`. */
+export const chromium = optionalProgram("chromium", "chromium-browser", "google-chrome");
+
+/** Playwright's assertions, which wait: `await see(page.getByText("Hi")).toBeVisible()`. */
+export const see = playwrightExpect.configure({ timeout: 45_000 });
+
+export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+
+/** Reaches loopback, but the browser treats it as it would a LAN address: not a secure context. */
+export const LAN_HOST = "canon.test";
+
+/** Call it in `beforeAll`, so that a file's tests share one browser. */
+export async function launchBrowser(extraArgs = []) {
+  const browser = await launcher.launch({
+    executablePath: chromium,
+    env: createMachine().env,
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      `--host-resolver-rules=MAP ${LAN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost`,
+      ...extraArgs,
+    ],
+  });
+  cleanUp(() => browser.close());
+  return browser;
+}
+
+/**
+ * A page with its own cookies and storage, by default a phone's with no service worker. An uncaught error or a breach
+ * of the content security policy fails the test.
+ */
+export async function openPage(browser, options = PHONE) {
+  const context = await browser.newContext({
+    serviceWorkers: "block",
+    reducedMotion: "reduce",
+    locale: "en-US",
+    ...options,
+  });
+  const faults = [];
+  context.setDefaultTimeout(45_000);
+  context.on("weberror", (fault) => faults.push(fault.error().stack));
+  context.on("console", (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
+  cleanUp(async () => {
+    await context.close();
+    see(faults).toEqual([]);
+  });
+  return context.newPage();
+}
+
+/** Opens a sign-in link on a new device, and waits for the app. */
+export async function signIn(browser, link, options = PHONE) {
+  const page = await openPage(browser, options);
+  await page.goto(link);
+  await page.locator("nav[aria-label=Main]").waitFor({ state: "attached" });
+  return page;
+}
+
+/** Goes to a path of the hub that the page is on. */
+export function visit(page, path) {
+  return page.goto(new URL(path, page.url()).href);
+}
+
+/** Runs axe on what the page shows now: every rule in light, and those about colour again in dark. */
+export async function expectAccessible(page) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+    if (colorScheme === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
+    const { violations } = await axe.analyze();
+    const found = violations.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`),
+    );
+    see(found, `${page.url()} in ${colorScheme}`).toEqual([]);
+  }
+}
+
+/** Writes `PREFIX-light.png` and `PREFIX-dark.png`. */
+export async function screenshots(page, prefix) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: `${prefix}-${colorScheme}.png`, animations: "disabled" });
+  }
+}
