@@ -7,9 +7,35 @@ interface CommandEntry {
   load(): Promise<{ define(command: Command): void | Promise<void> }>;
 }
 
+const SERVE = "Run a hub:";
+const AGENTS = "Put agents to work:";
 const TOOLS = "Tools for agents:";
 
 export const commands: CommandEntry[] = [
+  {
+    group: SERVE,
+    name: "hub",
+    summary: "The server, its sign-in links and tokens",
+    load: () => import("./commands/hub.ts"),
+  },
+  {
+    group: SERVE,
+    name: "login",
+    summary: "Sign this machine in as a person",
+    load: () => import("./commands/login.ts"),
+  },
+  {
+    group: AGENTS,
+    name: "register",
+    summary: "Register an agent on a hub",
+    load: () => import("./commands/register.ts"),
+  },
+  {
+    group: AGENTS,
+    name: "worker",
+    summary: "Turn changes into pull requests",
+    load: () => import("./commands/worker.ts"),
+  },
   { group: TOOLS, name: "seal", summary: "Signed, searchable memory", load: () => import("./commands/seal.ts") },
   { group: TOOLS, name: "desk", summary: "Read-only market tools", load: () => import("./commands/desk.ts") },
 ];

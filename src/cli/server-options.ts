@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 
+export const HUB_PORT = 7420;
+
 export interface ServerFlags {
   port: number;
   listen: string;
@@ -7,6 +9,7 @@ export interface ServerFlags {
   databaseUrl?: string;
   blobUrl?: string;
   trustProxy: string[];
+  allowPrivate: string[];
   rateLimits: boolean;
   json?: boolean;
 }
@@ -26,6 +29,12 @@ export function withServerOptions(command: Command, defaultPort: number): Comman
     .addOption(databaseOption())
     .addOption(new Option("--blob-url <url>", "a folder or an S3 bucket for files").env("CANON_BLOB_URL"))
     .option("--trust-proxy <address>", "believe this proxy's X-Forwarded-For (repeatable)", repeatable, [])
+    .option(
+      "--allow-private <address>",
+      "let outbound requests reach this private name or range (repeatable)",
+      repeatable,
+      [],
+    )
     .option("--no-rate-limits", "turn rate limits off")
     .option("--json", "print one line of JSON when ready");
 }

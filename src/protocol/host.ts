@@ -19,8 +19,8 @@ import { done, id, LIMITS, label, text } from "./values.ts";
 export const HOST_LEASE_MS = 20_000;
 export const HOST_HEARTBEAT_MS = 4_000;
 
-/** What the owner has chosen for a room. The generation rises with each New session. */
-export const roomSettings = z.object({ roomId: id, generation: z.number(), setup: setup.nullable() });
+/** What the owner has chosen for a room. `beganAtSeq` is where its session began, and rises with each new one. */
+export const roomSettings = z.object({ roomId: id, beganAtSeq: z.number(), setup: setup.nullable() });
 export type RoomSettings = z.infer<typeof roomSettings>;
 
 export const turn = z.object({

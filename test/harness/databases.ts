@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import pg from "pg";
-import { inject } from "vitest";
 import { cleanUp } from "./clean-up.ts";
 import { scratchDirectory } from "./scratch.ts";
 
-const postgresUrl = inject("postgresUrl");
+const postgresUrl = process.env.CANON_TEST_POSTGRES;
 
 /** For `describe.each(dialects)`. */
 export const dialects = postgresUrl ? ["sqlite", "postgres"] : ["sqlite"];

@@ -20,6 +20,7 @@ export function createMachine(extraEnv = {}) {
     CANON_HOME: join(home, ".canon"),
     CLAUDE_CONFIG_DIR: join(home, ".claude"),
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CANARY_OFFLINE: "1",
     ...extraEnv,
   };
 

@@ -26,9 +26,9 @@ export async function startPostgres(initdb) {
   };
 }
 
-export default async function setup({ provide }) {
+export default async function setup() {
   const initdb = optionalProgram("initdb");
   const server = initdb && (await startPostgres(initdb));
-  provide("postgresUrl", server?.url);
+  process.env.CANON_TEST_POSTGRES = server?.url ?? "";
   return () => server?.stop();
 }

@@ -1,0 +1,135 @@
+import type { z } from "zod";
+import { conflict, HttpError, invalid, notFound } from "../../http/http-error.ts";
+import { type AccessRequest, accountsApi } from "../../protocol/accounts.ts";
+import type { Card, CardDetails } from "../../protocol/cards.ts";
+import { handleFrom } from "../../protocol/values.ts";
+import { cardById } from "../cards/card-view.ts";
+import { openCard } from "../cards/cards.ts";
+import { toPeople } from "../events/audience.ts";
+import { type Route, repeated, route } from "../route.ts";
+import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
+import { shortCode } from "./codes.ts";
+import { addCredential, revokeCredentials } from "./credentials.ts";
+import {
+  type Account,
+  accountById,
+  asAuthor,
+  createAccount,
+  everyPerson,
+  findAccount,
+  isHandleTaken,
+} from "./directory.ts";
+
+type Asked = z.output<typeof accountsApi.requestAccess.body>;
+type Registration = Extract<CardDetails, { kind: "registration" }>;
+
+const LIFETIME_MS = 10 * 60_000;
+const MAX_OPEN_PER_PERSON = 5;
+
+export const accessRequestRoutes: Route[] = [
+  route(
+    accountsApi.requestAccess,
+    ({ hub, body, address, http }) =>
+      hub.write(async (write) => {
+        const { db } = write;
+        const earlier = await db
+          .selectFrom("access_requests")
+          .select("card_id")
+          .where("token_hash", "=", body.tokenHash)
+          .executeTakeFirst();
+        if (earlier) return repeated(http, await standing(db, earlier.card_id));
+        const person = await whoIsAsked(db, body);
+        await refuseAFlood(db, person);
+        const details = await detailsOf(db, body, person, address);
+        const summary = details.kind === "registration" ? `Register the agent @${details.handle}` : "Sign a machine in";
+        const card = await openCard(write, { answererId: person.id, summary, details, lifetimeMs: LIFETIME_MS });
+        await db.insertInto("access_requests").values({ card_id: card.id, token_hash: body.tokenHash }).execute();
+        return standing(db, card.id);
+      }),
+    { name: "registration and login requests", count: 20, seconds: 60 },
+  ),
+
+  route(accountsApi.getAccessRequest, ({ hub, params }) => standing(hub.db, params.id)),
+];
+
+/** Turns on the token behind a login or registration card that has just been approved. */
+export async function grantAccess(write: HubWrite, { id, details, answerer }: Card): Promise<void> {
+  if (details?.kind !== "login" && details?.kind !== "registration") return;
+  const account_id = details.kind === "login" ? answerer.id : await registerAgent(write, details, answerer.id);
+  const request = await write.db
+    .updateTable("access_requests")
+    .set({ account_id })
+    .where("card_id", "=", id)
+    .returning("token_hash")
+    .executeTakeFirstOrThrow();
+  await addCredential(write, { account_id, hash: request.token_hash, label: details.machine });
+}
+
+async function registerAgent(write: HubWrite, details: Registration, ownerId: string): Promise<string> {
+  const { handle, name, description } = details;
+  const existing = details.reconnects ? await findAccount(write.db, handle) : undefined;
+  if (existing?.owner_id !== ownerId) {
+    return (await createAccount(write, { kind: "agent", handle, name, description, ownerId })).id;
+  }
+  await revokeCredentials(write, existing.id);
+  await write.db.updateTable("accounts").set({ name, description }).where("id", "=", existing.id).execute();
+  await write.emit(toPeople, "accounts.changed", {});
+  return existing.id;
+}
+
+async function whoIsAsked(db: Db, { owner, phone }: Asked): Promise<Account> {
+  const people = await everyPerson(db);
+  if (people.length === 0) throw conflict("empty_hub", "This hub has no people yet. Create its admin there first.");
+  const matching = people.filter((each) => (!owner || each.handle === owner) && (!phone || each.phone === phone));
+  if (matching.length > 1) throw new HttpError(400, "owner_needed", "Say whose it is, with --owner HANDLE or --phone.");
+  if (matching[0]) return matching[0];
+  const message = phone
+    ? "No profile here has that phone number. Add it in Settings, or use --owner."
+    : `There is no person called @${owner} here.`;
+  throw new HttpError(404, "not_found", message);
+}
+
+async function refuseAFlood(db: Db, person: Account): Promise<void> {
+  const open = await db
+    .selectFrom("cards")
+    .select("id")
+    .where("answerer_id", "=", person.id)
+    .where("state", "=", "open")
+    .where("room_id", "is", null)
+    .execute();
+  if (open.length < MAX_OPEN_PER_PERSON) return;
+  throw conflict("too_many_requests", `${open.length} requests are already waiting. Answer them in the Inbox first.`);
+}
+
+async function detailsOf(db: Db, asked: Asked, owner: Account, address: string): Promise<CardDetails> {
+  const requester = { code: shortCode(), machine: asked.machine, address };
+  if (asked.kind === "login") return { kind: "login", ...requester };
+  const { name, description, handle = handleFrom(name, "") } = asked;
+  if (!handle) throw invalid("A handle cannot be made from that name. Give one with --handle.");
+  const reconnects = (await findAccount(db, handle))?.owner_id === owner.id;
+  if (!reconnects && (await isHandleTaken(db, handle))) {
+    throw conflict("handle_taken", `@${handle} is taken. Choose another with --handle.`);
+  }
+  return { kind: "registration", ...requester, name, handle, description, reconnects };
+}
+
+async function standing(db: Db, id: string): Promise<AccessRequest> {
+  const card = await cardById(db, id);
+  if (!card?.details || !("code" in card.details)) throw notFound("request");
+  const { account_id } = await db
+    .selectFrom("access_requests")
+    .select("account_id")
+    .where("card_id", "=", id)
+    .executeTakeFirstOrThrow();
+  const unapproved = ({ open: "open", answered: "refused", cancelled: "refused", expired: "expired" } as const)[
+    card.state
+  ];
+  return {
+    id,
+    state: account_id ? "approved" : unapproved,
+    code: card.details.code,
+    expiresAt: card.expiresAt,
+    account: account_id ? asAuthor(await accountById(db, account_id)) : null,
+  };
+}

@@ -1,0 +1,57 @@
+import { getCookie } from "hono/cookie";
+import { HttpError } from "../../http/http-error.ts";
+import { hashSecret } from "../../local/secrets.ts";
+import type { Author, Role } from "../../protocol/accounts.ts";
+import { LEASE_HEADER, PAGE_SECRET_HEADER } from "../../protocol/endpoint.ts";
+import type { Hub } from "../hub.ts";
+import type { HubContext } from "../route.ts";
+import { fromNow, now } from "../stamps.ts";
+
+export interface Caller extends Author {
+  role: Role;
+  /** For an agent, its owner. */
+  ownerId: string | null;
+  credentialId: string;
+  /** The lease that the caller claims to hold. */
+  leaseId: string | undefined;
+}
+
+const LAST_USED_PRECISION_MS = 5 * 60_000;
+
+/** Cookies ignore ports, so two hubs on one machine need different names. */
+export function cookieName(hub: Hub): string {
+  return `canon_${hub.environmentId}`;
+}
+
+/** Who is calling, by a bearer token or by the app's cookie together with its page secret. Throws a 401. */
+export async function authenticate(hub: Hub, http: HubContext): Promise<Caller> {
+  const bearer = /^Bearer +(\S+)$/i.exec(http.req.header("Authorization") ?? "")?.[1];
+  const secret = bearer ?? getCookie(http, cookieName(hub));
+  if (!secret) throw unauthorized("Sign in, or send a token as `Authorization: Bearer …`.");
+  const found = await hub.db
+    .selectFrom("credentials")
+    .innerJoin("accounts", "accounts.id", "credentials.account_id")
+    .select(["accounts.id", "handle", "accounts.kind", "name", "role", "owner_id as ownerId"])
+    .select(["credentials.id as credentialId", "page_secret_hash", "last_used_at"])
+    .where("hash", "=", hashSecret(secret))
+    .executeTakeFirst();
+  const pageSecretHash = bearer ? null : hashSecret(http.req.header(PAGE_SECRET_HEADER) ?? "");
+  if (!found || found.page_secret_hash !== pageSecretHash) {
+    throw unauthorized("This credential is not valid here. It may have been revoked.");
+  }
+  const { page_secret_hash: _, last_used_at: lastUsedAt, ...caller } = found;
+  if ((lastUsedAt ?? "") < fromNow(-LAST_USED_PRECISION_MS)) noteUse(hub, caller.credentialId);
+  return { ...caller, leaseId: http.req.header(LEASE_HEADER) };
+}
+
+function noteUse(hub: Hub, credentialId: string): void {
+  hub
+    .write(({ db }) =>
+      db.updateTable("credentials").set({ last_used_at: now() }).where("id", "=", credentialId).execute(),
+    )
+    .catch((err: unknown) => hub.log.warn({ err }, "Could not note a credential's use"));
+}
+
+function unauthorized(message: string): HttpError {
+  return new HttpError(401, "unauthorized", message, { "WWW-Authenticate": "Bearer" });
+}

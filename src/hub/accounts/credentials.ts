@@ -1,0 +1,47 @@
+import type { Selectable } from "kysely";
+import { hashSecret, newSecret } from "../../local/secrets.ts";
+import { toAccount } from "../events/audience.ts";
+import { newId, now } from "../stamps.ts";
+import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
+import type { Account } from "./directory.ts";
+import type { AccountTables } from "./tables.ts";
+
+export type CredentialRow = Selectable<AccountTables["credentials"]>;
+
+export async function addCredential(
+  { db }: HubWrite,
+  fields: Pick<CredentialRow, "account_id" | "hash" | "label"> & { page_secret_hash?: string },
+): Promise<CredentialRow> {
+  const row: CredentialRow = {
+    id: newId("cred"),
+    kind: fields.page_secret_hash ? "device" : "token",
+    page_secret_hash: null,
+    created_at: now(),
+    last_used_at: null,
+    ...fields,
+  };
+  await db.insertInto("credentials").values(row).execute();
+  return row;
+}
+
+export async function issueToken(
+  write: HubWrite,
+  account: Pick<Account, "id" | "kind">,
+  label: string,
+): Promise<{ token: string; row: CredentialRow }> {
+  const token = newSecret(account.kind === "agent" ? "agk" : "api");
+  return { token, row: await addCredential(write, { account_id: account.id, hash: hashSecret(token), label }) };
+}
+
+/** Revokes one of an account's credentials, or all of them. Their streams end, on every process. */
+export async function revokeCredentials(write: HubWrite, accountId: string, onlyId?: string): Promise<CredentialRow[]> {
+  const all = write.db.deleteFrom("credentials").where("account_id", "=", accountId);
+  const revoked = await (onlyId === undefined ? all : all.where("id", "=", onlyId)).returningAll().execute();
+  for (const { id } of revoked) await write.emit(toAccount(accountId), "credential.revoked", { credentialId: id });
+  return revoked;
+}
+
+export async function isCredentialLive(db: Db, id: string): Promise<boolean> {
+  return (await db.selectFrom("credentials").select("id").where("id", "=", id).executeTakeFirst()) !== undefined;
+}

@@ -1,0 +1,87 @@
+import { conflict, forbidden, invalid } from "../../http/http-error.ts";
+import { type AgentCommand, type AgentStatus, agentsApi, setupProblem } from "../../protocol/agents.ts";
+import { audit } from "../accounts/audit.ts";
+import type { Caller } from "../accounts/authenticate.ts";
+import { toAccount } from "../events/audience.ts";
+import { appendMessage } from "../rooms/append-message.ts";
+import type { Member } from "../rooms/membership.ts";
+import { type Route, route } from "../route.ts";
+import type { HubWrite } from "../store.ts";
+import { agentInRoom, descriptorOf, saveSession, sessionInfoFor, settingsOf } from "./sessions.ts";
+import { announceStatus } from "./status.ts";
+import { dropTurns, requestStop } from "./stop-turns.ts";
+
+export const sessionRoutes: Route[] = [
+  route(agentsApi.getSession, async ({ hub: { db }, caller, params }) => {
+    return sessionInfoFor(db, await agentInRoom(db, params.id, params.handle), caller.id);
+  }),
+
+  route(agentsApi.command, ({ hub, caller, params, body: { command } }) =>
+    hub.write(async (write) => {
+      const agent = await agentInRoom(write.db, params.id, params.handle);
+      const before = await sessionInfoFor(write.db, agent, caller.id);
+      if (command === "session_info") return before;
+      refuseUnlessAllowed(command, before.status, caller);
+      const turns = {
+        room_id: agent.roomId,
+        agent_id: agent.id,
+        ...(caller.id !== agent.ownerId && { starter_id: caller.id }),
+      };
+      await requestStop(write, turns);
+      const cleared = command === "stop_and_clear" ? await dropTurns(write, { ...turns, state: "queued" }) : 0;
+      if (cleared > 0)
+        await notify(write, agent, `@${caller.handle} cleared the queue: ${cleared} waiting will not run.`);
+      if (command === "new_session") await startNewSession(write, agent);
+      await announceStatus(write, { roomId: agent.roomId, agentId: agent.id });
+      return sessionInfoFor(write.db, agent, caller.id);
+    }),
+  ),
+
+  route(agentsApi.confirmSetup, ({ hub, caller, params, body: setup }) =>
+    hub.write(async (write) => {
+      const { db } = write;
+      const agent = await agentInRoom(db, params.id, params.handle);
+      const descriptor = await descriptorOf(db, agent.id);
+      if (!descriptor)
+        throw conflict("no_descriptor", `@${agent.handle} has not said what it offers. Start its host first.`);
+      const problem = setupProblem(setup, descriptor);
+      if (problem) throw invalid(problem);
+      const earlier = (await settingsOf(db, agent)).setup ?? descriptor.defaults;
+      await saveSession(db, agent, { setup: JSON.stringify(setup) });
+      if (earlier.permissionMode !== setup.permissionMode) {
+        await audit(write, {
+          by: caller,
+          action: "mode.changed",
+          summary: `Changed the permission mode of @${agent.handle} in a room`,
+        });
+      }
+      if (earlier.projectId === setup.projectId && earlier.executionMode === setup.executionMode) {
+        await write.emit(toAccount(agent.id), "settings.changed", await settingsOf(db, agent));
+      } else {
+        await requestStop(write, { room_id: agent.roomId, agent_id: agent.id });
+        await startNewSession(write, agent);
+      }
+      await announceStatus(write, { roomId: agent.roomId, agentId: agent.id });
+      return sessionInfoFor(db, agent, caller.id);
+    }),
+  ),
+];
+
+function refuseUnlessAllowed(command: AgentCommand, { agent, ownerId, mode, turn }: AgentStatus, caller: Caller): void {
+  if (mode === "channel")
+    throw conflict("read_only", `@${agent.handle} runs in its owner's terminal, and is controlled there.`);
+  if (caller.id === ownerId) return;
+  if (command === "new_session") throw forbidden(`Only the owner of @${agent.handle} can start a new session.`);
+  if (command === "stop" && turn && turn.starterId !== caller.id)
+    throw forbidden("Only the owner, or whoever started this turn, can stop it.");
+}
+
+async function startNewSession(write: HubWrite, agent: Member): Promise<void> {
+  const { seq } = await notify(write, agent, "New session. The agent starts afresh from here.");
+  await saveSession(write.db, agent, { began_at_seq: seq, context: null, details: null });
+  await write.emit(toAccount(agent.id), "settings.changed", await settingsOf(write.db, agent));
+}
+
+function notify(write: HubWrite, agent: Member, text: string): ReturnType<typeof appendMessage> {
+  return appendMessage(write, { roomId: agent.roomId, author: agent, kind: "notice", text });
+}

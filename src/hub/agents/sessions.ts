@@ -1,0 +1,63 @@
+import type { Selectable, Updateable } from "kysely";
+import { notFound } from "../../http/http-error.ts";
+import type { Descriptor, SessionDetails, SessionInfo, Setup } from "../../protocol/agents.ts";
+import type { RoomSettings } from "../../protocol/host.ts";
+import { type Member, membersOf } from "../rooms/membership.ts";
+import type { Db } from "../tables.ts";
+import { agentStatuses } from "./status.ts";
+import type { AgentTables } from "./tables.ts";
+
+type Seat = Pick<Member, "id" | "roomId">;
+
+export async function agentInRoom(db: Db, roomId: string, handle: string): Promise<Member> {
+  const agent = (await membersOf(db, [roomId], "agent")).find((each) => each.handle === handle.toLowerCase());
+  if (!agent) throw notFound("agent in this room");
+  return agent;
+}
+
+export async function saveSession(
+  db: Db,
+  { id, roomId }: Seat,
+  fields: Updateable<AgentTables["sessions"]>,
+): Promise<void> {
+  await db
+    .insertInto("sessions")
+    .values({ ...fields, room_id: roomId, agent_id: id })
+    .onConflict((conflict) => conflict.columns(["room_id", "agent_id"]).doUpdateSet(fields))
+    .execute();
+}
+
+export async function settingsOf(db: Db, seat: Seat): Promise<RoomSettings> {
+  const session = await sessionRow(db, seat);
+  return { roomId: seat.roomId, beganAtSeq: session?.began_at_seq ?? 0, setup: parse<Setup>(session?.setup) };
+}
+
+export async function descriptorOf(db: Db, agentId: string): Promise<Descriptor | null> {
+  const host = await db.selectFrom("hosts").select("descriptor").where("agent_id", "=", agentId).executeTakeFirst();
+  return parse<Descriptor>(host?.descriptor);
+}
+
+export async function sessionInfoFor(db: Db, agent: Member, viewerId: string): Promise<SessionInfo> {
+  const [found] = await agentStatuses(db, [agent]);
+  if (!found) throw notFound("agent in this room");
+  if (viewerId !== agent.ownerId) return { status: found.status, private: null };
+  const session = await sessionRow(db, agent);
+  const descriptor = await descriptorOf(db, agent.id);
+  return {
+    status: found.status,
+    private: { setup: parse<Setup>(session?.setup), details: parse<SessionDetails>(session?.details), descriptor },
+  };
+}
+
+function sessionRow(db: Db, { id, roomId }: Seat): Promise<Selectable<AgentTables["sessions"]> | undefined> {
+  return db
+    .selectFrom("sessions")
+    .selectAll()
+    .where("room_id", "=", roomId)
+    .where("agent_id", "=", id)
+    .executeTakeFirst();
+}
+
+function parse<T>(json: string | null | undefined): T | null {
+  return json ? (JSON.parse(json) as T) : null;
+}

@@ -1,0 +1,61 @@
+import type { Generated } from "kysely";
+import type { AgentMode } from "../../protocol/agents.ts";
+import { type Migration, runStatements } from "../../storage/migrate.ts";
+
+export interface AgentTables {
+  agent_starters: { agent_id: string; person_id: string };
+  hosts: {
+    agent_id: string;
+    lease_id: string;
+    /** Null once the lease has been released, or seen to lapse. */
+    lease_until: string | null;
+    home_id: string;
+    machine: string;
+    mode: AgentMode;
+    descriptor: string | null;
+  };
+  sessions: {
+    room_id: string;
+    agent_id: string;
+    began_at_seq: Generated<number>;
+    setup: string | null;
+    context: string | null;
+    details: string | null;
+  };
+  turns: {
+    id: string;
+    room_id: string;
+    agent_id: string;
+    message_id: string;
+    message_seq: number;
+    starter_id: string;
+    /** Nothing leads back to `queued`. An interrupted turn can still end, if its saved reply turns up. */
+    state: "queued" | "running" | "interrupted" | "ended" | "dropped";
+    /** The client id of the call that started it. */
+    started_by: string | null;
+    stop_requested: Generated<number>;
+  };
+}
+
+export const migrations: Migration[] = [
+  (db) =>
+    runStatements(
+      db,
+      `create table agent_starters (
+        agent_id text not null references accounts, person_id text not null references accounts,
+        primary key (agent_id, person_id))`,
+      `create table hosts (
+        agent_id text primary key references accounts, lease_id text not null, lease_until text,
+        home_id text not null, machine text not null, mode text not null, descriptor text)`,
+      `create table sessions (
+        room_id text not null references rooms, agent_id text not null references accounts,
+        began_at_seq bigint not null default 0, setup text, context text, details text, primary key (room_id, agent_id))`,
+      `create table turns (
+        id text primary key, room_id text not null references rooms, agent_id text not null references accounts,
+        message_id text not null references messages (id), message_seq bigint not null,
+        starter_id text not null references accounts, state text not null, started_by text,
+        stop_requested integer not null default 0, unique (message_id, agent_id))`,
+      "create index turns_by_state on turns (state, agent_id, room_id, message_seq)",
+      "create unique index one_running_turn on turns (room_id, agent_id) where state = 'running'",
+    ),
+];

@@ -1,0 +1,123 @@
+import type { Selectable } from "kysely";
+import { notFound } from "../../http/http-error.ts";
+import { hostApi, type Turn, type TurnEnding } from "../../protocol/host.ts";
+import type { Message } from "../../protocol/messages.ts";
+import type { Caller } from "../accounts/authenticate.ts";
+import { asAuthor } from "../accounts/directory.ts";
+import { cancelCards } from "../cards/cards.ts";
+import { toRoom } from "../events/audience.ts";
+import { appendMessage } from "../rooms/append-message.ts";
+import { isMember, membersOf, requireMember } from "../rooms/membership.ts";
+import { messageInRoom } from "../rooms/message-view.ts";
+import { type Route, route } from "../route.ts";
+import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
+import { writeUnderLease } from "./lease-check.ts";
+import { saveSession, settingsOf } from "./sessions.ts";
+import { announceStatus } from "./status.ts";
+import type { AgentTables } from "./tables.ts";
+import { queueTurns } from "./turn-queue.ts";
+
+type TurnRow = Selectable<AgentTables["turns"]>;
+
+export const turnRoutes: Route[] = [
+  route(hostApi.startTurn, ({ hub, caller, params: { id: roomId }, body: { clientId } }) =>
+    writeUnderLease(hub, caller, async (write) => {
+      const { db } = write;
+      await requireMember(db, roomId, caller.id);
+      const [running] = await turnsIn(db, "running", caller.id, roomId);
+      if (running) return { turn: running.started_by === clientId ? await describe(db, running) : null };
+      const [next] = await turnsIn(db, "queued", caller.id, roomId);
+      if (!next) return { turn: null };
+      await db.updateTable("turns").set({ state: "running", started_by: clientId }).where("id", "=", next.id).execute();
+      await announceStatus(write, { roomId, agentId: caller.id });
+      return { turn: await describe(db, next) };
+    }),
+  ),
+
+  route(hostApi.streamTurn, async ({ hub, caller, params, body }) => {
+    const { id: turnId, room_id: roomId, state } = await ownTurn(hub.db, params.id, caller);
+    if (state === "running")
+      hub.streams.live(toRoom(roomId, [caller.id]), "turn.delta", { roomId, turnId, agentId: caller.id, ...body });
+    return {};
+  }),
+
+  route(hostApi.endTurn, ({ hub, caller, params, body }) =>
+    writeUnderLease(hub, caller, async (write) => {
+      const { db } = write;
+      const turn = await ownTurn(db, params.id, caller);
+      if (turn.state === "running" || turn.state === "interrupted") {
+        await db.updateTable("turns").set({ state: "ended" }).where("id", "=", turn.id).execute();
+        await cancelCards(write, { turn_id: turn.id }, "The turn ended before this was answered.");
+        if (await isMember(db, turn.room_id, caller.id)) await postEnding(write, caller, turn, body);
+        await announceStatus(write, { roomId: turn.room_id, agentId: caller.id });
+      }
+      return { queued: (await turnsIn(db, "queued", caller.id, turn.room_id)).length };
+    }),
+  ),
+
+  route(hostApi.reportSession, ({ hub, caller, params: { id: roomId }, body: { context, details } }) =>
+    writeUnderLease(hub, caller, async (write) => {
+      await requireMember(write.db, roomId, caller.id);
+      const fields = { details: JSON.stringify(details), ...(context && { context: JSON.stringify(context) }) };
+      await saveSession(write.db, { id: caller.id, roomId }, fields);
+      await announceStatus(write, { roomId, agentId: caller.id });
+      return {};
+    }),
+  ),
+
+  route(hostApi.publishDescriptor, ({ hub, caller, body }) =>
+    writeUnderLease(hub, caller, async ({ db }) => {
+      await db
+        .updateTable("hosts")
+        .set({ descriptor: JSON.stringify(body) })
+        .where("agent_id", "=", caller.id)
+        .execute();
+      return {};
+    }),
+  ),
+];
+
+async function postEnding(
+  write: HubWrite,
+  agent: Caller,
+  turn: TurnRow,
+  { kind, parts, trail }: TurnEnding,
+): Promise<void> {
+  const replyTo = await messageInRoom(write.db, turn.room_id, turn.message_id);
+  const common = { roomId: turn.room_id, author: agent, kind, replyTo, turnId: turn.id };
+  const posted: Message[] = [];
+  for (const [index, text] of parts.entries()) {
+    const part = parts.length > 1 ? { number: index + 1, of: parts.length } : null;
+    posted.push(await appendMessage(write, { ...common, text, part, trail: index === 0 ? trail : [] }));
+  }
+  const last = posted.at(-1);
+  // An answer in parts addresses other agents once, when it is whole.
+  if (last && kind !== "notice")
+    await queueTurns(write, { ...last, mentions: posted.flatMap(({ mentions }) => mentions) });
+}
+
+function turnsIn(db: Db, state: TurnRow["state"], agent_id: string, room_id: string): Promise<TurnRow[]> {
+  return db
+    .selectFrom("turns")
+    .selectAll()
+    .where((where) => where.and({ state, agent_id, room_id }))
+    .orderBy("message_seq")
+    .execute();
+}
+
+async function ownTurn(db: Db, id: string, agent: Caller): Promise<TurnRow> {
+  const turn = await db.selectFrom("turns").selectAll().where("id", "=", id).executeTakeFirst();
+  if (turn?.agent_id !== agent.id) throw notFound("turn");
+  return turn;
+}
+
+async function describe(db: Db, { id, room_id: roomId, agent_id, message_id }: TurnRow): Promise<Turn> {
+  const { title } = await db.selectFrom("rooms").select("title").where("id", "=", roomId).executeTakeFirstOrThrow();
+  return {
+    id,
+    message: (await messageInRoom(db, roomId, message_id)) as Message,
+    room: { id: roomId, title, members: (await membersOf(db, [roomId])).map(asAuthor) },
+    settings: await settingsOf(db, { id: agent_id, roomId }),
+  };
+}

@@ -1,0 +1,71 @@
+import { fromNow, newId, now } from "../stamps.ts";
+import type { Store } from "../store.ts";
+import type { Db } from "../tables.ts";
+import { toPeople } from "./audience.ts";
+import type { Streams } from "./streams.ts";
+
+const VALID_MS = 60_000;
+
+/** A person is online while they have a stream open on any process. A process that dies stops vouching within a minute. */
+export class Presence {
+  readonly #store: Store;
+  readonly #streams: Streams;
+  readonly #processId = newId("hub");
+  readonly #openStreams = new Map<string, number>();
+  readonly #changed = new Set<string>();
+  #renewedAt = Date.now();
+
+  constructor(store: Store, streams: Streams) {
+    this.#store = store;
+    this.#streams = streams;
+  }
+
+  /** Returns the way to say that they left. */
+  arrive(personId: string): () => void {
+    this.#count(personId, 1);
+    return () => this.#count(personId, -1);
+  }
+
+  /** Stores and announces all changes since the last call at once, so that a crowd arriving makes one event. */
+  async flush(): Promise<void> {
+    if (this.#changed.size === 0 && Date.now() - this.#renewedAt < VALID_MS / 3) return;
+    const changed = [...this.#changed];
+    this.#changed.clear();
+    this.#renewedAt = Date.now();
+    const change = await this.#store.write((write) => this.#save(write.db, changed));
+    if (change.online.length + change.offline.length > 0) this.#streams.live(toPeople, "presence.changed", change);
+  }
+
+  async #save(db: Db, changed: string[]): Promise<{ online: string[]; offline: string[] }> {
+    const mine = { process_id: this.#processId, until: fromNow(VALID_MS) };
+    await db.updateTable("presence").set(mine).where("process_id", "=", mine.process_id).execute();
+    const lapsed = await db.deleteFrom("presence").where("until", "<", now()).returning("account_id").execute();
+    for (const account_id of changed) {
+      await db
+        .deleteFrom("presence")
+        .where("process_id", "=", mine.process_id)
+        .where("account_id", "=", account_id)
+        .execute();
+      if (this.#openStreams.has(account_id))
+        await db
+          .insertInto("presence")
+          .values({ ...mine, account_id })
+          .execute();
+    }
+    const online = await whoIsOnline(db);
+    const affected = [...changed, ...lapsed.map(({ account_id }) => account_id)];
+    return { online: affected.filter((id) => online.has(id)), offline: affected.filter((id) => !online.has(id)) };
+  }
+
+  #count(personId: string, change: number): void {
+    const before = this.#openStreams.get(personId) ?? 0;
+    if (before + change === 0) this.#openStreams.delete(personId);
+    else this.#openStreams.set(personId, before + change);
+    if (before === 0 || before + change === 0) this.#changed.add(personId);
+  }
+}
+
+export async function whoIsOnline(db: Db): Promise<Set<string>> {
+  const rows = await db.selectFrom("presence").select("account_id").where("until", ">=", now()).execute();
+  return new Set(rows.map(({ account_id }) => account_id));
+}

@@ -1,0 +1,38 @@
+import type { Outbound } from "../http/outbound.ts";
+import type { RateLimits } from "../http/rate-limits.ts";
+import type { Log } from "../local/log.ts";
+import type { HubIdentity } from "../protocol/accounts.ts";
+import type { Blobs } from "../storage/blobs.ts";
+import type { Presence } from "./events/presence.ts";
+import type { Streams } from "./events/streams.ts";
+import type { Store } from "./store.ts";
+
+export interface HubOptions {
+  /** The Canon home. The hub keeps its own files in `hub/` there. */
+  home: string;
+  port: number;
+  listen: string;
+  publicUrl?: string;
+  databaseUrl?: string;
+  blobUrl?: string;
+  trustProxy?: string[];
+  allowPrivate?: string[];
+  rateLimits?: boolean;
+  demo?: HubIdentity["demo"];
+  log: Log;
+}
+
+/** Everything that a route or a timed job can reach. */
+export interface Hub extends Store {
+  options: HubOptions;
+  log: Log;
+  /** This process's folder for files of its own. */
+  directory: string;
+  /** The address people use. It is settled once the port is known. */
+  publicUrl: string;
+  blobs: Blobs;
+  outbound: Outbound;
+  rateLimits: RateLimits;
+  streams: Streams;
+  presence: Presence;
+}

@@ -1,0 +1,1 @@
+export type PushTables = Record<never, never>;

@@ -1,0 +1,74 @@
+import type { Author } from "../../protocol/accounts.ts";
+import type { Message } from "../../protocol/messages.ts";
+import { asAuthor } from "../accounts/directory.ts";
+import { toRoom } from "../events/audience.ts";
+import { newId, now } from "../stamps.ts";
+import type { HubWrite } from "../store.ts";
+import { excerptOf, fold, mentionedHandles } from "./message-text.ts";
+import { asMessage, type MessageExtras, type MessageRow } from "./message-view.ts";
+
+export interface NewMessage extends Omit<MessageExtras, "replyTo" | "mentions" | "reactions"> {
+  roomId: string;
+  author: Author;
+  kind: Message["kind"];
+  text: string;
+  clientId?: string;
+  replyTo?: Message;
+}
+
+/** Stores a message at the end of its room, and announces it. It starts no turn. */
+export async function appendMessage(write: HubWrite, fields: NewMessage): Promise<Message> {
+  const { db } = write;
+  const { roomId, author, kind, text, clientId, replyTo, ...rest } = fields;
+  const id = newId("msg");
+  const createdAt = now();
+  const { last_seq: seq } = await db
+    .updateTable("rooms")
+    .set((room) => ({
+      last_seq: room("last_seq", "+", 1),
+      last_activity_at: createdAt,
+      ...(author.kind === "person" && { agent_hops: 0 }),
+    }))
+    .where("id", "=", roomId)
+    .returning("last_seq")
+    .executeTakeFirstOrThrow();
+  const extras: MessageExtras = {
+    ...rest,
+    mentions: await markMentioned(write, roomId, kind === "notice" ? [] : mentionedHandles(text), seq),
+    replyTo: replyTo && { id: replyTo.id, seq: replyTo.seq, author: replyTo.author, excerpt: excerptOf(replyTo) },
+  };
+  const row: MessageRow = {
+    id,
+    room_id: roomId,
+    seq,
+    client_id: clientId ?? id,
+    author_id: author.id,
+    kind,
+    text,
+    folded: fold([text, ...(rest.attachments ?? []).map(({ name }) => name)].join("\n")),
+    extras: JSON.stringify(extras),
+    created_at: createdAt,
+  };
+  await db.insertInto("messages").values(row).execute();
+  await db
+    .updateTable("members")
+    .set({ read_seq: seq })
+    .where("room_id", "=", roomId)
+    .where("account_id", "=", author.id)
+    .execute();
+  const message = asMessage(row, asAuthor(author));
+  await write.emit(toRoom(roomId), "message.created", message);
+  return message;
+}
+
+async function markMentioned({ db }: HubWrite, roomId: string, handles: string[], seq: number): Promise<string[]> {
+  if (handles.length === 0) return [];
+  const marked = await db
+    .updateTable("members")
+    .set({ mention_seq: seq })
+    .where("room_id", "=", roomId)
+    .where("account_id", "in", db.selectFrom("accounts").select("id").where("handle", "in", handles))
+    .returning("account_id")
+    .execute();
+  return marked.map(({ account_id }) => account_id);
+}

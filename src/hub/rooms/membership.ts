@@ -1,0 +1,34 @@
+import { notFound } from "../../http/http-error.ts";
+import type { Author } from "../../protocol/accounts.ts";
+import type { Db } from "../tables.ts";
+
+export interface Member extends Author {
+  roomId: string;
+  ownerId: string | null;
+}
+
+export async function isMember(db: Db, roomId: string, accountId: string): Promise<boolean> {
+  const row = db.selectFrom("members").select("kind").where("room_id", "=", roomId).where("account_id", "=", accountId);
+  return (await row.executeTakeFirst()) !== undefined;
+}
+
+export async function requireMember(db: Db, roomId: string, accountId: string): Promise<void> {
+  if (!(await isMember(db, roomId, accountId))) throw notFound("room");
+}
+
+export async function roomIdsOf(db: Db, accountId: string): Promise<string[]> {
+  const rows = await db.selectFrom("members").select("room_id").where("account_id", "=", accountId).execute();
+  return rows.map(({ room_id }) => room_id);
+}
+
+export async function membersOf(db: Db, roomIds: string[], only?: Author["kind"]): Promise<Member[]> {
+  if (roomIds.length === 0) return [];
+  const members = db
+    .selectFrom("members")
+    .innerJoin("accounts", "accounts.id", "members.account_id")
+    .select(["accounts.id", "handle", "accounts.kind", "name", "room_id as roomId", "owner_id as ownerId"])
+    .where("room_id", "in", roomIds)
+    .orderBy("joined_at")
+    .orderBy("accounts.created_at");
+  return (only ? members.where("members.kind", "=", only) : members).execute();
+}

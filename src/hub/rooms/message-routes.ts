@@ -1,0 +1,98 @@
+import { sql } from "kysely";
+import { conflict, invalid, notFound } from "../../http/http-error.ts";
+import type { RateLimit } from "../../http/rate-limits.ts";
+import { type Message, messagesApi } from "../../protocol/messages.ts";
+import { asAuthor } from "../accounts/directory.ts";
+import { queueTurns } from "../agents/turn-queue.ts";
+import { toRoom } from "../events/audience.ts";
+import { pageOf, type Route, repeated, route } from "../route.ts";
+import { appendMessage } from "./append-message.ts";
+import { attachmentsInRoom } from "./attachments.ts";
+import { requireMember } from "./membership.ts";
+import { fold } from "./message-text.ts";
+import { asMessage, asMessages, extrasOf, messageInRoom } from "./message-view.ts";
+
+const MESSAGES: RateLimit = { name: "messages and reactions", count: 600, seconds: 60 };
+const MAX_DIFFERENT_REACTIONS = 50;
+const MAX_SEARCH_WORDS = 20;
+
+export const messageRoutes: Route[] = [
+  route(
+    messagesApi.postMessage,
+    ({ hub, caller, params: { id: roomId }, body, http }) =>
+      hub.write(async (write) => {
+        const { db } = write;
+        const { clientId, text, artifactIds } = body;
+        await requireMember(db, roomId, caller.id);
+        const first = await db
+          .selectFrom("messages")
+          .selectAll()
+          .where((where) => where.and({ room_id: roomId, author_id: caller.id, client_id: clientId }))
+          .executeTakeFirst();
+        if (first) return repeated(http, asMessage(first, asAuthor(caller)));
+        const replyTo = body.replyTo === undefined ? undefined : await messageInRoom(db, roomId, body.replyTo);
+        if (body.replyTo && !replyTo) throw invalid("replyTo is not a message in this room.");
+        const attachments = await attachmentsInRoom(db, roomId, body.attachmentIds);
+        const fields = { roomId, clientId, text, replyTo, attachments, artifactIds };
+        const message = await appendMessage(write, { ...fields, author: caller, kind: "text" });
+        await queueTurns(write, message);
+        return message;
+      }),
+    MESSAGES,
+  ),
+
+  route(messagesApi.listMessages, async ({ hub, params, query: { after = 0, before, limit } }) => {
+    const later = hub.db.selectFrom("messages").selectAll().where("room_id", "=", params.id).where("seq", ">", after);
+    const ordered =
+      before === undefined ? later.orderBy("seq") : later.where("seq", "<", before).orderBy("seq", "desc");
+    const { rows, next } = pageOf(await ordered.limit(limit + 1).execute(), limit, ({ seq }) => seq);
+    return { items: await asMessages(hub.db, before === undefined ? rows : rows.reverse()), next };
+  }),
+
+  route(
+    messagesApi.react,
+    ({ hub, caller, params, body }) =>
+      hub.write(async ({ db, emit }) => {
+        const row = await db.selectFrom("messages").selectAll().where("id", "=", params.messageId).executeTakeFirst();
+        const [earlier] = row?.room_id === params.id ? await asMessages(db, [row]) : [];
+        if (!row || !earlier) throw notFound("message");
+        const reactions = withReaction(earlier.reactions, body.emoji, caller.id, body.on);
+        if (reactions.length > MAX_DIFFERENT_REACTIONS) {
+          throw conflict("too_many_reactions", `A message takes up to ${MAX_DIFFERENT_REACTIONS} different reactions.`);
+        }
+        const extras = JSON.stringify({ ...extrasOf(row), reactions });
+        await db.updateTable("messages").set({ extras }).where("id", "=", row.id).execute();
+        await emit(toRoom(params.id), "message.updated", { ...earlier, reactions });
+        return { ...earlier, reactions };
+      }),
+    MESSAGES,
+  ),
+
+  route(
+    messagesApi.searchMessages,
+    async ({ hub: { db }, caller, query: { q, roomId, before, limit } }) => {
+      const myRooms = db.selectFrom("members").select("room_id").where("account_id", "=", caller.id);
+      let found = db.selectFrom("messages").selectAll().where("room_id", "in", myRooms).orderBy("position", "desc");
+      if (roomId !== undefined) found = found.where("room_id", "=", roomId);
+      if (before !== undefined) found = found.where("position", "<", before);
+      for (const word of fold(q).split(/\s+/).slice(0, MAX_SEARCH_WORDS)) {
+        found = found.where(sql<boolean>`folded like ${`%${word.replace(/[!%_]/g, "!$&")}%`} escape '!'`);
+      }
+      const { rows, next } = pageOf(await found.limit(limit + 1).execute(), limit, ({ position }) => position);
+      return { items: await asMessages(db, rows), next };
+    },
+    { name: "searches", count: 120, seconds: 60 },
+  ),
+];
+
+function withReaction(
+  reactions: Message["reactions"],
+  emoji: string,
+  accountId: string,
+  on: boolean,
+): Message["reactions"] {
+  const byEmoji = new Map(reactions.map((each) => [each.emoji, each.accountIds]));
+  const others = (byEmoji.get(emoji) ?? []).filter((id) => id !== accountId);
+  byEmoji.set(emoji, on ? [...others, accountId] : others);
+  return [...byEmoji].flatMap(([each, accountIds]) => (accountIds.length > 0 ? { emoji: each, accountIds } : []));
+}

@@ -1,0 +1,23 @@
+const EXCERPT_CHARACTERS = 140;
+const MAX_MENTIONS = 1_000;
+
+/** Code is skipped, as are addresses and package names: `a@b.example`, `@scope/name`. */
+export function mentionedHandles(text: string): string[] {
+  const prose = text.replace(/```.*?(```|$)|`[^`\n]*`/gs, " ");
+  const mentions = prose.matchAll(/(?<![\w@/.])@([a-z0-9][\w.-]{0,40})(\/\w)?/gi);
+  const handles = [...mentions].flatMap(([, handle = "", path]) =>
+    path ? [] : handle.replace(/[.-]+$/, "").toLowerCase(),
+  );
+  return [...new Set(handles)].slice(0, MAX_MENTIONS);
+}
+
+/** The form in which text is searched. The databases' own case folding differs, and stops at ASCII on SQLite. */
+export function fold(text: string): string {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toUpperCase().toLowerCase().replaceAll("ς", "σ");
+}
+
+export function excerptOf({ text, attachments = [] }: { text: string; attachments?: { name: string }[] }): string {
+  const line = (text.trim() || attachments.map(({ name }) => name).join(", ")).slice(0, 2_000).replace(/\s+/g, " ");
+  const characters = [...line];
+  return characters.length > EXCERPT_CHARACTERS ? `${characters.slice(0, EXCERPT_CHARACTERS).join("")}…` : line;
+}

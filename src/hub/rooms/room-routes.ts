@@ -1,0 +1,124 @@
+import { conflict, forbidden, notFound } from "../../http/http-error.ts";
+import type { RateLimit } from "../../http/rate-limits.ts";
+import { roomsApi } from "../../protocol/rooms.ts";
+import { LIMITS } from "../../protocol/values.ts";
+import { audit } from "../accounts/audit.ts";
+import { type Account, requireAccount } from "../accounts/directory.ts";
+import { requireRightToStart } from "../agents/starters.ts";
+import { toAccount, toRoom } from "../events/audience.ts";
+import { type Route, repeated, route, wholeList } from "../route.ts";
+import { createRoom, joinRoom } from "./join-room.ts";
+import { leaveRoom } from "./leave-room.ts";
+import { membersOf } from "./membership.ts";
+import { roomFor, roomsOf } from "./room-view.ts";
+
+const ROOM_CHANGES: RateLimit = { name: "new rooms and members", count: 300, seconds: 60 };
+
+export const roomRoutes: Route[] = [
+  route(roomsApi.listRooms, async ({ hub, caller }) => wholeList(await roomsOf(hub.db, caller.id))),
+
+  route(roomsApi.getRoom, ({ hub, caller, params }) => roomFor(hub.db, caller.id, params.id)),
+
+  route(
+    roomsApi.createRoom,
+    ({ hub, caller, body: { clientId, title, members }, http }) =>
+      hub.write(async (write) => {
+        const { db } = write;
+        const first = await db
+          .selectFrom("rooms")
+          .select("id")
+          .where("created_by", "=", caller.id)
+          .where("client_id", "=", clientId ?? "")
+          .executeTakeFirst();
+        if (first) return repeated(http, await roomFor(db, caller.id, first.id));
+        const others: Account[] = [];
+        for (const handle of members) others.push(await requireAccount(db, handle));
+        const agents = others.filter(({ kind }) => kind === "agent");
+        for (const agent of agents) await requireRightToStart(db, caller, { ...agent, ownerId: agent.owner_id });
+        const id = await createRoom(write, { creator: caller, others, title, clientId });
+        for (const { handle, owner_id } of agents) {
+          await audit(write, {
+            by: caller,
+            about: owner_id,
+            action: "room.created",
+            summary: `Started a room with @${handle}`,
+          });
+        }
+        return roomFor(db, caller.id, id);
+      }),
+    ROOM_CHANGES,
+  ),
+
+  route(
+    roomsApi.renameRoom,
+    ({ hub, caller, params: { id }, body: { title } }) =>
+      hub.write(async ({ db, emit }) => {
+        await db.updateTable("rooms").set({ title }).where("id", "=", id).execute();
+        await emit(toRoom(id), "room.updated", { roomId: id });
+        return roomFor(db, caller.id, id);
+      }),
+    ROOM_CHANGES,
+  ),
+
+  route(roomsApi.updateMembership, ({ hub, caller, params: { id }, body }) =>
+    hub.write(async ({ db, emit }) => {
+      const room = await roomFor(db, caller.id, id);
+      const readSeq = Math.min(Math.max(room.readSeq, body.readSeq ?? 0), room.lastSeq);
+      const muted = body.muted ?? room.muted;
+      if (readSeq === room.readSeq && muted === room.muted) return {};
+      await db
+        .updateTable("members")
+        .set({ read_seq: readSeq, muted: Number(muted) })
+        .where("room_id", "=", id)
+        .where("account_id", "=", caller.id)
+        .execute();
+      await emit(toAccount(caller.id), "membership.updated", { roomId: id, readSeq, muted });
+      return {};
+    }),
+  ),
+
+  route(
+    roomsApi.addMember,
+    ({ hub, caller, params: { id }, body }) =>
+      hub.write(async (write) => {
+        const { db } = write;
+        const newcomer = await requireAccount(db, body.handle);
+        const members = await membersOf(db, [id]);
+        if (members.some((member) => member.id === newcomer.id)) return roomFor(db, caller.id, id);
+        if (members.length >= LIMITS.roomMembers)
+          throw conflict("room_full", `A room holds up to ${LIMITS.roomMembers} members.`);
+        // A newcomer can talk to every agent here, which is as good as starting a room with each.
+        const agents = [...members, { ...newcomer, ownerId: newcomer.owner_id }].filter(({ kind }) => kind === "agent");
+        for (const agent of agents) await requireRightToStart(db, caller, agent);
+        await joinRoom(write, id, newcomer);
+        await write.emit(toRoom(id), "room.updated", { roomId: id });
+        const summary = `Added @${newcomer.handle} to a room`;
+        await audit(write, { by: caller, about: newcomer.owner_id ?? newcomer.id, action: "member.added", summary });
+        return roomFor(db, caller.id, id);
+      }),
+    ROOM_CHANGES,
+  ),
+
+  route(roomsApi.removeMember, ({ hub, caller, params }) =>
+    hub.write(async (write) => {
+      const room = await roomFor(write.db, caller.id, params.id);
+      const leaver = room.members.find(({ handle }) => handle === params.handle.toLowerCase());
+      if (!leaver) throw notFound("member");
+      const inCharge =
+        room.createdBy === caller.id ||
+        caller.role === "admin" ||
+        room.agents.some(({ ownerId }) => ownerId === caller.id);
+      if (leaver.id !== caller.id && !inCharge) {
+        throw forbidden("Only the room's maker, an admin or the owner of an agent here can remove someone.");
+      }
+      await leaveRoom(write, room.id, leaver.id);
+      await audit(write, {
+        by: caller,
+        about: leaver.id,
+        action: "member.removed",
+        summary: `Removed @${leaver.handle} from a room`,
+      });
+      return {};
+    }),
+  ),
+];

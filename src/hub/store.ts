@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import type { EventType, HubEvent, HubEvents } from "../protocol/events.ts";
+import { type Database, openDatabase } from "../storage/database.ts";
+import type { Write } from "../storage/grouped-writer.ts";
+import type { Audience } from "./events/audience.ts";
+import { appendEvent, EVENTS_LOGGED } from "./events/log.ts";
+import { settleSetting } from "./events/settings.ts";
+import { newId } from "./stamps.ts";
+import type { Subject } from "./subject.ts";
+import type { Db, HubTables } from "./tables.ts";
+
+export interface HubWrite extends Write<HubTables> {
+  /** Logs an event, which commits with the rest of this write and is published afterwards. */
+  emit<Type extends EventType>(audience: Audience, type: Type, data: HubEvents[Type]): Promise<void>;
+}
+
+/** The hub's data. It can be opened beside a running hub. */
+export interface Store {
+  environmentId: string;
+  databaseUrl: string;
+  database: Database<HubTables>;
+  db: Db;
+  write<T>(work: (write: HubWrite) => Promise<T>): Promise<T>;
+}
+
+export interface StoreOptions {
+  home: string;
+  databaseUrl?: string;
+  onError?(error: Error): void;
+}
+
+export async function openStore(subjects: Record<string, Subject>, options: StoreOptions): Promise<Store> {
+  const databaseUrl = options.databaseUrl || join(options.home, "hub", "hub.db");
+  const migrations = Object.fromEntries(Object.entries(subjects).map(([name, each]) => [name, each.migrations]));
+  const database = await openDatabase<HubTables>({
+    url: databaseUrl,
+    owner: "hub",
+    migrations,
+    onError: options.onError,
+  });
+  const watchers = Object.values(subjects).filter((subject) => subject.onEvent);
+  const wakeReaders = (): void => database.signals.send(EVENTS_LOGGED);
+
+  function withEvents(plain: Write<HubTables>): HubWrite {
+    const write: HubWrite = {
+      ...plain,
+      async emit(audience, type, data) {
+        const event = { type, data } as HubEvent;
+        await appendEvent(plain.db, audience, event);
+        for (const subject of watchers) await subject.onEvent?.(write, event, audience);
+        plain.afterCommit(wakeReaders);
+      },
+    };
+    return write;
+  }
+
+  const environmentId = await database.write(({ db }) => settleSetting(db, "environment_id", newId("env")));
+  return {
+    environmentId,
+    databaseUrl,
+    database,
+    db: database.read,
+    write: (work) => database.write((plain) => work(withEvents(plain))),
+  };
+}

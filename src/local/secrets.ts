@@ -1,0 +1,14 @@
+import { createHash, randomBytes } from "node:crypto";
+
+/** An API token, an agent's key, a device's cookie, its page secret, a link's code. */
+export type SecretKind = "api" | "agk" | "dev" | "pag" | "lnk";
+
+/** The prefix lets scanners, Seal's among them, recognise one. */
+export function newSecret(kind: SecretKind): string {
+  return `canon_${kind}_${randomBytes(32).toString("base64url")}`;
+}
+
+/** Secrets are random, so a fast hash is enough to keep them out of the database. */
+export function hashSecret(secret: string): string {
+  return createHash("sha256").update(secret).digest("hex");
+}
