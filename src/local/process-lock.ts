@@ -1,0 +1,35 @@
+import { readFile, rm } from "node:fs/promises";
+import { execa } from "execa";
+import { z } from "zod";
+import { withFileLock } from "./file-lock.ts";
+import { formatVersion, readJsonFile, writeJsonFile } from "./json-file.ts";
+
+const holderFile = z.object({ version: formatVersion(1), pid: z.number(), startedAt: z.string() });
+
+/** The process that holds the lock. One that was killed holds nothing, so a restart never has to wait. */
+export async function lockHolder(path: string): Promise<number | undefined> {
+  const holder = await readJsonFile(path, holderFile);
+  return holder && (await startOf(holder.pid)) === holder.startedAt ? holder.pid : undefined;
+}
+
+/** Holds a lock for as long as this process lives, or until the returned function is called. */
+export function takeProcessLock(path: string, refusal: (pid: number) => string): Promise<() => Promise<void>> {
+  return withFileLock(path, async () => {
+    const holder = await lockHolder(path);
+    if (holder !== undefined) throw new Error(refusal(holder));
+    await writeJsonFile(path, { version: 1, pid: process.pid, startedAt: await startOf(process.pid) });
+    return () => rm(path, { force: true });
+  });
+}
+
+/** Tells a living process from a later one with the same id. */
+async function startOf(pid: number): Promise<string | undefined> {
+  if (process.platform !== "linux") {
+    const { stdout } = await execa({ reject: false, env: { LC_ALL: "C", TZ: "UTC" } })`ps -o state=,lstart= -p ${pid}`;
+    return /^[^Z]\S*\s+(.+)/.exec(stdout)?.[1];
+  }
+  const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => undefined);
+  const [state, ...fields] = stat?.slice(stat.lastIndexOf(")") + 2).split(" ") ?? [];
+  if (!state || state === "Z") return undefined;
+  return `${(await readFile("/proc/sys/kernel/random/boot_id", "utf8")).trim()} ${fields[18]}`;
+}

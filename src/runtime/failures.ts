@@ -1,0 +1,29 @@
+import type { FailureCause } from "./types.ts";
+
+export interface FailureSigns {
+  /** The SDK's name for the error. */
+  error?: string;
+  /** The API's HTTP status. Null when no answer came. */
+  status?: number | null;
+  terminalReason?: string;
+  text?: string;
+}
+
+/** The runtime reports a failed API call as a successful run that ends in an error. This says which kind. */
+export function failureCause({ error, status, terminalReason = "", text = "" }: FailureSigns): FailureCause {
+  if (/prompt_too_long|blocking_limit/.test(terminalReason) || status === 413) return "prompt-too-long";
+  if (error === "authentication_failed" && !status && /not logged in/i.test(text)) return "no-credentials";
+  if (status === 401 || status === 403 || /authentication|oauth|credential/.test(error ?? ""))
+    return "rejected-credentials";
+  if (error === "billing_error" || error === "account_on_hold") return "billing";
+  if (error === "rate_limit" || status === 429) return "rate-limit";
+  if (error === "overloaded" || (status ?? 0) >= 500) return "overloaded";
+  if (error === "model_not_found") return "unknown-model";
+  if (status === null && (error === "unknown" || error === "server_error")) return "unreachable";
+  return "other";
+}
+
+/** Whether the same request may well succeed later. */
+export function isPassingFailure(cause: FailureCause): boolean {
+  return cause === "rate-limit" || cause === "overloaded" || cause === "unreachable";
+}

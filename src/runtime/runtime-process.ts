@@ -1,0 +1,32 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { SpawnedProcess, SpawnOptions } from "@anthropic-ai/claude-agent-sdk/core";
+
+const KILL_AFTER_MS = 3_000;
+const KEPT_CHARACTERS = 2_000;
+
+/** The runtime's process, started for the SDK so that we can wait for its end and say why it died. */
+export class RuntimeProcess {
+  command = "";
+  lastWords = "";
+  #child: ChildProcessWithoutNullStreams | undefined;
+  #ended: Promise<unknown> = Promise.resolve();
+
+  readonly spawn = ({ command, args, cwd, env }: SpawnOptions): SpawnedProcess => {
+    const child = spawn(command, args, { cwd, env });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      this.lastWords = (this.lastWords + text).slice(-KEPT_CHARACTERS);
+    });
+    this.command = command;
+    this.#child = child;
+    this.#ended = new Promise((resolve) => child.once("exit", resolve).once("error", resolve));
+    return child;
+  };
+
+  /** SIGTERM comes first, since only then does the runtime end the commands that it started. */
+  async end(): Promise<void> {
+    this.#child?.kill("SIGTERM");
+    const timer = setTimeout(() => this.#child?.kill("SIGKILL"), KILL_AFTER_MS);
+    await this.#ended;
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,187 @@
+import { PassThrough } from "node:stream";
+import {
+  type Query,
+  query,
+  type SDKControlInitializeResponse,
+  type SDKMessage,
+  type SDKUserMessage,
+} from "@anthropic-ai/claude-agent-sdk/core";
+import type { ContextUsage } from "../protocol/agents.ts";
+import { RuntimeProcess } from "./runtime-process.ts";
+import { sdkOptions } from "./sdk-options.ts";
+import { TurnReader } from "./turn-reader.ts";
+import type { Checkpoint, Ending, Launcher, Outcome, Prompt, SessionOptions, Tuning, TurnEvent } from "./types.ts";
+
+const START_TIMEOUT_MS = 60_000;
+const STOP_TIMEOUT_MS = 5_000;
+const RETRY_BUDGET_MS = 10_000;
+
+interface RunningTurn {
+  reader: TurnReader;
+  finish(outcome: Outcome): void;
+  stopTimer?: NodeJS.Timeout;
+}
+
+/** One Claude Code process, which runs one turn at a time. */
+export class Session {
+  /** What the runtime last said of itself. */
+  readonly observed: { sessionId?: string; model?: string; permissionMode?: string } = {};
+  readonly #process = new RuntimeProcess();
+  readonly #prompts = new PassThrough({ objectMode: true });
+  readonly #retryBudgetMs: number;
+  #query!: Query;
+  #offer!: SDKControlInitializeResponse;
+  #tuning: Tuning;
+  #checkpoint: Checkpoint | undefined;
+  #turn: RunningTurn | undefined;
+  #alive = true;
+
+  /** Rejects if the runtime does not start, cannot block on a failed hook, or cannot resume. Nothing has run by then. */
+  static async open(launcher: Launcher, options: SessionOptions): Promise<Session> {
+    const session = new Session(options);
+    const sdk = { ...(await sdkOptions(launcher, options)), spawnClaudeCodeProcess: session.#process.spawn };
+    session.#query = query({ prompt: session.#prompts, options: sdk });
+    void session.#readMessages();
+    const giveUp = setTimeout(() => void session.close(), START_TIMEOUT_MS);
+    try {
+      session.#offer = await session.#query.initializationResult();
+      if (!session.#offer.hook_on_failure_supported) throw new Error("It cannot block a call when a hook fails.");
+      return session;
+    } catch (cause) {
+      await session.close();
+      throw new Error(session.#process.lastWords.trim() || (cause as Error).message, { cause });
+    } finally {
+      clearTimeout(giveUp);
+    }
+  }
+
+  private constructor({ model, thinkingLevel, permissionMode, resume, retryBudgetMs }: SessionOptions) {
+    this.#tuning = { model, thinkingLevel, permissionMode };
+    this.#checkpoint = resume;
+    this.#retryBudgetMs = retryBudgetMs ?? RETRY_BUDGET_MS;
+    this.observed.permissionMode = permissionMode;
+  }
+
+  get alive(): boolean {
+    return this.#alive;
+  }
+
+  /** The models, commands and account that the runtime reported when it started. */
+  get offer(): SDKControlInitializeResponse {
+    return this.#offer;
+  }
+
+  get executable(): string {
+    return this.#process.command;
+  }
+
+  /** Never rejects: a failure is an outcome. `onEvent` must not throw. */
+  run(prompt: Prompt, onEvent: (event: TurnEvent) => void = () => {}): Promise<Outcome> {
+    if (this.#turn) throw new Error("A turn is already running in this session.");
+    const reader = new TurnReader(this.#checkpoint, this.#retryBudgetMs, onEvent);
+    if (!this.#alive) return Promise.resolve(reader.outcome(this.#crash()));
+    return new Promise((finish) => {
+      this.#turn = { reader, finish };
+      this.#prompts.write({ ...userMessage(prompt), uuid: reader.promptId });
+    });
+  }
+
+  /** Ends the running turn as `stopped`. A runtime that does not obey is closed. */
+  stop(): void {
+    if (!this.#turn) return;
+    this.#turn.reader.cutShort ??= { kind: "stopped" };
+    this.#interrupt(this.#turn);
+  }
+
+  /** Takes effect at once, also in the middle of a turn. */
+  async tune(wanted: Tuning): Promise<void> {
+    const { model, thinkingLevel = null, permissionMode } = wanted;
+    if (permissionMode !== this.observed.permissionMode) {
+      await this.#query.setPermissionMode(permissionMode);
+      this.observed.permissionMode = permissionMode;
+    }
+    if (model !== this.#tuning.model) await this.#query.setModel(model);
+    if (thinkingLevel !== (this.#tuning.thinkingLevel ?? null))
+      await this.#query.applyFlagSettings({ effortLevel: thinkingLevel });
+    this.#tuning = wanted;
+  }
+
+  async contextUsage(): Promise<ContextUsage> {
+    const { totalTokens, maxTokens } = await this.#query.getContextUsage({ detail: "summary" });
+    return { tokens: totalTokens, maxTokens };
+  }
+
+  /** Resolves once the process has ended. A running turn ends as `stopped`. */
+  async close(): Promise<void> {
+    this.#alive = false;
+    if (this.#turn) this.#turn.reader.cutShort ??= { kind: "stopped" };
+    await this.#process.end();
+    this.#query.close();
+    this.#endUnfinishedTurn();
+  }
+
+  async #readMessages(): Promise<void> {
+    try {
+      for await (const message of this.#query) this.#read(message);
+    } catch (error) {
+      this.#process.lastWords ||= (error as Error).message;
+    }
+    this.#alive = false;
+    this.#endUnfinishedTurn();
+  }
+
+  #read(message: SDKMessage): void {
+    if (message.type === "system" && message.subtype === "init") {
+      Object.assign(this.observed, { sessionId: message.session_id, model: message.model });
+    }
+    if (message.type === "system" && "permissionMode" in message && message.permissionMode) {
+      this.observed.permissionMode = message.permissionMode;
+    }
+    const turn = this.#turn;
+    const outcome = turn?.reader.read(message);
+    if (outcome) this.#finish(outcome);
+    else if (turn?.reader.cutShort) this.#interrupt(turn);
+  }
+
+  #interrupt(turn: RunningTurn): void {
+    if (turn.stopTimer) return;
+    turn.stopTimer = setTimeout(() => void this.close(), STOP_TIMEOUT_MS);
+    // Without cancelQueued, which the SDK takes but does not declare, a prompt not yet started would still run.
+    const interrupt = this.#query.interrupt as (options: { cancelQueued: boolean }) => ReturnType<Query["interrupt"]>;
+    interrupt.call(this.#query, { cancelQueued: true }).then(
+      (reply) =>
+        reply?.cancelled?.includes(turn.reader.promptId) && this.#turn === turn ? this.#endUnfinishedTurn() : undefined,
+      () => this.close(),
+    );
+  }
+
+  #endUnfinishedTurn(): void {
+    const reader = this.#turn?.reader;
+    if (reader) this.#finish(reader.outcome(reader.cutShort ?? this.#crash()));
+  }
+
+  #finish(outcome: Outcome): void {
+    const turn = this.#turn;
+    this.#turn = undefined;
+    this.#checkpoint = outcome.checkpoint;
+    clearTimeout(turn?.stopTimer);
+    turn?.finish(outcome);
+  }
+
+  #crash(): Ending {
+    return { kind: "failed", cause: "crashed", detail: this.#process.lastWords.trim() };
+  }
+}
+
+function userMessage(prompt: Prompt): SDKUserMessage {
+  const base = { type: "user", parent_tool_use_id: null } as const;
+  if ("slashCommand" in prompt) return { ...base, message: { role: "user", content: prompt.slashCommand } };
+  const content = prompt.parts.map((part) => {
+    if (part.kind === "text") return { type: "text", text: part.text } as const;
+    return {
+      type: "image",
+      source: { type: "base64", media_type: part.mediaType as "image/png", data: part.base64 },
+    } as const;
+  });
+  return { ...base, message: { role: "user", content }, client_composed: true };
+}

@@ -1,0 +1,29 @@
+import type { ModelRequest } from "./request.ts";
+
+export type ReplyBlock =
+  | { kind: "text"; text: string; wordDelayMs: number }
+  | { kind: "tool"; name: string; input: Record<string, unknown> }
+  /** Holds the stream open at this point until the promise settles. */
+  | { kind: "pause"; until: Promise<unknown> };
+
+export interface ApiFailure {
+  status: number;
+  type: string;
+  message: string;
+  headers?: Record<string, string>;
+}
+
+/** Stands in for the model: given a request, says what comes back. */
+export type Script = (request: ModelRequest) => ReplyBlock[] | ApiFailure | Promise<ReplyBlock[] | ApiFailure>;
+
+export function say(text: string, wordDelayMs = 0): ReplyBlock {
+  return { kind: "text", text, wordDelayMs };
+}
+
+export function call(name: string, input: Record<string, unknown> = {}): ReplyBlock {
+  return { kind: "tool", name, input };
+}
+
+export function pause(until: Promise<unknown>): ReplyBlock {
+  return { kind: "pause", until };
+}
