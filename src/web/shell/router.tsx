@@ -15,6 +15,11 @@ const routeTree = rootRoute.addChildren([
     path: "/sign-in",
     component: lazyRouteComponent(() => import("../sign-in/sign-in-screen.tsx"), "SignInScreen"),
   }),
+  createRoute({
+    getParentRoute: () => rootRoute,
+    path: "/join",
+    component: lazyRouteComponent(() => import("../sign-in/join-screen.tsx"), "JoinScreen"),
+  }),
   appRoute.addChildren([
     createRoute({ getParentRoute: () => appRoute, path: "/" }),
     createRoute({ getParentRoute: () => appRoute, path: "/inbox" }),

@@ -1,6 +1,7 @@
 import { session } from "../connection/session.ts";
 import { startStream } from "../connection/stream.ts";
+import { atTheDoor } from "../sign-in/link-code.ts";
 
 export async function start(): Promise<void> {
-  if (session) startStream();
+  if (session && !atTheDoor) startStream();
 }

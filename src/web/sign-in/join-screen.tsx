@@ -1,0 +1,55 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { handleFrom } from "../../protocol/values.ts";
+import { session } from "../connection/session.ts";
+import { Button, buttonClass } from "../ui/button.tsx";
+import { Form, TextField } from "../ui/field.tsx";
+import { Problem } from "../ui/states.tsx";
+import { Door } from "./door.tsx";
+import { joinWith } from "./enter.ts";
+import { linkCode } from "./link-code.ts";
+
+export function JoinScreen(): ReactNode {
+  const [name, setName] = useState("");
+  const [chosenHandle, setHandle] = useState<string>();
+  const handle = chosenHandle ?? handleFrom(name.trim().split(/\s/)[0] ?? "", "");
+  const joining = useMutation({ mutationFn: () => joinWith(linkCode, { name, handle }) });
+  if (!linkCode) {
+    return (
+      <Door title="Open your invitation again" lead="This page needs the whole link that you were sent.">
+        <a href="/sign-in" className={buttonClass()}>
+          I already have an account
+        </a>
+      </Door>
+    );
+  }
+  return (
+    <Door title="Join your team" lead={`You have been invited to Canon at ${location.host}.`}>
+      <Form onSubmit={() => joining.mutate()}>
+        <TextField
+          label="Your name"
+          required
+          maxLength={80}
+          autoComplete="name"
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+        <TextField
+          label="Handle"
+          hint={`People mention you as @${handle.replace(/^@/, "") || "handle"}.`}
+          required
+          autoCapitalize="none"
+          autoComplete="username"
+          spellCheck={false}
+          value={handle}
+          onChange={(event) => setHandle(event.target.value)}
+        />
+        {session && <p className="text-muted text-sm">Joining signs @{session.me.handle} out of this browser.</p>}
+        <Problem error={joining.error} />
+        <Button type="submit" variant="primary" busy={joining.isPending || joining.isSuccess}>
+          Join
+        </Button>
+      </Form>
+    </Door>
+  );
+}
