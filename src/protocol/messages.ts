@@ -44,6 +44,8 @@ export const message = z.object({
   artifactIds: z.array(id),
   reactions: z.array(z.object({ emoji: z.string(), accountIds: z.array(id) })),
   turnId: id.nullable(),
+  /** On the notice that a change was proposed here. */
+  changeId: id.optional(),
   /** What came before the answer, on its first part. Empty for a quiet turn. */
   trail: z.array(step),
   /** Set when a long answer comes as several messages. Counts from 1. */

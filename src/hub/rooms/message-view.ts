@@ -9,7 +9,10 @@ export type MessageRow = Omit<Selectable<RoomTables["messages"]>, "position">;
 
 /** The parts of a message that most do not have, and that nothing is looked up by. */
 export type MessageExtras = Partial<
-  Pick<Message, "replyTo" | "mentions" | "attachments" | "artifactIds" | "reactions" | "turnId" | "trail" | "part">
+  Pick<
+    Message,
+    "replyTo" | "mentions" | "attachments" | "artifactIds" | "reactions" | "turnId" | "changeId" | "trail" | "part"
+  >
 >;
 
 export function extrasOf(row: Pick<MessageRow, "extras">): MessageExtras {

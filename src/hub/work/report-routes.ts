@@ -1,0 +1,110 @@
+import { invalid } from "../../http/http-error.ts";
+import type { Card } from "../../protocol/cards.ts";
+import { TASK_LEASE_MS } from "../../protocol/work-values.ts";
+import { type Progress, workerApi } from "../../protocol/work-worker.ts";
+import { cardById } from "../cards/card-view.ts";
+import { openCard } from "../cards/cards.ts";
+import { toPeople } from "../events/audience.ts";
+import { type Route, repeated, route } from "../route.ts";
+import { fromNow } from "../stamps.ts";
+import type { HubWrite } from "../store.ts";
+import { announceChange, cutIntoSlices, recordPullRequest, updateSlice } from "./changes.ts";
+import { requireTaskLease, underTaskLease, wasLeasedTo } from "./leases.ts";
+import type { TaskRow } from "./tables.ts";
+import { announceTask, endTask, updateTask } from "./tasks.ts";
+import { asTask, changeById, sliceRow, taskRow } from "./views.ts";
+
+/** What the worker that holds a task says about it. */
+export const reportRoutes: Route[] = [
+  route(workerApi.renewTask, (call) =>
+    underTaskLease(call, async (write, task) => {
+      const renewed = await recordProgress(write, task, call.body);
+      if (renewed.cost_usd !== task.cost_usd || renewed.documents !== task.documents)
+        await announceTask(write, renewed);
+      return { cancel: task.cancel_requested === 1 };
+    }),
+  ),
+
+  route(workerApi.finishTask, ({ hub, caller, params, body }) =>
+    hub.write(async (write) => {
+      const task = await taskRow(write.db, params.id);
+      if (task.ended_at && wasLeasedTo(task, caller)) return asTask(write.db, task);
+      requireTaskLease(task, caller);
+      await recordProgress(write, task, body);
+      return endTask(write, task.id, body.state, body.error);
+    }),
+  ),
+
+  route(workerApi.reportPlan, (call) =>
+    underTaskLease(call, async (write, { kind, repo_id, change_id: id, branch }) => {
+      if (kind !== "work" || !id || !branch) throw invalid("Only work on a change has a plan.");
+      await cutIntoSlices(write, id, branch, call.body.titles);
+      await announceChange(write, { id, repo_id });
+      return changeById(write.db, id);
+    }),
+  ),
+
+  route(workerApi.reportSlice, (call) =>
+    underTaskLease(call, async (write, task) => {
+      const slice = await sliceRow(write.db, task.change_id, call.params.position);
+      await updateSlice(write, slice, { checks: JSON.stringify(call.body.checks) });
+      await recordPullRequest(write, slice, call.body.pullRequest, call.caller.id);
+      await announceTask(write, task);
+      return changeById(write.db, slice.change_id);
+    }),
+  ),
+
+  route(workerApi.askFromTask, (call) =>
+    underTaskLease(call, async (write, task) => {
+      const { clientId, details, expiresInSeconds } = call.body;
+      const key = { task_id: task.id, client_id: clientId };
+      const first = await write.db
+        .selectFrom("task_cards")
+        .select("card_id")
+        .where((where) => where.and(key))
+        .executeTakeFirst();
+      if (first) return repeated(call.http, (await cardById(write.db, first.card_id)) as Card);
+      const isQuestion = details.kind === "question";
+      const card = await openCard(write, {
+        answererId: isQuestion ? task.queued_by : call.caller.id,
+        summary: `${isQuestion ? "A question" : `A command for @${(await asTask(write.db, task)).queuedBy.handle},`} from the task “${task.title}”`,
+        details,
+        lifetimeMs: expiresInSeconds * 1000,
+      });
+      await write.db
+        .insertInto("task_cards")
+        .values({ ...key, card_id: card.id })
+        .execute();
+      await announceTask(write, task);
+      return card;
+    }),
+  ),
+];
+
+/** A task stops waiting when its card closes. */
+export async function noteClosedCard(write: HubWrite, cardId: string): Promise<void> {
+  const task = await write.db
+    .selectFrom("task_cards")
+    .innerJoin("tasks", "tasks.id", "task_id")
+    .selectAll("tasks")
+    .where("card_id", "=", cardId)
+    .executeTakeFirst();
+  if (task?.state === "running") await announceTask(write, task);
+}
+
+async function recordProgress(write: HubWrite, task: TaskRow, progress: Progress): Promise<TaskRow> {
+  if (progress.steps.length > 0) {
+    const steps = await write.db
+      .insertInto("task_steps")
+      .values(progress.steps.map((step) => ({ ...step, task_id: task.id })))
+      .onConflict((on) => on.doNothing())
+      .returning(["seq", "kind", "label", "at"])
+      .execute();
+    if (steps.length > 0) await write.emit(toPeople, "task.stepped", { taskId: task.id, steps });
+  }
+  return updateTask(write.db, task.id, {
+    lease_until: fromNow(TASK_LEASE_MS),
+    cost_usd: Math.max(task.cost_usd, progress.costUsd),
+    documents: progress.documents.length > 0 ? JSON.stringify(progress.documents) : task.documents,
+  });
+}

@@ -1,0 +1,25 @@
+import { type Change, type ChangeKind, isDelivered, type Slice } from "../../protocol/work-values.ts";
+
+const SLUG_CHARACTERS = 48;
+
+/** `fix/totals-round-wrongly-3f9c1a`. The end of the id keeps apart changes that have the same title, or none in ASCII. */
+export function branchFor({ id, kind, title }: { id: string; kind: ChangeKind; title: string }): string {
+  const words = title
+    .normalize("NFKD")
+    .replace(/[\p{M}'’]/gu, "")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  const slug = (words ?? ["change"]).join("-");
+  const cut = slug.length > SLUG_CHARACTERS ? slug.slice(0, SLUG_CHARACTERS).replace(/-[^-]*$/, "") : slug;
+  return `${kind}/${cut}-${id.slice(-6)}`;
+}
+
+export function sliceBranch(changeBranch: string, position: number): string {
+  return position === 1 ? changeBranch : `${changeBranch}-${position}`;
+}
+
+/** A change stands as its pull requests do. */
+export function stateFrom(slices: Pick<Slice, "pullRequest">[]): Exclude<Change["state"], "dismissed"> {
+  if (slices.length === 0 || !slices.every(isDelivered)) return "open";
+  return slices.every(({ pullRequest }) => pullRequest?.state === "merged") ? "closed" : "in_review";
+}

@@ -1,0 +1,87 @@
+import { forbidden } from "../../http/http-error.ts";
+import { takesWorkFrom } from "../../protocol/work-values.ts";
+import { workerApi } from "../../protocol/work-worker.ts";
+import { accountById } from "../accounts/directory.ts";
+import { type Route, route, wholeList } from "../route.ts";
+import type { HubWrite } from "../store.ts";
+import { announceChange, recordPullRequest, updateSlice } from "./changes.ts";
+import { requireRepo, workersOf } from "./repos.ts";
+import type { ChangeRow, SliceRow } from "./tables.ts";
+import { queueTask, taskInFlight } from "./tasks.ts";
+import { asSlice, changeRow, sliceRow, sliceRows, taskRow } from "./views.ts";
+
+/** What workers see on GitHub after a pull request has opened. */
+export const watchRoutes: Route[] = [
+  route(workerApi.listWatched, async ({ hub: { db }, params }) => {
+    await requireRepo(db, params.id);
+    const open = await db
+      .selectFrom("slices")
+      .innerJoin("changes", "changes.id", "change_id")
+      .select("change_id")
+      .distinct()
+      .where("repo_id", "=", params.id)
+      .where("pull_request_state", "=", "open")
+      .where("state", "!=", "dismissed")
+      .execute();
+    const ids = open.map(({ change_id }) => change_id);
+    const rows = await sliceRows(db, ids);
+    return wholeList(
+      ids.map((changeId) => ({
+        changeId,
+        slices: rows
+          .filter(({ change_id }) => change_id === changeId)
+          .map((row) => ({ ...asSlice(row), handled: JSON.parse(row.handled) as string[] })),
+      })),
+    );
+  }),
+
+  route(workerApi.reportPullRequest, ({ hub, caller, params, body: { pullRequest, feedback, maxFollowUps } }) =>
+    hub.write(async (write) => {
+      const change = await changeRow(write.db, params.id);
+      if (!(await workersOf(write.db, [change.repo_id])).some(({ owner }) => owner.id === caller.id))
+        throw forbidden("Only a worker of this repository can report on its pull requests.");
+      const slice = await sliceRow(write.db, change.id, params.position);
+      const known = asSlice(slice).pullRequest;
+      // The report may have been overtaken by another worker's, or by a new pull request.
+      if (known?.number !== pullRequest.number || known.state !== "open") return {};
+      const { state, draft } = pullRequest;
+      if (state !== known.state || draft !== known.draft)
+        await recordPullRequest(write, slice, { ...known, state, draft }, caller.id);
+      if (state === "open") await followUp(write, change, slice, feedback, maxFollowUps);
+      return {};
+    }),
+  ),
+];
+
+/**
+ * Feedback is marked as handled in the write that queues its task, so it gets exactly one. While another task is in
+ * flight nothing is marked, and the worker's next look brings it again.
+ */
+async function followUp(
+  write: HubWrite,
+  change: ChangeRow,
+  slice: SliceRow,
+  keys: string[],
+  cap: number,
+): Promise<void> {
+  const { db } = write;
+  const handled = JSON.parse(slice.handled) as string[];
+  const feedback = keys.filter((key) => !handled.includes(key));
+  if (feedback.length === 0 || change.state === "dismissed" || (await taskInFlight(db, change.id))) return;
+  if (slice.follow_ups >= cap) {
+    if (slice.capped) return;
+    await updateSlice(write, slice, { capped: 1 });
+    return announceChange(write, change);
+  }
+  const person = await accountById(db, (await taskRow(db, change.last_task_id ?? "")).queued_by);
+  const workers = await workersOf(db, [change.repo_id]);
+  if (person.removed_at || !workers.some((worker) => takesWorkFrom(worker, person))) return;
+  await updateSlice(write, slice, {
+    handled: JSON.stringify([...handled, ...feedback]),
+    follow_ups: slice.follow_ups + 1,
+    capped: 0,
+  });
+  const { title, branch, position } = slice;
+  const work = { repo_id: change.repo_id, lineage: change.id, change_id: change.id, title, branch };
+  await queueTask(write, { ...work, kind: "follow_up", follow_up: JSON.stringify({ position, feedback }) }, person);
+}
