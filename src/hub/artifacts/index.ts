@@ -1,3 +1,5 @@
 import type { Subject } from "../subject.ts";
+import { artifactRoutes } from "./artifact-routes.ts";
+import { migrations } from "./tables.ts";
 
-export const artifacts: Subject = { migrations: [], routes: [] };
+export const artifacts: Subject = { migrations, routes: artifactRoutes };

@@ -4,6 +4,7 @@ import type { RateLimit } from "../../http/rate-limits.ts";
 import { type Message, messagesApi } from "../../protocol/messages.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { queueTurns } from "../agents/turn-queue.ts";
+import { requireArtifactsInRoom } from "../artifacts/stored-artifacts.ts";
 import { toRoom } from "../events/audience.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
 import { appendMessage } from "./append-message.ts";
@@ -22,7 +23,8 @@ export const messageRoutes: Route[] = [
     ({ hub, caller, params: { id: roomId }, body, http }) =>
       hub.write(async (write) => {
         const { db } = write;
-        const { clientId, text, artifactIds } = body;
+        const { clientId, text } = body;
+        const artifactIds = [...new Set(body.artifactIds)];
         await requireMember(db, roomId, caller.id);
         const first = await db
           .selectFrom("messages")
@@ -33,6 +35,7 @@ export const messageRoutes: Route[] = [
         const replyTo = body.replyTo === undefined ? undefined : await messageInRoom(db, roomId, body.replyTo);
         if (body.replyTo && !replyTo) throw invalid("replyTo is not a message in this room.");
         const attachments = await attachmentsInRoom(db, roomId, body.attachmentIds);
+        await requireArtifactsInRoom(db, roomId, artifactIds);
         const fields = { roomId, clientId, text, replyTo, attachments, artifactIds };
         const message = await appendMessage(write, { ...fields, author: caller, kind: "text" });
         await queueTurns(write, message);

@@ -16,8 +16,10 @@ export function fold(text: string): string {
   return text.normalize("NFKD").replace(/\p{M}/gu, "").toUpperCase().toLowerCase().replaceAll("ς", "σ");
 }
 
-export function excerptOf({ text, attachments = [] }: { text: string; attachments?: { name: string }[] }): string {
-  const line = (text.trim() || attachments.map(({ name }) => name).join(", ")).slice(0, 2_000).replace(/\s+/g, " ");
+export function excerptOf(message: { text: string; attachments?: { name: string }[]; artifactIds?: string[] }): string {
+  const files = message.attachments?.map(({ name }) => name).join(", ");
+  const gist = message.text.trim() || files || (message.artifactIds?.length ? "Shared work" : "");
+  const line = gist.slice(0, 2_000).replace(/\s+/g, " ");
   const characters = [...line];
   return characters.length > EXCERPT_CHARACTERS ? `${characters.slice(0, EXCERPT_CHARACTERS).join("")}…` : line;
 }

@@ -1,0 +1,62 @@
+import type { Card } from "../../protocol/cards.ts";
+import type { HubEvent } from "../../protocol/events.ts";
+import type { Message } from "../../protocol/messages.ts";
+import type { Audience } from "../events/audience.ts";
+import { isMember } from "../rooms/membership.ts";
+import { fromNow, now } from "../stamps.ts";
+import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
+import { aboutCard, aboutMessage, concerns, type Notification } from "./notifications.ts";
+
+const KEPT_MS = 24 * 3600_000;
+
+/** Queues an event's notifications in the write that logs it. Live text is never logged, so it never gets here. */
+export function enqueueFor({ db }: HubWrite, event: HubEvent, audience: Audience): Promise<void> | undefined {
+  if (event.type === "message.created") return forMessage(db, event.data);
+  // A card is announced to each of several audiences. Only the answerer's copy counts.
+  if (event.type === "card.updated" && event.data.state === "open" && audience.topic === event.data.answerer.id) {
+    return forCard(db, event.data);
+  }
+  return undefined;
+}
+
+async function forMessage(db: Db, message: Message): Promise<void> {
+  const { roomId } = message;
+  const devices = await db
+    .selectFrom("members")
+    .innerJoin("push_subscriptions", "push_subscriptions.account_id", "members.account_id")
+    .select(["members.account_id", "credential_id"])
+    .where("room_id", "=", roomId)
+    .where("muted", "=", 0)
+    .execute();
+  if (devices.length === 0) return;
+  const firstMembers = await db.selectFrom("members").select("kind").where("room_id", "=", roomId).limit(3).execute();
+  const { title } = await db.selectFrom("rooms").select("title").where("id", "=", roomId).executeTakeFirstOrThrow();
+  const concerned = devices.filter(({ account_id }) => concerns(account_id, message, firstMembers.length === 2));
+  await enqueue(db, concerned, roomId, aboutMessage(message, title));
+}
+
+async function forCard(db: Db, card: Card): Promise<void> {
+  const { id } = card.answerer;
+  const roomId = card.roomId && (await isMember(db, card.roomId, id)) ? card.roomId : null;
+  await enqueue(db, await devicesOf(db, id), roomId, aboutCard(card, roomId), card.expiresAt);
+}
+
+function devicesOf(db: Db, accountId: string): Promise<{ credential_id: string }[]> {
+  return db.selectFrom("push_subscriptions").select("credential_id").where("account_id", "=", accountId).execute();
+}
+
+async function enqueue(
+  db: Db,
+  devices: { credential_id: string }[],
+  room_id: string | null,
+  notification: Notification,
+  expires_at: string = fromNow(KEPT_MS),
+): Promise<void> {
+  if (devices.length === 0) return;
+  const row = { room_id, notification: JSON.stringify(notification), due_at: now(), expires_at };
+  await db
+    .insertInto("push_queue")
+    .values(devices.map(({ credential_id }) => ({ ...row, credential_id })))
+    .execute();
+}

@@ -1,0 +1,55 @@
+import type { Card } from "../../protocol/cards.ts";
+import type { Message } from "../../protocol/messages.ts";
+import type { PushPayload } from "../../protocol/push.ts";
+import { excerptOf } from "../rooms/message-text.ts";
+
+export interface Notification extends Pick<PushPayload, "title" | "body" | "path" | "tag"> {
+  /** For a message. Once the room is read this far, it is no longer news. */
+  seq?: number;
+  /** For a card. Once that closes, it is no longer news. */
+  cardId?: string;
+}
+
+/** Whether a member who has not muted the room hears of this message. */
+export function concerns(personId: string, message: Message, isOneToOne: boolean): boolean {
+  if (message.author.id === personId) return false;
+  if (message.mentions.includes(personId)) return true;
+  if ((message.part?.number ?? 1) > 1) return false;
+  const answersThem = message.replyTo?.author.id === personId;
+  if (message.kind === "notice") return answersThem;
+  return message.kind === "turn_complete" || answersThem || isOneToOne;
+}
+
+export function aboutMessage(message: Message, roomTitle: string | null): Notification {
+  const { author, roomId, seq } = message;
+  const title = roomTitle ? `${author.name} in ${roomTitle}` : author.name;
+  return { title: brief(title), body: excerptOf(message), path: `/rooms/${roomId}`, tag: roomId, seq };
+}
+
+/** `roomId` is the card's room if the answerer can open it. */
+export function aboutCard(card: Card, roomId: string | null): Notification {
+  const forWhom = card.starter && card.starter.id !== card.answerer.id ? `, for ${card.starter.name}` : "";
+  const gist = gistOf(card);
+  return {
+    title: card.agent ? brief(`${card.agent.name} needs you${forWhom}`) : "Canon needs you",
+    body: brief(gist ? `${card.summary}: ${gist}` : card.summary),
+    path: roomId ? `/rooms/${roomId}` : "/inbox",
+    tag: card.id,
+    cardId: card.id,
+  };
+}
+
+export function aboutTask({ id, state, title }: { id: string; state: string; title: string }): Notification {
+  return { title: `Task ${state}`, body: brief(title), path: `/tasks/${id}`, tag: id };
+}
+
+function gistOf({ details }: Card): string | undefined {
+  if (details?.kind === "question") return details.questions[0]?.question;
+  if (details?.kind !== "approval" || details.preview.kind === "input") return undefined;
+  return details.preview.kind === "command" ? details.preview.command : details.preview.path;
+}
+
+/** Keeps a payload well under the 4 KB that push services take. */
+function brief(text: string): string {
+  return excerptOf({ text });
+}
