@@ -46,7 +46,12 @@ export async function nextVersion(db: Db, before: Artifact, change: ArtifactChan
   }
   const occasion = { by, at: now(), version: before.version + 1, makerId: before.createdBy.id };
   const { summary, ...changed } = await apply(db, before, change, occasion);
-  return withDerived({ ...before, ...changed, version: occasion.version, lastChange: { by, at: occasion.at, summary } });
+  return withDerived({
+    ...before,
+    ...changed,
+    version: occasion.version,
+    lastChange: { by, at: occasion.at, summary },
+  });
 }
 
 async function newContent(db: Db, roomId: string, setup: ArtifactSetup): Promise<ArtifactContent> {

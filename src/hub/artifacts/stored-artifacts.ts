@@ -40,7 +40,9 @@ export async function asSummaries(db: Db, rows: VersionRow[]): Promise<ArtifactS
 export async function loadArtifact(db: Db, roomId: string, id: string, version?: number): Promise<Artifact> {
   const all = versionsIn(db, roomId).select("content").where("id", "=", id);
   const one =
-    version === undefined ? all.whereRef("each.version", "=", "artifacts.version") : all.where("each.version", "=", version);
+    version === undefined
+      ? all.whereRef("each.version", "=", "artifacts.version")
+      : all.where("each.version", "=", version);
   const row = await one.executeTakeFirst();
   if (!row) throw notFound(version === undefined ? "artifact in this room" : "version of an artifact in this room");
   const [summary] = await asSummaries(db, [row]);
@@ -70,7 +72,12 @@ export async function saveVersion({ db, emit }: HubWrite, artifact: Artifact, cl
 /** A message may refer only to its own room's artifacts. */
 export async function requireArtifactsInRoom(db: Db, roomId: string, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
-  const here = await db.selectFrom("artifacts").select("id").where("room_id", "=", roomId).where("id", "in", ids).execute();
+  const here = await db
+    .selectFrom("artifacts")
+    .select("id")
+    .where("room_id", "=", roomId)
+    .where("id", "in", ids)
+    .execute();
   const stray = ids.find((id) => !here.some((each) => each.id === id));
   if (stray) throw invalid(`${stray} is not an artifact in this room.`);
 }
