@@ -1,0 +1,42 @@
+import type { Draft } from "../envelope/envelope.ts";
+
+const HEADLINE_FIELDS = ["title", "name", "error", "question", "goal", "topic", "metric", "typeName", "statement"];
+const MACHINE_FIELDS = new Set([
+  "signature",
+  "proof",
+  "newPublicKey",
+  "nonce",
+  "citations",
+  "expiresAt",
+  "effectiveAt",
+]);
+const IDENTIFIER = /^(?:sha256:[0-9a-f]{64}|did:key:\w+)$/;
+
+/** A document as prose: the field that best names it, and the rest of its text. */
+export function textOf({ type, payload }: Draft): { headline: string; body: string } {
+  const field = [...HEADLINE_FIELDS, "description"].find((name) => typeof payload[name] === "string");
+  const { [field ?? ""]: headline = describeVerdict(type, payload), ...rest } = payload;
+  return { headline: String(headline), body: strings(rest).join("\n") };
+}
+
+/** One line to list a document by. */
+export function titleOf(document: Draft): string {
+  return clip(textOf(document).headline.replace(/\s+/g, " ").trim(), 160);
+}
+
+/** Cuts to `length` UTF-16 units with an ellipsis, and never through a character. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+function describeVerdict(type: string, { success, verdict, reason }: Draft["payload"]): string {
+  if (type === "outcome") return success ? "It worked" : "It did not work";
+  if (type === "review") return `Review: ${verdict}`;
+  return type === "tombstone" ? `Deleted: ${String(reason).replace("_", " ")}` : type;
+}
+
+function strings(value: unknown): string[] {
+  if (typeof value === "string") return IDENTIFIER.test(value) ? [] : [value];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, inner]) => (MACHINE_FIELDS.has(name) ? [] : strings(inner)));
+}

@@ -1,0 +1,113 @@
+import { HttpError } from "../../http/http-error.ts";
+import type { RateLimits } from "../../http/rate-limits.ts";
+import { examineDocument } from "../documents/document.ts";
+import { isBuiltIn } from "../documents/payloads.ts";
+import { HashSchema, signerOf } from "../envelope/envelope.ts";
+import { nodePrimitives, verifyOffThread } from "../envelope/node-primitives.ts";
+import { badSignature, type Examined } from "../envelope/sealing.ts";
+import { type Arrival, append, knownAs } from "./arrival-log.ts";
+import type { Quotas } from "./limits.ts";
+import { asRefusal, unavailable } from "./refusals.ts";
+import type { MirrorDatabase } from "./tables.ts";
+
+export interface Receipt {
+  hash: string | null;
+  status: number;
+  refusal?: HttpError;
+}
+
+export interface IntakeContext {
+  database: MirrorDatabase;
+  rateLimits: RateLimits;
+  quotas: Quotas;
+  allowUnregisteredTypes: boolean;
+}
+
+/** `replicated` documents come from a peer or a store that the operator chose: verified, but past quotas and types. */
+export type Source = "published" | "replicated";
+
+/** Small enough that the event loop and the thread pool stay responsive between groups. */
+const GROUP_SIZE = 100;
+
+/** Verifies and durably appends documents, in order. One that is refused holds up no other. */
+export async function takeIn(
+  context: IntakeContext,
+  values: unknown[],
+  source: Source,
+): Promise<{ receipts: Receipt[]; erased: boolean }> {
+  const outcomes: (Arrival | HttpError)[] = [];
+  let erased = false;
+  const groups = inGroups(values);
+  let verifying = verifyAll(groups[0]);
+  for (const at of groups.keys()) {
+    const checked = await verifying;
+    // The thread pool verifies the next group while this one is written.
+    verifying = verifyAll(groups[at + 1]);
+    verifying.catch(() => {});
+    const admitted = source === "published" ? await admitAll(context, checked) : checked;
+    const written = await write(context.database, admitted.filter(isDocument));
+    erased ||= written.erased;
+    outcomes.push(...admitted.map((each) => (isDocument(each) ? (written.arrivals.shift() as Arrival) : each)));
+  }
+  return { receipts: outcomes.map((outcome, at) => receipt(values[at], outcome)), erased };
+}
+
+/** A schema ends its group, so that the documents after it find their type defined. */
+function inGroups(values: unknown[]): unknown[][] {
+  const groups: unknown[][] = [[]];
+  for (const value of values) {
+    const size = groups.at(-1)?.push(value);
+    if (size === GROUP_SIZE || (value as { type?: unknown } | null)?.type === "schema") groups.push([]);
+  }
+  return groups;
+}
+
+function verifyAll(values: unknown[] = []): Promise<(Examined | HttpError)[]> {
+  return Promise.all(values.map((value) => verifyDocument(value).catch(asRefusal)));
+}
+
+export async function verifyDocument(value: unknown): Promise<Examined> {
+  const examined = examineDocument(value, nodePrimitives);
+  for (const signed of examined.signatures) if (!(await verifyOffThread(signed))) throw badSignature();
+  return examined;
+}
+
+/** Only a verified, new document is charged, so that nobody can spend another key's quota. */
+async function admitAll(context: IntakeContext, checked: (Examined | HttpError)[]): Promise<(Examined | HttpError)[]> {
+  const { database, rateLimits, quotas, allowUnregisteredTypes } = context;
+  const known = await knownAs(
+    database.read,
+    checked.filter(isDocument).map(({ envelope }) => envelope.hash),
+  );
+  const admit = async (document: Examined): Promise<Examined> => {
+    const { envelope } = document;
+    if (known.has(envelope.hash)) return document;
+    await rateLimits.spend(envelope.type === "tombstone" ? quotas.tombstones : quotas.documents, signerOf(envelope));
+    if (envelope.type === "schema" || !isBuiltIn(envelope.type)) {
+      // Loaded on demand, since its validator takes longer to load than most commands take to run.
+      const { checkCustomType } = await import("./custom-types.ts");
+      await checkCustomType(database.read, envelope, allowUnregisteredTypes);
+      await new Promise(setImmediate);
+    }
+    return document;
+  };
+  const admitted: (Examined | HttpError)[] = [];
+  for (const each of checked) admitted.push(isDocument(each) ? await admit(each).catch(asRefusal) : each);
+  return admitted;
+}
+
+async function write(database: MirrorDatabase, documents: Examined[]): ReturnType<typeof append> {
+  if (documents.length === 0) return { arrivals: [], erased: false };
+  return database.write(({ db }) => append(db, documents));
+}
+
+function receipt(value: unknown, outcome: Arrival | HttpError): Receipt {
+  const hash = HashSchema.safeParse((value as { hash?: unknown } | null)?.hash).data ?? null;
+  if (outcome === "stored" || outcome === "held") return { hash, status: outcome === "stored" ? 201 : 200 };
+  const refusal = outcome instanceof HttpError ? outcome : unavailable(outcome);
+  return { hash, status: refusal.status, refusal };
+}
+
+function isDocument(each: Examined | HttpError): each is Examined {
+  return !(each instanceof HttpError);
+}

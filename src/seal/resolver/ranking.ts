@@ -1,0 +1,28 @@
+import type { Standing } from "./results.ts";
+
+export type Candidate = Omit<Standing, "groundingDepth"> & { hash: string; relevance: number };
+
+/** Everything but the words adds at most a fifth. */
+const PRIOR_SHARE = 0.2;
+const DEMOTION = 0.25;
+
+/** Scores and orders candidates, best first. */
+export function rank<Each extends Candidate>(candidates: Each[]): (Each & { text: number; score: number })[] {
+  const best = Math.max(...candidates.map(({ relevance }) => relevance));
+  const scored = candidates.map((candidate) => {
+    const text = candidate.relevance / best;
+    const demoted = candidate.marks.includes("superseded") || candidate.marks.includes("failing");
+    return { ...candidate, text, score: text * (1 + PRIOR_SHARE * prior(candidate)) * (demoted ? DEMOTION : 1) };
+  });
+  const byHash = new Map(scored.map((each) => [each.hash, each]));
+  // A hash cannot cite itself, so the chain of successors ends.
+  const belowSuccessors = ({ score, supersededBy = "" }: (typeof scored)[number]): number => {
+    const successor = byHash.get(supersededBy);
+    return successor ? Math.min(score, belowSuccessors(successor) * 0.99) : score;
+  };
+  return scored.map((each) => ({ ...each, score: belowSuccessors(each) })).sort((a, b) => b.score - a.score);
+}
+
+function prior({ signals: { recency, contributor, outcomes, coldStart } }: Candidate): number {
+  return 0.2 * recency + 0.2 * contributor + 0.4 * outcomes + (coldStart ? 0 : 0.2);
+}
