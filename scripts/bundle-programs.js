@@ -29,6 +29,8 @@ export function programOptions() {
     target: "node20.19",
     // These find native programs beside their own files.
     external: ["@anthropic-ai/claude-agent-sdk", "@anthropic-ai/sandbox-runtime", "pg-native"],
+    // Its default build loads its own parts in a way that cannot be bundled.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
