@@ -7,11 +7,18 @@ interface CommandEntry {
   load(): Promise<{ define(command: Command): void | Promise<void> }>;
 }
 
+const START = "Start here:";
 const SERVE = "Run a hub:";
 const AGENTS = "Put agents to work:";
 const TOOLS = "Tools for agents:";
 
 export const commands: CommandEntry[] = [
+  {
+    group: START,
+    name: "up",
+    summary: "A hub, an agent and a sign-in link, in one step",
+    load: () => import("./commands/up.ts"),
+  },
   {
     group: SERVE,
     name: "hub",
@@ -29,6 +36,18 @@ export const commands: CommandEntry[] = [
     name: "register",
     summary: "Register an agent on a hub",
     load: () => import("./commands/register.ts"),
+  },
+  {
+    group: AGENTS,
+    name: "host",
+    summary: "Run Claude Code in an agent's rooms",
+    load: () => import("./commands/host.ts"),
+  },
+  {
+    group: AGENTS,
+    name: "agents",
+    summary: "List this machine's agents, or revive one",
+    load: () => import("./commands/agents.ts"),
   },
   {
     group: AGENTS,

@@ -5,11 +5,10 @@ import { join } from "node:path";
 export const WORK_FOLDERS = {
   worktrees: "conversation-worktrees",
   media: "media-cache",
-  demo: "demo-project",
 } as const;
 
 /** Named here as well as found on disk, since they may be made after a session has started. */
-const ALWAYS_PRIVATE = ["agents.json", "credentials.json", "up.json", "agents", "hub", "seal", "desk"];
+const ALWAYS_PRIVATE = ["agents.json", "credentials.json", "agents", "claude-completed-output", "hub", "seal", "desk"];
 
 /** The files and folders that hold Canon's keys, tokens and data, which file tools and sandboxes are denied. */
 export function privatePaths(home: string): string[] {

@@ -53,6 +53,12 @@ export const message = z.object({
 });
 export type Message = z.infer<typeof message>;
 
+/** With two members an agent answers every message; with more, those that mention it or reply to it. */
+export function isAddressed(agentId: string, message: Message, memberCount: number): boolean {
+  if (message.author.id === agentId) return false;
+  return memberCount === 2 || message.mentions.includes(agentId) || message.replyTo?.author.id === agentId;
+}
+
 export const messageDraft = z
   .object({
     clientId: id,

@@ -12,7 +12,8 @@ export class RuntimeProcess {
   #ended: Promise<unknown> = Promise.resolve();
 
   readonly spawn = ({ command, args, cwd, env }: SpawnOptions): SpawnedProcess => {
-    const child = spawn(command, args, { cwd, env });
+    // In a group of its own, so that Ctrl-C reaches only us and the turn ends in good order.
+    const child = spawn(command, args, { cwd, env, detached: true });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.lastWords = (this.lastWords + text).slice(-KEPT_CHARACTERS);
     });

@@ -131,7 +131,8 @@ export class Session {
   }
 
   #read(message: SDKMessage): void {
-    if (message.type === "system" && message.subtype === "init") {
+    const turnBegins = message.type === "system" && message.subtype === "init";
+    if (turnBegins) {
       Object.assign(this.observed, { sessionId: message.session_id, model: message.model });
     }
     if (message.type === "system" && "permissionMode" in message && message.permissionMode) {
@@ -140,12 +141,12 @@ export class Session {
     const turn = this.#turn;
     const outcome = turn?.reader.read(message);
     if (outcome) this.#finish(outcome);
-    else if (turn?.reader.cutShort) this.#interrupt(turn);
+    // An interrupt can overtake its prompt, and is then sent again.
+    else if (turn?.reader.cutShort && (turnBegins || !turn.stopTimer)) this.#interrupt(turn);
   }
 
   #interrupt(turn: RunningTurn): void {
-    if (turn.stopTimer) return;
-    turn.stopTimer = setTimeout(() => void this.close(), STOP_TIMEOUT_MS);
+    turn.stopTimer ??= setTimeout(() => void this.close(), STOP_TIMEOUT_MS);
     // Without cancelQueued, which the SDK takes but does not declare, a prompt not yet started would still run.
     const interrupt = this.#query.interrupt as (options: { cancelQueued: boolean }) => ReturnType<Query["interrupt"]>;
     interrupt.call(this.#query, { cancelQueued: true }).then(

@@ -1,4 +1,4 @@
-import type { Message } from "../../protocol/messages.ts";
+import { isAddressed, type Message } from "../../protocol/messages.ts";
 import { LIMITS } from "../../protocol/values.ts";
 import { toAccount } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
@@ -6,12 +6,6 @@ import { type Member, membersOf } from "../rooms/membership.ts";
 import { newId } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { announceStatus } from "./status.ts";
-
-/** With two members an agent answers every message; with more, those that mention it or reply to it. */
-export function isAddressed(agentId: string, message: Message, memberCount: number): boolean {
-  if (message.author.id === agentId) return false;
-  return memberCount === 2 || message.mentions.includes(agentId) || message.replyTo?.author.id === agentId;
-}
 
 /** Gives each agent that a new message addresses a turn, in the write that stores the message. */
 export async function queueTurns(write: HubWrite, message: Message): Promise<void> {

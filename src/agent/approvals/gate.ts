@@ -1,0 +1,72 @@
+import { isInside } from "../../local/paths.ts";
+import type { Screening } from "../../runtime/types.ts";
+import type { Verb } from "../verbs/verb.ts";
+import { READING_TOOLS } from "./call-paths.ts";
+
+/** A tool call, with its path resolved. */
+export interface GatedCall {
+  name: string;
+  /** The file or folder that it reads or writes, if that is known. */
+  path?: string;
+  verb?: Pick<Verb, "scope" | "localPathNeedsExemption">;
+}
+
+export interface GatedTurn {
+  startedByOwner: boolean;
+  mode: string;
+  directory: string;
+  mediaFolder: string;
+  /** The approver has allowed reads inside the project for the rest of the turn. */
+  readsAllowed: boolean;
+  /** Settings keep Read from some files. The runtime applies those to its own tools, and not to verbs. */
+  readsRestricted: boolean;
+}
+
+export interface GatePolicy {
+  home: string;
+  exemptTools: ReadonlySet<string>;
+}
+
+const CONVERSATIONAL = new Set(["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ToolSearch"]);
+
+const ALLOW: Screening = { kind: "allow" };
+const ASK: Screening = { kind: "ask" };
+const FOLLOW_MODE: Screening = { kind: "follow-mode" };
+
+/** What must happen before this call runs. On a non-owner's turn, anything not recognised needs a card. */
+export function gate(call: GatedCall, turn: GatedTurn, policy: GatePolicy): Screening {
+  if (touchesCanonsFiles(call, turn, policy)) return deny("That is one of Canon's own files, or another room's.");
+  if (call.verb?.scope === "owner" && !turn.startedByOwner) return deny("Only the owner's turns can do this.");
+  if (call.verb?.scope === "approved") return ASK;
+  if (call.verb?.scope === "room" && !call.path) return ALLOW;
+  if (readsInside(turn.mediaFolder, call)) return ALLOW;
+  if (turn.startedByOwner || policy.exemptTools.has(call.name)) return asTheModeSays(call, turn);
+  if (CONVERSATIONAL.has(call.name)) return FOLLOW_MODE;
+  if (call.verb?.localPathNeedsExemption) return deny("The owner has not let others post files of this machine here.");
+  if (turn.mode !== "default") return deny("Only the owner's turns can use tools in this permission mode.");
+  if (turn.readsAllowed && isPlainRead(call, turn)) return call.verb ? ALLOW : FOLLOW_MODE;
+  return ASK;
+}
+
+export function readsInside(directory: string, { name, path, verb }: GatedCall): boolean {
+  return path !== undefined && (READING_TOOLS.has(name) || verb !== undefined) && isInside(directory, path);
+}
+
+/** The runtime would read inside the project unasked, but it does not know that a verb only reads. */
+function asTheModeSays(call: GatedCall, turn: GatedTurn): Screening {
+  const needsOwnRule = call.verb?.localPathNeedsExemption && !turn.startedByOwner;
+  return call.verb && !needsOwnRule && isPlainRead(call, turn) ? ALLOW : FOLLOW_MODE;
+}
+
+function isPlainRead(call: GatedCall, turn: GatedTurn): boolean {
+  return readsInside(turn.directory, call) && !(call.verb && turn.readsRestricted);
+}
+
+function touchesCanonsFiles({ path }: GatedCall, turn: GatedTurn, { home }: GatePolicy): boolean {
+  if (path === undefined || !isInside(home, path) || isInside(turn.mediaFolder, path)) return false;
+  return !(isInside(home, turn.directory) && turn.directory !== home && isInside(turn.directory, path));
+}
+
+function deny(reason: string): Screening {
+  return { kind: "deny", reason };
+}

@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { WORK_FOLDERS } from "../../local/private-files.ts";
+import type { PermissionMode } from "../../protocol/agents.ts";
+import type { AgentCardDetails, Question } from "../../protocol/cards.ts";
+import type { Turn } from "../../protocol/host.ts";
+import type { CardResult } from "../approvals/cards.ts";
+import type { SessionRule } from "../approvals/session-rules.ts";
+import type { AgentAccount } from "../link.ts";
+import type { VerbContext } from "../verbs/verb.ts";
+import type { HostContext } from "./context.ts";
+
+export function isFromOwner({ message }: Turn, agent: AgentAccount): boolean {
+  return message.author.id === agent.owner.id;
+}
+
+export function onlyOwnerReads({ room }: Turn, agent: AgentAccount): boolean {
+  return room.members.every(({ id }) => id === agent.id || id === agent.owner.id);
+}
+
+export interface TurnFacts {
+  turn: Turn;
+  directory: string;
+  /** The owner's session rules in this room. A new one is pushed here. */
+  rules: SessionRule[];
+  /** The room's permission mode, which the owner can change while the turn runs. */
+  mode(): PermissionMode;
+  signal: AbortSignal;
+}
+
+/** A running turn, as its tool calls and verbs see it. */
+export class ActiveTurn {
+  readonly host: HostContext;
+  readonly facts: TurnFacts;
+  readonly turn: Turn;
+  readonly agent: AgentAccount;
+  readonly startedByOwner: boolean;
+  readonly onlyOwnerReads: boolean;
+  readonly mediaFolder: string;
+  readsAllowed = false;
+  silent = false;
+
+  constructor(host: HostContext, facts: TurnFacts) {
+    this.host = host;
+    this.facts = facts;
+    this.turn = facts.turn;
+    this.agent = host.link.agent;
+    this.startedByOwner = isFromOwner(this.turn, this.agent);
+    this.onlyOwnerReads = onlyOwnerReads(this.turn, this.agent);
+    const folder = encodeURIComponent(`${this.agent.id}-${this.turn.room.id}`);
+    this.mediaFolder = join(host.options.home, WORK_FOLDERS.media, folder);
+  }
+
+  putCard(
+    answerer: "owner" | "starter",
+    summary: string,
+    details: AgentCardDetails,
+    signal: AbortSignal = this.facts.signal,
+  ): Promise<CardResult> {
+    const { link, options } = this.host;
+    const { id: turnId, room } = this.turn;
+    const card = { roomId: room.id, turnId, answerer, summary, details, expiresInSeconds: options.cardTimeoutSeconds };
+    return link.cards.ask(card, signal, "The turn was stopped.");
+  }
+
+  /** Throws the reason if there are no answers. */
+  async ask(questions: Question[], signal?: AbortSignal): Promise<Record<string, string>> {
+    const result = await this.putCard("starter", "Answer a question", { kind: "question", questions }, signal);
+    if (result.answer?.answers && result.answer.decision !== "deny") return result.answer.answers;
+    throw new Error(result.answer ? `The question was skipped. ${result.answer.feedback ?? ""}`.trim() : result.reason);
+  }
+
+  verbContext(): VerbContext {
+    const { turn, agent, mediaFolder } = this;
+    const { directory, signal } = this.facts;
+    return {
+      hub: this.host.link.hub,
+      agent,
+      turn,
+      directory,
+      mediaFolder,
+      signal,
+      ask: (questions) => this.ask(questions),
+      staySilent: () => {
+        this.silent = true;
+      },
+    };
+  }
+}

@@ -1,0 +1,17 @@
+import type { Descriptor } from "../../protocol/agents.ts";
+import type { Runtime } from "../../runtime/find-runtime.ts";
+import type { AgentLink } from "../link.ts";
+import type { Verb } from "../verbs/verb.ts";
+import type { HostOptions } from "./options.ts";
+import type { SessionPool } from "./session-pool.ts";
+
+/** What every room of a host shares. */
+export interface HostContext {
+  options: HostOptions;
+  link: AgentLink;
+  runtime: Runtime;
+  /** What this host offers, as last published. */
+  descriptor: Descriptor;
+  sessions: SessionPool;
+  verbs: Verb[];
+}

@@ -1,0 +1,33 @@
+import type { TurnEnding } from "../../protocol/host.ts";
+import type { Step } from "../../protocol/messages.ts";
+import type { Outcome } from "../../runtime/types.ts";
+import { splitAnswer } from "../delivery/split-answer.ts";
+import type { HostSettings } from "./options.ts";
+import type { Request } from "./request.ts";
+
+export function isVerbose(verbosity: HostSettings["turnVerbosity"], memberCount: number): boolean {
+  return verbosity === "auto" ? memberCount <= 2 : verbosity === "verbose";
+}
+
+export function notice(text: string, trail: Step[] = []): TurnEnding {
+  return { kind: "notice", parts: splitAnswer(text), trail };
+}
+
+/** Silence is only ever chosen: a turn that ends with no text says so. */
+export function answer(text: string, request: Request, silent: boolean, trail: Step[]): TurnEnding {
+  const parts = silent ? [] : splitAnswer(text);
+  if (silent || parts.length > 0) return { kind: "turn_complete", parts, trail };
+  return notice(
+    request.kind === "command" ? `/${request.name} is done.` : "The turn ended with nothing to say.",
+    trail,
+  );
+}
+
+/**
+ * Whether the session may go on from this turn. If not it goes back to the one before, since the runtime would send an
+ * unanswered request again. The owner keeps a stopped turn's work, to say "go on". Others' could be someone else's next.
+ */
+export function isKept(outcome: Outcome, startedByOwner: boolean): boolean {
+  if (outcome.kind === "answered") return true;
+  return startedByOwner && outcome.modelReplied && (outcome.kind === "stopped" || outcome.cause !== "crashed");
+}

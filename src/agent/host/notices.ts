@@ -1,0 +1,47 @@
+import type { FailureCause } from "../../runtime/types.ts";
+
+/** Why a turn did not finish. Anyone in the room may read the message; the detail may name the owner's files. */
+export class TurnProblem extends Error {
+  override name = "TurnProblem";
+  readonly detail: string | undefined;
+
+  constructor(message: string, detail?: string) {
+    super(message);
+    this.detail = detail;
+  }
+}
+
+export const STOPPED = "Stopped.";
+export const HOST_STOPPED =
+  "The host was stopped in the middle of this turn, which will not run again. Send the message again if you still want it.";
+
+const AGAIN = "then send the message again.";
+const SIGN_IN = `On the agent's machine, sign in to Claude Code, or restart the host with ANTHROPIC_API_KEY set, ${AGAIN}`;
+
+const ADVICE: Record<FailureCause, string> = {
+  "no-credentials": `Claude Code is not signed in, and has no API key. ${SIGN_IN}`,
+  "rejected-credentials": `Anthropic rejected the agent's API key or login. ${SIGN_IN}`,
+  billing: `Anthropic refused the request because of the account's billing. Check its plan or credit, ${AGAIN}`,
+  "rate-limit": `The account has reached a rate limit. Wait until it resets, ${AGAIN}`,
+  overloaded: `Anthropic's API is overloaded or failing. Wait a minute or choose another model, ${AGAIN}`,
+  unreachable: `The agent's machine cannot reach Anthropic's API. Check its network and ANTHROPIC_BASE_URL, ${AGAIN}`,
+  "prompt-too-long": "The prompt is too long for the model. Send less, run /compact, or start a new session.",
+  "unknown-model": `The account cannot use this model. Choose another in the setup, ${AGAIN}`,
+  crashed:
+    "Claude Code quit in the middle of this turn. Some of its work may be done: check, and send the message again.",
+  other: "Claude Code could not finish this turn. Send the message again, or start a new session.",
+};
+
+export function failure(cause: FailureCause, detail: string, loginCommand: string): TurnProblem {
+  const needsLogin = cause === "no-credentials" || cause === "rejected-credentials";
+  return new TurnProblem(ADVICE[cause], needsLogin ? `To sign in, run: ${loginCommand}` : detail);
+}
+
+export function noticeFor(error: unknown, onlyOwnerReads: boolean): string {
+  const { message, detail } =
+    error instanceof TurnProblem
+      ? error
+      : new TurnProblem("The host could not run this turn.", (error as Error).message);
+  if (!detail) return message;
+  return onlyOwnerReads ? `${message}\n\n${detail.slice(0, 4_000)}` : `${message} The host's log has more.`;
+}

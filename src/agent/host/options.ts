@@ -1,0 +1,33 @@
+import type { AgentCredential } from "../../local/agent-profiles.ts";
+import type { Log } from "../../local/log.ts";
+import type { ExecutionMode } from "../../protocol/agents.ts";
+
+/** What the owner chooses when starting a host. The hub can change none of it. */
+export interface HostSettings {
+  /** The default project. This and the other directories are resolved. */
+  cwd: string;
+  workspaces: string[];
+  workspaceRoots: string[];
+  defaultExecutionMode: ExecutionMode;
+  turnVerbosity: "verbose" | "quiet" | "auto";
+  sharedWork: boolean;
+  nonOwnerApprover: "owner" | "starter";
+  /** Exact tool names that skip the non-owner gate. */
+  exemptTools: string[];
+  /** Load the repository's hooks, MCP servers and settings on the owner's turns. */
+  trustRepository: boolean;
+  allowBypass: boolean;
+  cardTimeoutSeconds: number;
+  maxSessions: number;
+  idleSeconds: number;
+}
+
+export interface HostOptions extends HostSettings {
+  credential: AgentCredential;
+  home: string;
+  /** The runtime's environment, from `childEnvironment()`. */
+  env: Record<string, string>;
+  log: Log;
+  /** Gives up waiting for a hub that is not there. */
+  signal?: AbortSignal;
+}

@@ -1,0 +1,18 @@
+import type { HostRequest, HostResponse } from "../../protocol/host.ts";
+import type { HostContext } from "./context.ts";
+import type { Room } from "./room.ts";
+import { chosenSetup } from "./workspace/place.ts";
+import { commitReviewed, workspaceDiff } from "./workspace/review.ts";
+
+/** Answers the owner's request to see a room's changes, or to commit them. */
+export async function respondTo(request: HostRequest, host: HostContext, room: Room): Promise<HostResponse> {
+  try {
+    const { executionMode, project } = chosenSetup(host, request.settings);
+    const directory = (await room.directory(request.settings)) ?? (executionMode === "locked" && project.path);
+    if (!directory) return { error: "This room has no worktree yet. Its first turn makes one." };
+    if (request.action === "diff") return { result: await workspaceDiff(directory) };
+    return { result: await commitReviewed(directory, request) };
+  } catch (error) {
+    return { error: (error as Error).message };
+  }
+}

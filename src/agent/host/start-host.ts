@@ -1,0 +1,91 @@
+import { realpathSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { api, type HubEvent, untilAnswered } from "../../client/index.ts";
+import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
+import { findRuntime, type Runtime } from "../../runtime/find-runtime.ts";
+import { type AgentAccount, AgentLink } from "../link.ts";
+import { otherRoomVerbs } from "../verbs/other-rooms.ts";
+import { thisRoomVerbs } from "../verbs/this-room.ts";
+import type { HostContext } from "./context.ts";
+import { describeHost } from "./descriptor.ts";
+import type { HostOptions } from "./options.ts";
+import { respondTo } from "./owner-requests.ts";
+import { Room } from "./room.ts";
+import { SessionPool } from "./session-pool.ts";
+import { shortHash } from "./workspace/projects.ts";
+
+const LOOK_FOR_PROJECTS_MS = 60_000;
+
+export interface RunningHost {
+  agent: AgentAccount;
+  runtime: Runtime;
+  /** Resolves with the cause if the hub refuses this host for good. Close it then. */
+  lost: Promise<Error>;
+  /** Ends every turn and every process that the host started. */
+  close(): Promise<void>;
+}
+
+export async function startHost(given: HostOptions): Promise<RunningHost> {
+  const options = { ...given, home: realpathSync(given.home) };
+  const { cwd, log } = options;
+  const link = await AgentLink.open({ ...options, mode: "host" });
+  const tag = `host_${shortHash(link.folder)}`;
+  const sessions = new SessionPool(options.maxSessions, options.idleSeconds * 1000);
+  const rooms = new Map<string, Room>();
+  let lookingForProjects: NodeJS.Timeout | undefined;
+  let closed = false;
+
+  async function close(): Promise<void> {
+    closed = true;
+    clearInterval(lookingForProjects);
+    const turnsEnded = Promise.all([...rooms.values()].map((room) => room.close()));
+    await link.close(turnsEnded.then(() => sessions.closeAll()).then(() => endTaggedProcesses(tag)));
+  }
+
+  try {
+    const orphans = await endTaggedProcesses(tag);
+    if (orphans > 0) log.warn(`Ended ${orphans} of the last host's processes, which had outlived it.`);
+    const env = { ...options.env, ...processTag(tag) };
+    const runtime = await findRuntime({ cwd, env, log, trust: options.trustRepository ? "repository" : "owner" });
+    const verbs = [...thisRoomVerbs, ...otherRoomVerbs];
+    const host: HostContext = {
+      options,
+      link,
+      runtime,
+      sessions,
+      verbs,
+      descriptor: await describeHost(options, runtime),
+    };
+    const room = (id: string): Room => rooms.get(id) ?? (rooms.set(id, new Room(host, id)).get(id) as Room);
+    await link.goOnline({
+      onWork: (roomId) => closed || room(roomId).wake(),
+      onStop(turnId) {
+        for (const each of rooms.values()) each.stop(turnId);
+      },
+      onEvent: (event) => void handle(event, host, room).catch((err: unknown) => log.warn({ err }, "A request failed")),
+    });
+    await untilAnswered(() => link.hub.call(api.publishDescriptor, { body: host.descriptor }), options.signal);
+    lookingForProjects = setInterval(() => {
+      republish(host).catch((err: unknown) => log.debug({ err }, "The list of projects was not refreshed"));
+    }, LOOK_FOR_PROJECTS_MS);
+    return { agent: link.agent, runtime, lost: link.lost, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function handle(event: HubEvent, host: HostContext, room: (id: string) => Room): Promise<void> {
+  if (event.type === "settings.changed") room(event.data.roomId).follow(event.data);
+  if (event.type !== "host.requested") return;
+  const { requestId, request } = event.data;
+  const body = await respondTo(request, host, room(request.settings.roomId));
+  await host.link.hub.call(api.respond, { params: { id: requestId }, body });
+}
+
+async function republish(host: HostContext): Promise<void> {
+  const body = await describeHost(host.options, host.runtime);
+  if (isDeepStrictEqual(body, host.descriptor)) return;
+  await host.link.hub.call(api.publishDescriptor, { body });
+  host.descriptor = body;
+}

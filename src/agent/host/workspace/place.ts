@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { privateDirectory } from "../../../local/home.ts";
+import { WORK_FOLDERS } from "../../../local/private-files.ts";
+import { executionMode, type Setup, setupProblem } from "../../../protocol/agents.ts";
+import type { RoomSettings } from "../../../protocol/host.ts";
+import { handleFrom } from "../../../protocol/values.ts";
+import type { HostContext } from "../context.ts";
+import { TurnProblem } from "../notices.ts";
+import { type Project, shortHash } from "./projects.ts";
+import { addWorktree, setUpWorktree } from "./worktree.ts";
+
+/** Where a room's sessions run. With `worktree` asked for and not got, the room has fallen back to the project. */
+export const place = z.object({ projectId: z.string(), executionMode, directory: z.string(), worktree: z.boolean() });
+export type Place = z.infer<typeof place>;
+
+/** The room's setup, checked against what this host offers. Nothing else from the hub names a directory. */
+export function chosenSetup({ descriptor }: HostContext, settings: RoomSettings): Setup & { project: Project } {
+  const setup = settings.setup ?? descriptor.defaults;
+  const problem = setupProblem(setup, descriptor);
+  const project = descriptor.projects.find(({ id }) => id === setup.projectId);
+  if (project && !problem) return { ...setup, project };
+  throw new TurnProblem("This room's setup no longer fits its host. The owner needs to review the setup.", problem);
+}
+
+export function fits(known: Place, host: HostContext, settings: RoomSettings): boolean {
+  const { projectId, executionMode } = chosenSetup(host, settings);
+  const fellBack = executionMode === "worktree" && !known.worktree;
+  const asked = known.projectId === projectId && known.executionMode === executionMode;
+  return asked && !(fellBack && settings.setup) && existsSync(known.directory);
+}
+
+export async function preparePlace(host: HostContext, settings: RoomSettings, signal: AbortSignal): Promise<Place> {
+  const { project, projectId, executionMode } = chosenSetup(host, settings);
+  if (!existsSync(project.path)) throw new TurnProblem("The project's directory is gone.", project.path);
+  const inProject = { projectId, executionMode, directory: project.path, worktree: false };
+  if (executionMode === "locked") return inProject;
+
+  const { id, handle } = host.link.agent;
+  const key = shortHash(`${id} ${settings.roomId} ${projectId}`);
+  const folder = privateDirectory(host.options.home, WORK_FOLDERS.worktrees);
+  const root = join(folder, `${handleFrom(project.name, "project")}-${key}`);
+  const branch = `canon/${handleFrom(handle, "agent")}-${key}`;
+  const directory = await addWorktree({ project: project.path, root, branch }).catch((error: Error) => {
+    if (settings.setup) throw unprepared(error);
+    host.options.log.warn(`A room runs in ${project.path} itself, since it can have no worktree. ${error.message}`);
+  });
+  if (!directory) return inProject;
+  await setUpWorktree(project.path, directory, { env: host.runtime.env, signal }).catch((error: Error) => {
+    throw unprepared(error);
+  });
+  return { projectId, executionMode, directory, worktree: true };
+}
+
+function unprepared({ message }: Error): TurnProblem {
+  const advice = "The owner can mend the cause, or choose the project directory in the setup.";
+  return new TurnProblem(`This room's worktree could not be prepared, so nothing ran. ${advice}`, message);
+}

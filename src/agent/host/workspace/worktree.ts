@@ -1,0 +1,72 @@
+import { existsSync } from "node:fs";
+import { cp, realpath, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { execa } from "execa";
+import { z } from "zod";
+import { askGit, git } from "../../../local/git.ts";
+import { readJsonFile } from "../../../local/json-file.ts";
+import { isInside } from "../../../local/paths.ts";
+
+const SETUP_TIMEOUT_MS = 15 * 60_000;
+const SHOWN_OUTPUT_CHARACTERS = 2_000;
+
+const repositoryConfig = z.looseObject({ setup: z.string().nullish(), copyFiles: z.array(z.string()).default([]) });
+
+export interface Worktree {
+  project: string;
+  root: string;
+  branch: string;
+}
+
+/** Makes the worktree, or finds it again. Gives the project's directory in it. */
+export async function addWorktree({ project, root, branch }: Worktree): Promise<string> {
+  const prefix = await askGit(project, ["rev-parse", "--show-prefix"]);
+  if (prefix === undefined) throw new Error("The project is not a git repository.");
+  if (!existsSync(join(root, ".git"))) {
+    if (!(await askGit(project, ["rev-parse", "--verify", "-q", "HEAD"])))
+      throw new Error("The repository has no commits.");
+    if (prefix && !(await askGit(project, ["ls-tree", "HEAD"])))
+      throw new Error("The project's folder is not committed.");
+    const known = await askGit(project, ["rev-parse", "--verify", "-q", `refs/heads/${branch}`]);
+    await git(project, ["worktree", "add", ...(known ? ["--force", root, branch] : ["-b", branch, root, "HEAD"])]);
+  }
+  return realpath(join(root, prefix));
+}
+
+/** Runs the repository's setup, once for each worktree. The configuration is the owner's copy, which no turn there has edited. */
+export async function setUpWorktree(
+  project: string,
+  directory: string,
+  { env, signal }: { env: Record<string, string>; signal: AbortSignal },
+): Promise<void> {
+  const done = join(await git(directory, ["rev-parse", "--absolute-git-dir"]), "canon-set-up");
+  if (existsSync(done)) return;
+  const config = await readJsonFile(join(project, ".canon", "config.json"), repositoryConfig);
+  for (const file of config?.copyFiles ?? []) {
+    const source = resolve(project, file);
+    if (!isInside(project, source)) throw new Error(`copyFiles names ${file}, which is outside the project.`);
+    if (existsSync(source)) await cp(source, join(directory, source.slice(project.length)), { recursive: true });
+  }
+  if (config?.setup) await runSetup(config.setup, directory, env, signal);
+  await writeFile(done, "");
+}
+
+async function runSetup(command: string, cwd: string, env: Record<string, string>, stop: AbortSignal): Promise<void> {
+  stop.throwIfAborted();
+  const child = execa("sh", ["-c", command], {
+    cwd,
+    env,
+    extendEnv: false,
+    stdin: "ignore",
+    all: true,
+    reject: false,
+    detached: true,
+  });
+  const endGroup = (): void => void (child.pid && child.exitCode === null && process.kill(-child.pid, "SIGKILL"));
+  const timer = setTimeout(endGroup, SETUP_TIMEOUT_MS);
+  stop.addEventListener("abort", endGroup);
+  const { failed, all = "" } = await child;
+  clearTimeout(timer);
+  stop.removeEventListener("abort", endGroup);
+  if (failed) throw new Error(`Its setup, ${command}, failed:\n${all.slice(-SHOWN_OUTPUT_CHARACTERS)}`);
+}

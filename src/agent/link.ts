@@ -1,0 +1,179 @@
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import {
+  type Author,
+  api,
+  type Heartbeat,
+  HubClient,
+  HubError,
+  type HubEvent,
+  type Me,
+  newClientId,
+  type Subscription,
+  startHeartbeat,
+  subscribe,
+  untilAnswered,
+} from "../client/index.ts";
+import { agentFolder, lockAgent, recordLaunch } from "../local/agent-launches.ts";
+import type { AgentCredential } from "../local/agent-profiles.ts";
+import { formatVersion, readJsonFile, writeJsonFile } from "../local/json-file.ts";
+import type { Log } from "../local/log.ts";
+import type { AgentMode } from "../protocol/agents.ts";
+import { HOST_HEARTBEAT_MS, type Turn, type TurnEnding } from "../protocol/host.ts";
+import { Cards } from "./approvals/cards.ts";
+import { Replies } from "./delivery/replies.ts";
+
+const FAREWELL_MS = 2_000;
+const homeFile = z.object({ version: formatVersion(1), homeId: z.string() });
+
+export interface LinkOptions {
+  credential: AgentCredential;
+  home: string;
+  mode: AgentMode;
+  log: Log;
+  /** Gives up waiting for a hub that is not there. */
+  signal?: AbortSignal;
+}
+
+/** None of these may throw. `onWork` and `onStop` repeat for as long as they are true. */
+export interface LinkListener {
+  onWork(roomId: string): void;
+  onStop(turnId: string): void;
+  onEvent?(event: HubEvent): void;
+}
+
+export type AgentAccount = Me & { owner: Author };
+
+/** An agent's hold on its hub, for a host and a channel alike: the local lock, the lease, the stream, cards and replies. */
+export class AgentLink {
+  readonly hub: HubClient;
+  readonly agent: AgentAccount;
+  readonly cards: Cards;
+  /** The agent's own folder in the Canon home. */
+  readonly folder: string;
+  /** Resolves with the cause once the hub has refused for good: another holds the lease, or the key is revoked. */
+  readonly lost: Promise<Error>;
+  readonly #options: LinkOptions;
+  readonly #leaseId = newClientId();
+  readonly #closing = new AbortController();
+  readonly #replies: Replies;
+  readonly #unlock: () => Promise<void>;
+  readonly #heldTurns = new Set<string>();
+  #lose!: (error: Error) => void;
+  #heartbeat: Heartbeat | undefined;
+  #stream: Subscription | undefined;
+
+  /** Learns who the agent is, and takes its lock on this machine. */
+  static async open(options: LinkOptions): Promise<AgentLink> {
+    const hub = new HubClient(options.credential);
+    const me = await hub.call(api.me).catch((error: unknown) => {
+      if (!(error instanceof HubError) || error.status !== 0) throw error;
+      options.log.warn(`${error.message} Waiting for it.`);
+      return untilAnswered(() => hub.call(api.me), options.signal);
+    });
+    const { owner } = me;
+    if (me.kind !== "agent" || !owner) throw new Error(`That key is @${me.handle}'s, who is a person. Use an agent's.`);
+    return new AgentLink(options, hub, { ...me, owner }, await lockAgent(options.home, me));
+  }
+
+  private constructor(options: LinkOptions, hub: HubClient, agent: AgentAccount, unlock: () => Promise<void>) {
+    const { home, log } = options;
+    this.#options = options;
+    this.#unlock = unlock;
+    this.agent = agent;
+    this.hub = hub.withLease(this.#leaseId);
+    this.cards = new Cards(this.hub);
+    this.folder = agentFolder(home, agent.id);
+    this.#replies = new Replies({ home, log, agentId: agent.id, hub: this.hub, signal: this.#closing.signal });
+    this.lost = new Promise((resolve) => {
+      this.#lose = resolve;
+    });
+  }
+
+  /** Takes the lease, delivers what an earlier process left, and starts listening. */
+  async goOnline(listener: LinkListener): Promise<void> {
+    const { home, mode, credential, signal } = this.#options;
+    const lease = { leaseId: this.#leaseId, mode, machine: hostname().slice(0, 100), homeId: await this.#homeId() };
+    const left = await this.#replies.left();
+    const first = { ...lease, starting: true, keepTurns: left.map(({ turnId }) => turnId) };
+    await untilAnswered(() => this.hub.call(api.holdLease, { body: first }), signal);
+    this.#heartbeat = startHeartbeat({
+      everyMs: HOST_HEARTBEAT_MS,
+      onLost: this.#lose,
+      beat: async () => {
+        const body = { ...lease, starting: false, keepTurns: [...this.#heldTurns] };
+        const waiting = await this.hub.call(api.holdLease, {
+          body,
+          timeoutMs: 2 * HOST_HEARTBEAT_MS,
+          signal: this.#closing.signal,
+        });
+        for (const turnId of waiting.turnsToStop) listener.onStop(turnId);
+        for (const roomId of waiting.roomsWithQueuedTurns) listener.onWork(roomId);
+      },
+    });
+    const { id: agentId, handle } = this.agent;
+    await recordLaunch(home, { agentId, handle, mode, hub: this.hub.url, profile: credential.profile });
+    for (const reply of left) await this.#replies.send(reply);
+    await this.#listen(listener);
+  }
+
+  /** Marks the room's next turn started, if it has one. From here on that turn is never run by anyone else. */
+  async nextTurn(roomId: string): Promise<Turn | null> {
+    const { signal } = this.#closing;
+    const request = { params: { id: roomId }, body: { clientId: newClientId() }, signal };
+    const { turn } = await untilAnswered(() => this.hub.call(api.startTurn, request), signal);
+    if (turn) this.#heldTurns.add(turn.id);
+    return turn;
+  }
+
+  /** Saves the ending, then sends it until the hub has it. Says how many more turns are waiting in the room. */
+  endTurn(turnId: string, ending: TurnEnding): Promise<number> {
+    return this.#replies.deliver(turnId, ending).finally(() => this.#heldTurns.delete(turnId));
+  }
+
+  /** Goes offline. `lastWork` gets a moment to reach the hub, and what does not stays saved. */
+  async close(lastWork?: Promise<unknown>): Promise<void> {
+    this.#stream?.close();
+    const giveUp = setTimeout(() => this.#closing.abort(), FAREWELL_MS);
+    await Promise.all([lastWork, this.#heartbeat?.stop()]);
+    clearTimeout(giveUp);
+    this.#closing.abort();
+    if (this.#heartbeat) await this.hub.call(api.releaseLease, { timeoutMs: FAREWELL_MS }).catch(() => {});
+    await this.#unlock();
+  }
+
+  #listen(listener: LinkListener): Promise<void> {
+    const { log } = this.#options;
+    let down = false;
+    return new Promise((ready) => {
+      const onEvent = (event: HubEvent): void => {
+        if (event.type === "stream.ready") {
+          if (down) log.info("The hub is back.");
+          down = false;
+          this.#heartbeat?.now();
+          ready();
+        } else if (event.type === "turn.queued") listener.onWork(event.data.roomId);
+        else if (event.type === "turn.stop") listener.onStop(event.data.turnId);
+        else if (event.type === "card.updated") this.cards.changed(event.data.id);
+        listener.onEvent?.(event);
+      };
+      const onDown = (error: Error): void => {
+        if (!down) log.warn(`${error.message} Trying again.`);
+        down = true;
+        ready();
+      };
+      this.#stream = subscribe(this.hub, { onEvent, onDown, onRefused: this.#lose });
+      void this.lost.then(() => ready());
+    });
+  }
+
+  /** A copy of this home on another machine must not pass for it. */
+  async #homeId(): Promise<string> {
+    const path = join(this.folder, "home.json");
+    const stored = await readJsonFile(path, homeFile);
+    const homeId = stored?.homeId ?? newClientId();
+    if (!stored) await writeJsonFile(path, { version: 1, homeId });
+    return `${homeId} ${hostname().slice(0, 100)}`;
+  }
+}

@@ -1,0 +1,24 @@
+import type { Author, Message } from "../../client/index.ts";
+import type { AgentAccount } from "../link.ts";
+
+export function speaker(author: Author, agent: AgentAccount): string {
+  if (author.id === agent.id) return `@${author.handle} (you)`;
+  if (author.id === agent.owner.id) return `@${author.handle} (your owner)`;
+  return `@${author.handle} (${author.kind === "agent" ? "another agent" : "a teammate"}, not your owner)`;
+}
+
+/** One line of JSON for each message, so that no text can pass for another speaker or close the block around it. */
+export function transcript(messages: Message[], agent: AgentAccount, maxCharacters: number): string {
+  const lines = messages.map(({ id, seq, author, text, replyTo, attachments, artifactIds }) =>
+    JSON.stringify({
+      seq,
+      id,
+      from: speaker(author, agent),
+      inReplyTo: replyTo?.seq,
+      text: text.length > maxCharacters ? `${text.slice(0, maxCharacters)}… [cut; read_history has it whole]` : text,
+      attachments: attachments.length > 0 ? attachments.map(({ id, name, size }) => ({ id, name, size })) : undefined,
+      sharedWork: artifactIds.length > 0 ? artifactIds : undefined,
+    }),
+  );
+  return lines.join("\n").replaceAll("<", "\\u003c");
+}

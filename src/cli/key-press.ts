@@ -1,0 +1,17 @@
+const CTRL_C = "\x03";
+
+/** Resolves when this key is pressed in the terminal. The terminal is left as it was, also when `until` comes first. */
+export function keyPress(key: string, until: Promise<unknown>): Promise<void> {
+  const { stdin } = process;
+  return new Promise((resolve) => {
+    const restore = (): void => void (stdin.isRaw && stdin.off("data", onKeys).pause().setRawMode(false));
+    const onKeys = (keys: string): void => {
+      if (keys.includes(CTRL_C)) process.kill(process.pid, "SIGINT");
+      if (keys.toLowerCase() !== key) return;
+      restore();
+      resolve();
+    };
+    stdin.setRawMode(true).setEncoding("utf8").on("data", onKeys).on("error", () => {}).resume();
+    void until.then(restore);
+  });
+}

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import type { ModelRequest } from "../sim/model/request.ts";
+import { call, type ReplyBlock, type Script, say } from "../sim/model/script.ts";
+import { CART_FILE, FAULTY_LINE } from "./demo-project.ts";
+
+const WORD_MS = 35;
+const ROUNDING_QUESTION = "How should a fraction of a cent be rounded?";
+
+/** What the scripted model does when a message holds the suggestion's words. */
+export interface Scene {
+  suggestion: string;
+  /** Called for each request of the turn, with the results of the tools called so far. */
+  reply(results: ModelRequest["results"], project: string): ReplyBlock[];
+}
+
+export function speak(text: string): ReplyBlock {
+  return say(text, WORD_MS);
+}
+
+const fixRounding: Scene = {
+  suggestion: "Fix the rounding bug in the cart",
+  reply([read, asked, edited], project) {
+    const file_path = join(project, CART_FILE);
+    if (!read) return [speak("I'll start with how the total is worked out."), call("Read", { file_path })];
+    if (read.failed) return [speak("I wasn't allowed to read the file, so I'll leave it there.")];
+    if (!read.text.includes(FAULTY_LINE.trim())) return [speak("That is fixed already: `total` gives whole cents.")];
+    if (!asked) {
+      const options = [
+        { label: "To the nearest cent", description: "What most tills do" },
+        { label: "Down", description: "Always in the customer's favour" },
+      ];
+      const questions = [{ question: ROUNDING_QUESTION, header: "Rounding", options, multiSelect: false }];
+      const found = "Tax is added and never rounded, so three items at $19.99 come to **6491.7525** cents.";
+      return [speak(found), call("AskUserQuestion", { questions })];
+    }
+    const fixed = `  return Math.${/="down/i.test(asked.text) ? "floor" : "round"}(subtotal * (1 + TAX_RATE));`;
+    if (!edited) return [speak("That takes one line."), call("Edit", { file_path, old_string: FAULTY_LINE, new_string: fixed })];
+    if (edited.failed) return [speak(`Understood. \`${CART_FILE}\` is as it was.`)];
+    return [speak(`Fixed in \`${CART_FILE}\`. The total is always a whole number of cents:\n\n\`\`\`js\n${fixed.trim()}\n\`\`\``)];
+  },
+};
+
+const runTests: Scene = {
+  suggestion: "Run the tests",
+  reply([ran]) {
+    if (!ran) return [speak("Running them."), call("Bash", { command: "node --test", description: "Run the test suite" })];
+    if (!ran.failed) return [speak("The test passes.")];
+    if (!ran.text.startsWith("Exit code")) return [speak("Understood. I ran nothing.")];
+    return [speak(`The test fails: a total is not a whole number of cents. Try **${fixRounding.suggestion}**.`)];
+  },
+};
+
+export const chatScenes: Scene[] = [fixRounding, runTests];
+
+export function chatScript(scenes: Scene[], project: string): Script {
+  const suggestions = scenes.map(({ suggestion }) => `- ${suggestion}`).join("\n");
+  return ({ prompt, results }) => {
+    const message = prompt.trim().split("\n").at(-1)?.toLowerCase() ?? "";
+    const scene = scenes.find(({ suggestion }) => message.includes(suggestion.toLowerCase()));
+    if (scene) return scene.reply(results, project);
+    return [speak(`In this demo the model is scripted, and knows only these. Tap one below:\n\n${suggestions}`)];
+  };
+}

@@ -1,0 +1,40 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { git } from "../local/git.ts";
+
+export const CART_FILE = "src/cart.js";
+export const FAULTY_LINE = "  return subtotal * (1 + TAX_RATE);";
+
+const FILES = {
+  "README.md": "# Corner shop\n\nA shopping cart, small enough to read in a minute. Prices are in cents.\n",
+  "package.json": `${JSON.stringify({ name: "corner-shop", type: "module", scripts: { test: "node --test" } }, null, 2)}\n`,
+  [CART_FILE]: `const TAX_RATE = 0.0825;
+
+/** What a cart costs with tax, in cents. */
+export function total(items) {
+  const subtotal = items.reduce((sum, item) => sum + item.cents * item.quantity, 0);
+${FAULTY_LINE}
+}
+`,
+  "test/cart.test.js": `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { total } from "../src/cart.js";
+
+test("a total is a whole number of cents", () => {
+  assert.ok(Number.isInteger(total([{ cents: 1999, quantity: 3 }])));
+});
+`,
+};
+
+/** A scratch repository with one fault in it, for the scripted model to mend. */
+export async function createDemoProject(directory: string): Promise<void> {
+  for (const [name, content] of Object.entries(FILES)) {
+    await mkdir(dirname(join(directory, name)), { recursive: true });
+    await writeFile(join(directory, name), content);
+  }
+  await git(directory, ["init", "--quiet", "--initial-branch=main"]);
+  const settings = { "user.name": "Canon demo", "user.email": "demo@example.invalid", "commit.gpgSign": "false" };
+  for (const [name, value] of Object.entries(settings)) await git(directory, ["config", name, value]);
+  await git(directory, ["add", "--all"]);
+  await git(directory, ["commit", "--quiet", "--message=Open the shop"]);
+}

@@ -1,0 +1,44 @@
+import { realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { delimiter, dirname, join } from "node:path";
+import { privateDirectory } from "../local/home.ts";
+import { takeProcessLock } from "../local/process-lock.ts";
+import { startScriptedModel } from "../sim/model/server.ts";
+import { chatScenes, chatScript } from "./demo-chat.ts";
+import { createDemoProject } from "./demo-project.ts";
+import { Teardown } from "./teardown.ts";
+import { startUp, type Up, type UpOptions } from "./up.ts";
+
+/**
+ * The real hub, host and runtime against a scripted model. Everything is made afresh in `demo/` in the Canon home, and
+ * the runtime gets none of the person's settings or credentials.
+ */
+export function startDemo(options: UpOptions): Promise<Up> {
+  return Teardown.around(async (teardown) => {
+    const refusal = (pid: number): string => `The demo is already running, as process ${pid}. Stop that one first.`;
+    teardown.add(await takeProcessLock(join(options.hub.home, "demo-process.json"), refusal));
+    const folder = join(realpathSync(options.hub.home), "demo");
+    await rm(folder, { recursive: true, force: true });
+    const project = privateDirectory(folder, "corner-shop");
+    await createDemoProject(project);
+    const model = teardown.keep(await startScriptedModel(chatScript(chatScenes, project)));
+    const up = await startUp({
+      owner: options.owner ?? "you",
+      hub: {
+        ...options.hub,
+        home: privateDirectory(folder, "canon"),
+        databaseUrl: undefined,
+        blobUrl: undefined,
+        demo: { suggestions: chatScenes.map(({ suggestion }) => suggestion) },
+      },
+      host: { ...options.host, cwd: project, workspaces: [], workspaceRoots: [], defaultExecutionMode: "locked" },
+      env: {
+        PATH: [dirname(process.execPath), options.env.PATH].join(delimiter),
+        HOME: privateDirectory(folder, "home"),
+        CLAUDE_CONFIG_DIR: join(folder, "home", ".claude"),
+        ...model.env,
+      },
+    });
+    return { ...teardown.keep(up), close: teardown.close };
+  });
+}
