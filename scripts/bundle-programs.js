@@ -34,6 +34,7 @@ export function programOptions() {
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
+    define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
     logLevel: "warning",
   };
 }

@@ -11,7 +11,12 @@ export function keyPress(key: string, until: Promise<unknown>): Promise<void> {
       restore();
       resolve();
     };
-    stdin.setRawMode(true).setEncoding("utf8").on("data", onKeys).on("error", () => {}).resume();
+    stdin
+      .setRawMode(true)
+      .setEncoding("utf8")
+      .on("data", onKeys)
+      .on("error", () => {})
+      .resume();
     void until.then(restore);
   });
 }

@@ -37,7 +37,7 @@ export function ensureHousehold(store: Store, request: HouseholdRequest): Promis
 }
 
 async function ensureAgent(write: HubWrite, owner: Account): Promise<Account> {
-  const setting = `household_agent ${owner.id}` as const;
+  const setting = `household_agent ${owner.id}`;
   const knownId = await readSetting(write.db, setting);
   const known = knownId ? await accountById(write.db, knownId) : undefined;
   if (known && !known.removed_at) return known;

@@ -34,16 +34,22 @@ const fixRounding: Scene = {
       return [speak(found), call("AskUserQuestion", { questions })];
     }
     const fixed = `  return Math.${/="down/i.test(asked.text) ? "floor" : "round"}(subtotal * (1 + TAX_RATE));`;
-    if (!edited) return [speak("That takes one line."), call("Edit", { file_path, old_string: FAULTY_LINE, new_string: fixed })];
+    if (!edited)
+      return [speak("That takes one line."), call("Edit", { file_path, old_string: FAULTY_LINE, new_string: fixed })];
     if (edited.failed) return [speak(`Understood. \`${CART_FILE}\` is as it was.`)];
-    return [speak(`Fixed in \`${CART_FILE}\`. The total is always a whole number of cents:\n\n\`\`\`js\n${fixed.trim()}\n\`\`\``)];
+    return [
+      speak(
+        `Fixed in \`${CART_FILE}\`. The total is always a whole number of cents:\n\n\`\`\`js\n${fixed.trim()}\n\`\`\``,
+      ),
+    ];
   },
 };
 
 const runTests: Scene = {
   suggestion: "Run the tests",
   reply([ran]) {
-    if (!ran) return [speak("Running them."), call("Bash", { command: "node --test", description: "Run the test suite" })];
+    if (!ran)
+      return [speak("Running them."), call("Bash", { command: "node --test", description: "Run the test suite" })];
     if (!ran.failed) return [speak("The test passes.")];
     if (!ran.text.startsWith("Exit code")) return [speak("Understood. I ran nothing.")];
     return [speak(`The test fails: a total is not a whole number of cents. Try **${fixRounding.suggestion}**.`)];

@@ -33,7 +33,8 @@ export function startUp(options: UpOptions): Promise<Up> {
   return Teardown.around(async (teardown) => {
     const { home } = options.hub;
     const server = teardown.keep(await startHub({ ...options.hub, log: createLog("hub") }));
-    const refusal = (pid: number): string => `canon up is already running here, as process ${pid}. Stop that one first.`;
+    const refusal = (pid: number): string =>
+      `canon up is already running here, as process ${pid}. Stop that one first.`;
     teardown.add(await takeProcessLock(join(home, "up-process.json"), refusal));
     const newOwner = handleFrom(process.env.USER ?? userInfo().username, "owner").replace(/^(root|claude)$/, "owner");
     const { key, ...household } = await ensureHousehold(server.hub, { owner: options.owner, newOwner });

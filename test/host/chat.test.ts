@@ -20,7 +20,9 @@ describe("an owner's chat", () => {
     const sent = [];
     for (const text of texts) sent.push(await t.send(text));
     const replies = await Promise.all(sent.map(t.replyTo));
-    expect(replies.map(({ kind, text }) => [kind, text])).toEqual(texts.map((x) => ["turn_complete", `Answer to ${x}`]));
+    expect(replies.map(({ kind, text }) => [kind, text])).toEqual(
+      texts.map((x) => ["turn_complete", `Answer to ${x}`]),
+    );
     expect(t.model.requests.map(({ prompt }) => prompt)).toEqual(texts);
     expect(t.model.requests[0].system).toContain("Claude Code");
     expect(t.model.saw("PROJECT-NOTES")).toBe(true);
@@ -29,11 +31,18 @@ describe("an owner's chat", () => {
 
   test("live text comes as bubbles with the tool between them, and the context meter follows", async () => {
     const seen = deferred();
-    t.model.on("look", [say("Looking."), call("Read", { file_path: inProject("notes.txt") })], [say("Two lines."), pause(seen.promise)]);
+    t.model.on(
+      "look",
+      [say("Looking."), call("Read", { file_path: inProject("notes.txt") })],
+      [say("Two lines."), pause(seen.promise)],
+    );
     const message = await t.send("look");
     let steps = [];
     while (steps.at(-1)?.text !== "Two lines.") steps = applyUpdate(steps, await t.events.next("turn.delta"));
-    const middle = [{ kind: "text", text: "Looking." }, { kind: "tool", tool: "Read", label: "notes.txt", state: "done" }];
+    const middle = [
+      { kind: "text", text: "Looking." },
+      { kind: "tool", tool: "Read", label: "notes.txt", state: "done" },
+    ];
     expect(steps.slice(0, 2)).toEqual(middle);
     seen.resolve();
     expect(await t.replyTo(message)).toMatchObject({ text: "Two lines.", trail: middle });
@@ -43,7 +52,10 @@ describe("an owner's chat", () => {
 
   test("an edit waits on a card with its diff; denied it changes nothing, allowed it does", async () => {
     t.model.on("edit", call("Edit", { file_path: inProject("notes.txt"), old_string: "two", new_string: "$& three" }));
-    for (const [decision, content] of [["deny", "one\ntwo\n"], ["allow", "one\n$& three\n"]]) {
+    for (const [decision, content] of [
+      ["deny", "one\ntwo\n"],
+      ["allow", "one\n$& three\n"],
+    ]) {
       const message = await t.send("edit");
       const card = await t.nextCard();
       expect(card.details.preview).toMatchObject({ kind: "diff", path: "notes.txt" });
@@ -56,8 +68,8 @@ describe("an owner's chat", () => {
   });
 
   test.each([
-    ["a command", (n) => call("Bash", { command: "touch made" }), "made"],
-    ["a command with no suggested rule", (n) => call("Bash", { command: "echo $(date) > dated" }), "dated"],
+    ["a command", () => call("Bash", { command: "touch made" }), "made"],
+    ["a command with no suggested rule", () => call("Bash", { command: "echo $(date) > dated" }), "dated"],
     ["edits", (n) => call("Write", { file_path: inProject(`written-${n}`), content: "x" }), "written-2"],
   ])("a session rule for %s spares the next card, and is not written into the project", async (_, step, file) => {
     t.model.on("once", step(1));
@@ -88,8 +100,14 @@ describe("an owner's chat", () => {
   });
 
   test("a question is a card, and its answer reaches the model", async () => {
-    const options = [{ label: "Red", description: "Warm" }, { label: "Blue", description: "Cool" }];
-    t.model.on("choose", call("AskUserQuestion", { questions: [{ question: "Which?", header: "Colour", options, multiSelect: false }] }));
+    const options = [
+      { label: "Red", description: "Warm" },
+      { label: "Blue", description: "Cool" },
+    ];
+    t.model.on(
+      "choose",
+      call("AskUserQuestion", { questions: [{ question: "Which?", header: "Colour", options, multiSelect: false }] }),
+    );
     const message = await t.send("choose");
     await t.owner.answer(await t.nextCard(), { answers: { "Which?": "Teal, please" } });
     await t.replyTo(message);
@@ -98,7 +116,10 @@ describe("an owner's chat", () => {
 
   test("Stop ends a turn, and a request that had no reply yet does not come back", async () => {
     const asked = deferred();
-    t.model.on("dawdle", () => (asked.resolve(), pause(new Promise(() => {}))));
+    t.model.on("dawdle", () => {
+      asked.resolve();
+      return pause(new Promise(() => {}));
+    });
     const message = await t.send("dawdle");
     const queued = await t.send("never runs");
     await asked.promise;
@@ -110,7 +131,11 @@ describe("an owner's chat", () => {
   });
 
   test("Canon's own files are out of reach, even for the owner, and its key is not in a command's environment", async () => {
-    t.model.on("pry", call("Read", { file_path: join(t.machine.canonHome, "agents", t.agent.id, "home.json") }), call("Bash", { command: "env | cat; touch pried" }));
+    t.model.on(
+      "pry",
+      call("Read", { file_path: join(t.machine.canonHome, "agents", t.agent.id, "home.json") }),
+      call("Bash", { command: "env | cat; touch pried" }),
+    );
     const message = await t.send("pry");
     await t.owner.answer(await t.nextCard(), "allow");
     await t.replyTo(message);

@@ -32,7 +32,12 @@ async function run(flags: UpFlags): Promise<void> {
   const home = canonHome();
   const interactive = Boolean(process.stdin.isTTY && process.stdout.isTTY && !flags.json);
   const cwd = flags.demo ? "." : await chooseProject(home, flags.cwd, interactive);
-  const options = { hub: { ...flags, home }, host: hostSettings(flags, cwd), env: childEnvironment(), owner: flags.owner };
+  const options = {
+    hub: { ...flags, home, demo: undefined },
+    host: hostSettings(flags, cwd),
+    env: childEnvironment(),
+    owner: flags.owner,
+  };
   const stopped = untilStopped();
   const wantsDemo = await serve(await (flags.demo ? demo(options) : startUp(options)), flags, interactive, stopped);
   if (wantsDemo) await serve(await demo(options), flags, interactive, stopped);
@@ -68,7 +73,11 @@ async function readyLine({ server, owner, agent, roomId }: Up): Promise<string> 
 /** Output that is not a terminal may be a log that others read, so it gets no link. */
 async function welcome({ server: { hub }, owner, agent, cwd }: Up): Promise<string> {
   const { options } = hub;
-  const hint = linkHint(owner.handle, options, options.demo ? { ...process.env, CANON_HOME: options.home } : process.env);
+  const hint = linkHint(
+    owner.handle,
+    options,
+    options.demo ? { ...process.env, CANON_HOME: options.home } : process.env,
+  );
   const link = process.stdout.isTTY && (await linkWithQrCode((await signInLinkFor(hub, owner.handle)).url));
   return [
     options.demo ? `\nThe demo is at ${hub.publicUrl}. Its model is scripted.` : `\nCanon is at ${hub.publicUrl}`,
