@@ -83,22 +83,6 @@ describe("an owner's chat", () => {
     expect(git(t.project, "status", "--short", "--ignored")).not.toContain(".claude");
   });
 
-  test("session rules outlast a restart, and end with New session, as does the history", async () => {
-    await t.host.stop();
-    t.host = await t.startHost();
-    t.model.on("again", call("Write", { file_path: inProject("written-3"), content: "x" }));
-    await t.ask("again");
-    expect(existsSync(inProject("written-3"))).toBe(true);
-    expect(t.model.requests.at(-1).raw).toContain("Answer to first");
-
-    await t.owner.command(t.room, t.agent, "new_session");
-    t.model.on("again", call("Write", { file_path: inProject("written-4"), content: "x" }));
-    const message = await t.send("again");
-    await t.owner.answer(await t.nextCard(), "deny");
-    await t.replyTo(message);
-    expect(t.model.requests.at(-1).raw).not.toContain("Answer to first");
-  });
-
   test("a question is a card, and its answer reaches the model", async () => {
     const options = [
       { label: "Red", description: "Warm" },
@@ -153,5 +137,21 @@ describe("an owner's chat", () => {
     expect(parts.map(({ part }) => part)).toEqual([1, 2, 3].map((number) => ({ number, of: 3 })));
     expect(parts[1].text).toBe(code);
     expect(parts[2].text).toMatch(/The end\.$/);
+  });
+
+  test("session rules outlast a restart, and end with New session, as does the history", async () => {
+    await t.host.stop();
+    await t.startHost();
+    t.model.on("again", call("Write", { file_path: inProject("written-3"), content: "x" }));
+    await t.ask("again");
+    expect(existsSync(inProject("written-3"))).toBe(true);
+    expect(t.model.requests.at(-1).raw).toContain("Answer to first");
+
+    await t.owner.command(t.room, t.agent, "new_session");
+    t.model.on("again", call("Write", { file_path: inProject("written-4"), content: "x" }));
+    const message = await t.send("again");
+    await t.owner.answer(await t.nextCard(), "deny");
+    await t.replyTo(message);
+    expect(t.model.requests.at(-1).raw).not.toContain("Answer to first");
   });
 });
