@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
+import { endTask } from "../../src/hub/work/tasks.ts";
 import { dialects } from "../harness/databases.ts";
 import { deferred, manualHost, registerAgent, testHub } from "../harness/hub.ts";
 import { allSent, LOOPBACK_ALLOWED, pushService, vapidClaims } from "./push-service.ts";
@@ -101,6 +102,22 @@ describe.each(dialects)("on %s", (dialect) => {
       { body: "Sign a machine in", path: "/inbox" },
       { body: "The model is overloaded." },
     ]);
+  });
+
+  test("a finished task tells whoever queued it, once however often it is announced", async () => {
+    const { server, service, owner, guest, phone } = await chat();
+    const guestPhone = await service.subscribe(guest);
+    const repo = await owner.call(api.addRepo, { body: { name: "acme/site" } });
+    const body = { kind: "fix", title: "Mend the footer", body: "" };
+    const task = await owner.call(api.runChange, {
+      params: await guest.call(api.createChange, { params: repo, body }),
+    });
+    for (const _ of [1, 2]) await server.hub.write((write) => endTask(write, task.id, "failed", "The tests fail."));
+    await allSent(server);
+    expect(phone.received).toMatchObject([
+      { title: "Task failed", body: "Mend the footer: The tests fail.", path: `/tasks/${task.id}` },
+    ]);
+    expect(guestPhone.requests).toEqual([]);
   });
 
   test("nothing comes for the room I am looking at, unless it turns out that I had stopped looking", async () => {

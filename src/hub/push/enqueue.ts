@@ -1,12 +1,13 @@
 import type { Card } from "../../protocol/cards.ts";
 import type { HubEvent } from "../../protocol/events.ts";
 import type { Message } from "../../protocol/messages.ts";
+import type { Task } from "../../protocol/work-values.ts";
 import type { Audience } from "../events/audience.ts";
 import { isMember } from "../rooms/membership.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
-import { aboutCard, aboutMessage, concerns, type Notification } from "./notifications.ts";
+import { aboutCard, aboutMessage, aboutTask, concerns, type Notification } from "./notifications.ts";
 
 const KEPT_MS = 24 * 3600_000;
 
@@ -16,6 +17,9 @@ export function enqueueFor({ db }: HubWrite, event: HubEvent, audience: Audience
   // A card is announced to each of several audiences. Only the answerer's copy counts.
   if (event.type === "card.updated" && event.data.state === "open" && audience.topic === event.data.answerer.id) {
     return forCard(db, event.data);
+  }
+  if (event.type === "task.updated" && (event.data.state === "succeeded" || event.data.state === "failed")) {
+    return forFinishedTask(db, event.data);
   }
   return undefined;
 }
@@ -40,6 +44,16 @@ async function forCard(db: Db, card: Card): Promise<void> {
   const { id } = card.answerer;
   const roomId = card.roomId && (await isMember(db, card.roomId, id)) ? card.roomId : null;
   await enqueue(db, await devicesOf(db, id), roomId, aboutCard(card, roomId), card.expiresAt);
+}
+
+async function forFinishedTask(db: Db, task: Task): Promise<void> {
+  const isFirstWord = await db
+    .insertInto("push_finished_tasks")
+    .values({ task_id: task.id })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning("task_id")
+    .executeTakeFirst();
+  if (isFirstWord) await enqueue(db, await devicesOf(db, task.queuedBy.id), null, aboutTask(task));
 }
 
 function devicesOf(db: Db, accountId: string): Promise<{ credential_id: string }[]> {

@@ -1,6 +1,7 @@
 import type { Card } from "../../protocol/cards.ts";
 import type { Message } from "../../protocol/messages.ts";
 import type { PushPayload } from "../../protocol/push.ts";
+import type { Task } from "../../protocol/work-values.ts";
 import { excerptOf } from "../rooms/message-text.ts";
 
 export interface Notification extends Pick<PushPayload, "title" | "body" | "path" | "tag"> {
@@ -39,8 +40,8 @@ export function aboutCard(card: Card, roomId: string | null): Notification {
   };
 }
 
-export function aboutTask({ id, state, title }: { id: string; state: string; title: string }): Notification {
-  return { title: `Task ${state}`, body: brief(title), path: `/tasks/${id}`, tag: id };
+export function aboutTask({ id, state, title, error }: Task): Notification {
+  return { title: `Task ${state}`, body: brief(error ? `${title}: ${error}` : title), path: `/tasks/${id}`, tag: id };
 }
 
 function gistOf({ details }: Card): string | undefined {
