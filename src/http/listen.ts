@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 
 export interface Listening {
@@ -18,6 +18,13 @@ export async function listen(
   { port, address, what }: { port: number; address: string; what: string },
 ): Promise<Listening> {
   const server = createServer({ keepAliveTimeout: 65_000 }, getRequestListener(fetch));
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => sockets.add(socket.on("close", () => sockets.delete(socket))));
+  function closeIdle(): void {
+    server.closeIdleConnections();
+    // Clients open connections ahead of need, and Node does not count one as idle until it has carried a request.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  }
   await once(server.listen({ port, host: address, backlog: 4096 }), "listening").catch((cause: unknown) => {
     throw new Error(explain(cause as NodeJS.ErrnoException, port, address, what), { cause });
   });
@@ -27,7 +34,7 @@ export async function listen(
     url: httpUrl(isWildcard(address) ? "127.0.0.1" : address, bound),
     async close() {
       const closed = once(server.close(), "close");
-      const sweep = setInterval(() => server.closeIdleConnections(), 20);
+      const sweep = setInterval(closeIdle, 20);
       const cut = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       await closed;
       clearInterval(sweep);

@@ -7,7 +7,7 @@ import { version } from "../local/package.ts";
 import type { HubIdentity } from "../protocol/accounts.ts";
 import { API_ROOT } from "../protocol/endpoint.ts";
 import { eventsApi } from "../protocol/events.ts";
-import { accessRules } from "./access.ts";
+import { guardFor } from "./access.ts";
 import { authenticate } from "./accounts/authenticate.ts";
 import { hasPeople } from "./accounts/directory.ts";
 import type { Hub } from "./hub.ts";
@@ -56,14 +56,18 @@ async function answer(
   address: string,
 ): Promise<Response> {
   const params = http.req.param();
-  const caller = endpoint.access === "anyone" ? undefined : await authenticate(hub, http);
+  const { access } = endpoint;
+  const caller = access === "anyone" ? undefined : await authenticate(hub, http);
   await hub.rateLimits.spend(REQUESTS, caller?.id ?? address);
-  if (caller && endpoint.access !== "anyone") await accessRules[endpoint.access](hub.db, caller, params);
+  const guard = caller && access !== "anyone" ? guardFor(access, caller, params) : undefined;
+  await guard?.check(hub.db);
   if (limit) await hub.rateLimits.spend(limit, caller?.id ?? address);
   const query = endpoint.query && validate(endpoint.query, http.req.query());
+  const isStillArriving = !http.env.incoming.complete;
   const body = await readBody(http.env.incoming, endpoint);
+  if (endpoint.body && isStillArriving) await guard?.checkAgain(hub.db);
   if (endpoint.creates) http.status(201);
-  const reply = await handle({ hub, caller, params, query, body, address, http } as never);
+  const reply = await handle({ hub: guard?.around(hub) ?? hub, caller, params, query, body, address, http } as never);
   if (typeof endpoint.reply === "string") return reply as Response;
   http.header("Cache-Control", "no-store");
   http.header("X-Content-Type-Options", "nosniff");

@@ -10,6 +10,7 @@ export type HubContext = Context<{ Bindings: HttpBindings }>;
 
 /** A request that has passed its endpoint's access rule and schemas. */
 export interface Call<E extends Endpoint> {
+  /** Each of its writes checks the access rule again. */
   hub: Hub;
   caller: E["access"] extends "anyone" ? undefined : Caller;
   params: PathParams<E["path"]>;

@@ -14,7 +14,10 @@ interface AuditRecord {
   summary: string;
 }
 
-export async function audit({ db }: HubWrite, { by, about = null, action, summary }: AuditRecord): Promise<void> {
+export async function audit(
+  { db }: Pick<HubWrite, "db">,
+  { by, about = null, action, summary }: AuditRecord,
+): Promise<void> {
   await db
     .insertInto("audit")
     .values({ at: now(), actor_id: by?.id ?? null, about_id: about, action, summary })

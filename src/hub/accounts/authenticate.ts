@@ -6,6 +6,7 @@ import { LEASE_HEADER, PAGE_SECRET_HEADER } from "../../protocol/endpoint.ts";
 import type { Hub } from "../hub.ts";
 import type { HubContext } from "../route.ts";
 import { fromNow, now } from "../stamps.ts";
+import type { Db } from "../tables.ts";
 
 export interface Caller extends Author {
   role: Role;
@@ -16,6 +17,7 @@ export interface Caller extends Author {
   leaseId: string | undefined;
 }
 
+const NOT_VALID = "This credential is not valid here. It may have been revoked.";
 const LAST_USED_PRECISION_MS = 5 * 60_000;
 
 /** Cookies ignore ports, so two hubs on one machine need different names. */
@@ -36,12 +38,22 @@ export async function authenticate(hub: Hub, http: HubContext): Promise<Caller> 
     .where("hash", "=", hashSecret(secret))
     .executeTakeFirst();
   const pageSecretHash = bearer ? null : hashSecret(http.req.header(PAGE_SECRET_HEADER) ?? "");
-  if (!found || found.page_secret_hash !== pageSecretHash) {
-    throw unauthorized("This credential is not valid here. It may have been revoked.");
-  }
+  if (!found || found.page_secret_hash !== pageSecretHash) throw unauthorized(NOT_VALID);
   const { page_secret_hash: _, last_used_at: lastUsedAt, ...caller } = found;
   if ((lastUsedAt ?? "") < fromNow(-LAST_USED_PRECISION_MS)) noteUse(hub, caller.credentialId);
   return { ...caller, leaseId: http.req.header(LEASE_HEADER) };
+}
+
+/** Brings the caller's role up to date, or throws a 401 if their credential has since been revoked. */
+export async function reauthenticate(db: Db, caller: Caller): Promise<void> {
+  const found = await db
+    .selectFrom("credentials")
+    .innerJoin("accounts", "accounts.id", "credentials.account_id")
+    .select("role")
+    .where("credentials.id", "=", caller.credentialId)
+    .executeTakeFirst();
+  if (!found) throw unauthorized(NOT_VALID);
+  caller.role = found.role;
 }
 
 function noteUse(hub: Hub, credentialId: string): void {

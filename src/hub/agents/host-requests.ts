@@ -25,7 +25,8 @@ export const hostRequestRoutes: Route[] = [
     const settings = await settingsOf(hub.db, agent);
     const result = await askHost(hub, agent, { action: "commit", settings, ...body }, commitResult);
     const summary = `Committed${result.pushed ? " and pushed" : ""} the work of @${agent.handle}`;
-    await hub.write((write) => audit(write, { by: caller, action: "work.committed", summary }));
+    // Past the guard: it has happened, and belongs in the log even if the caller has just been shut out.
+    await hub.database.write((write) => audit(write, { by: caller, action: "work.committed", summary }));
     return result;
   }),
 

@@ -1,18 +1,9 @@
 import { conflict } from "../../http/http-error.ts";
 import type { Caller } from "../accounts/authenticate.ts";
-import type { HubWrite, Store } from "../store.ts";
 import type { Db } from "../tables.ts";
 
 /** A lease that has lapsed still counts until another host takes it: its holder may only have slept. */
 export async function requireLease(db: Db, { id, leaseId }: Caller): Promise<void> {
   const held = await db.selectFrom("hosts").select("lease_id").where("agent_id", "=", id).executeTakeFirst();
   if (!held || held.lease_id !== leaseId) throw conflict("stale_lease", "This host does not hold the agent's lease.");
-}
-
-/** A write that checks the lease as it commits, since another host may have taken it since the request arrived. */
-export function writeUnderLease<T>(store: Store, caller: Caller, work: (write: HubWrite) => Promise<T>): Promise<T> {
-  return store.write(async (write) => {
-    await requireLease(write.db, caller);
-    return work(write);
-  });
 }

@@ -10,7 +10,6 @@ import { type Route, route } from "../route.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { every } from "../timed-job.ts";
-import { writeUnderLease } from "./lease-check.ts";
 import { announceStatus } from "./status.ts";
 
 const INTERRUPTED =
@@ -59,7 +58,7 @@ export const leaseRoutes: Route[] = [
   ),
 
   route(hostApi.releaseLease, async ({ hub, caller }) => {
-    await writeUnderLease(hub, caller, (write) => goOffline(write, caller.id, "The agent's host was stopped."));
+    await hub.write((write) => goOffline(write, caller.id, "The agent's host was stopped."));
     return {};
   }),
 ];

@@ -12,7 +12,6 @@ import { messageInRoom } from "../rooms/message-view.ts";
 import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
-import { writeUnderLease } from "./lease-check.ts";
 import { saveSession, settingsOf } from "./sessions.ts";
 import { announceStatus } from "./status.ts";
 import type { AgentTables } from "./tables.ts";
@@ -22,7 +21,7 @@ type TurnRow = Selectable<AgentTables["turns"]>;
 
 export const turnRoutes: Route[] = [
   route(hostApi.startTurn, ({ hub, caller, params: { id: roomId }, body: { clientId } }) =>
-    writeUnderLease(hub, caller, async (write) => {
+    hub.write(async (write) => {
       const { db } = write;
       await requireMember(db, roomId, caller.id);
       const [running] = await turnsIn(db, "running", caller.id, roomId);
@@ -43,7 +42,7 @@ export const turnRoutes: Route[] = [
   }),
 
   route(hostApi.endTurn, ({ hub, caller, params, body }) =>
-    writeUnderLease(hub, caller, async (write) => {
+    hub.write(async (write) => {
       const { db } = write;
       const turn = await ownTurn(db, params.id, caller);
       if (turn.state === "running" || turn.state === "interrupted") {
@@ -57,7 +56,7 @@ export const turnRoutes: Route[] = [
   ),
 
   route(hostApi.reportSession, ({ hub, caller, params: { id: roomId }, body: { context, details } }) =>
-    writeUnderLease(hub, caller, async (write) => {
+    hub.write(async (write) => {
       await requireMember(write.db, roomId, caller.id);
       const fields = { details: JSON.stringify(details), ...(context && { context: JSON.stringify(context) }) };
       await saveSession(write.db, { id: caller.id, roomId }, fields);
@@ -67,7 +66,7 @@ export const turnRoutes: Route[] = [
   ),
 
   route(hostApi.publishDescriptor, ({ hub, caller, body }) =>
-    writeUnderLease(hub, caller, async ({ db }) => {
+    hub.write(async ({ db }) => {
       await db
         .updateTable("hosts")
         .set({ descriptor: JSON.stringify(body) })

@@ -2,7 +2,6 @@ import { conflict } from "../../http/http-error.ts";
 import type { RateLimit } from "../../http/rate-limits.ts";
 import { type Artifact, artifactsApi } from "../../protocol/artifacts.ts";
 import { asAuthor } from "../accounts/directory.ts";
-import { requireMember } from "../rooms/membership.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
 import { firstVersion, nextVersion } from "./next-version.ts";
 import { asSummaries, loadArtifact, saveVersion, versionsIn } from "./stored-artifacts.ts";
@@ -38,7 +37,6 @@ export const artifactRoutes: Route[] = [
     ({ hub, caller, params: { id: roomId }, body: { clientId, title, setup }, http }) =>
       hub.write(async (write) => {
         const { db } = write;
-        await requireMember(db, roomId, caller.id);
         const first = await db
           .selectFrom("artifacts")
           .select("id")
@@ -55,7 +53,6 @@ export const artifactRoutes: Route[] = [
     ({ hub, caller, params: { id: roomId, artifactId }, body: { clientId, baseVersion, change }, http }) =>
       hub.write(async (write) => {
         const { db } = write;
-        await requireMember(db, roomId, caller.id);
         const current = await loadArtifact(db, roomId, artifactId);
         const first = await db
           .selectFrom("artifact_versions")

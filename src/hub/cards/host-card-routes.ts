@@ -1,7 +1,6 @@
 import { conflict, notFound } from "../../http/http-error.ts";
 import { hostApi } from "../../protocol/host.ts";
 import { accountById } from "../accounts/directory.ts";
-import { writeUnderLease } from "../agents/lease-check.ts";
 import { requireMember } from "../rooms/membership.ts";
 import { type Route, repeated, route } from "../route.ts";
 import type { Db } from "../tables.ts";
@@ -10,7 +9,7 @@ import { cancelCards, openCard } from "./cards.ts";
 
 export const hostCardRoutes: Route[] = [
   route(hostApi.openCard, ({ hub, caller, body, http }) =>
-    writeUnderLease(hub, caller, async (write) => {
+    hub.write(async (write) => {
       const { db } = write;
       const { clientId, roomId, turnId, summary, details } = body;
       const first = await db
@@ -38,7 +37,7 @@ export const hostCardRoutes: Route[] = [
   ),
 
   route(hostApi.cancelCard, ({ hub, caller, params: { id }, body }) =>
-    writeUnderLease(hub, caller, async (write) => {
+    hub.write(async (write) => {
       const row = await cardRow(write.db, id);
       if (row?.agent_id !== caller.id) throw notFound("card");
       return (await cancelCards(write, { id }, body.reason))[0] ?? asCard(write.db, row);

@@ -70,15 +70,20 @@ export class Streams {
 
     await this.#catchUp();
     // Read only now that the reader hears of changes, so that none falls between the two.
-    const [rooms, allowed] = await Promise.all([roomIdsOf(db, caller.id), isCredentialLive(db, caller.credentialId)]);
+    const [rooms, allowed, oldest] = await Promise.all([
+      roomIdsOf(db, caller.id),
+      isCredentialLive(db, caller.credentialId),
+      oldestCursor(db),
+    ]);
     if (!allowed || this.#closed || stream.closed) return stream.end();
     for (const room of rooms) if (!reader.leftMeanwhile.has(room)) this.#listen(reader, room);
 
     const ready = this.#placeMark("stream.ready");
     const newest = this.#cursor;
-    const from = cursor ?? newest;
-    await reader.replay(db, from, newest);
-    const resumed = cursor === undefined || (from <= newest && from >= (await oldestCursor(db)));
+    // Part of a replay would give a client a good cursor, and if it broke off there, it would never learn of its gap.
+    const canResume = cursor !== undefined && cursor >= oldest && cursor <= newest;
+    await reader.replay(db, canResume ? cursor : newest, newest);
+    const resumed = cursor === undefined || (canResume && cursor >= (await oldestCursor(db)));
     reader.goLive(...(resumed ? [] : [eventFrame("stream.reload", "{}")]), ready);
   }
 

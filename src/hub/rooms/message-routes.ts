@@ -9,7 +9,6 @@ import { toRoom } from "../events/audience.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
 import { appendMessage } from "./append-message.ts";
 import { attachmentsInRoom } from "./attachments.ts";
-import { requireMember } from "./membership.ts";
 import { fold } from "./message-text.ts";
 import { asMessage, asMessages, extrasOf, messageInRoom } from "./message-view.ts";
 
@@ -25,7 +24,6 @@ export const messageRoutes: Route[] = [
         const { db } = write;
         const { clientId, text } = body;
         const artifactIds = [...new Set(body.artifactIds)];
-        await requireMember(db, roomId, caller.id);
         const first = await db
           .selectFrom("messages")
           .selectAll()
