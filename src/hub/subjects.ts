@@ -6,6 +6,7 @@ import { events } from "./events/index.ts";
 import { memory } from "./memory/index.ts";
 import { push } from "./push/index.ts";
 import { rooms } from "./rooms/index.ts";
+import { spending } from "./spending/index.ts";
 import type { Subject } from "./subject.ts";
 import { work } from "./work/index.ts";
 
@@ -20,4 +21,5 @@ export const subjects: Record<string, Subject> = {
   artifacts,
   work,
   memory,
+  spending,
 };

@@ -7,6 +7,7 @@ import type { EventTables } from "./events/tables.ts";
 import type { MemoryTables } from "./memory/tables.ts";
 import type { PushTables } from "./push/tables.ts";
 import type { RoomTables } from "./rooms/tables.ts";
+import type { SpendingTables } from "./spending/tables.ts";
 import type { WorkTables } from "./work/tables.ts";
 
 /** Times are RFC 3339 text in UTC, truth is 0 or 1, and structures are JSON text: the same on both databases. */
@@ -19,6 +20,7 @@ export interface HubTables
     MemoryTables,
     PushTables,
     RoomTables,
+    SpendingTables,
     WorkTables {}
 
 export type Db = Kysely<HubTables>;

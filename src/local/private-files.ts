@@ -8,7 +8,17 @@ export const WORK_FOLDERS = {
 } as const;
 
 /** Named here as well as found on disk, since they may be made after a session has started. */
-const ALWAYS_PRIVATE = ["agents.json", "credentials.json", "agents", "claude-completed-output", "hub", "seal", "desk"];
+const ALWAYS_PRIVATE = [
+  "agents.json",
+  "credentials.json",
+  "agents",
+  "claude-completed-output",
+  "hub",
+  "seal",
+  "desk",
+  "spending",
+  "services",
+];
 
 /** The files and folders that hold Canon's keys, tokens and data, which file tools and sandboxes are denied. */
 export function privatePaths(home: string): string[] {

@@ -8,6 +8,7 @@ import { memoryApi } from "./memory.ts";
 import { messagesApi } from "./messages.ts";
 import { pushApi } from "./push.ts";
 import { roomsApi } from "./rooms.ts";
+import { spendingApi } from "./spending.ts";
 import { workApi } from "./work.ts";
 
 /** Every route of the hub, by name. */
@@ -22,5 +23,6 @@ export const api = {
   ...messagesApi,
   ...pushApi,
   ...roomsApi,
+  ...spendingApi,
   ...workApi,
 };

@@ -36,6 +36,20 @@ export function label(maxLength: number): z.ZodString {
 export const id = text(200).min(1);
 export const time = z.iso.datetime();
 
+/** Typed in any letter case. */
+export const timeZone = z
+  .string()
+  .trim()
+  .max(100)
+  .transform((name, context) => {
+    try {
+      return new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions().timeZone;
+    } catch {
+      context.addIssue("must be the name of a time zone, like Europe/Berlin");
+      return z.NEVER;
+    }
+  });
+
 /** Typed in any letter case, with or without its `@`. */
 export const handle = z
   .string()

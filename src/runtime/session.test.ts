@@ -114,3 +114,18 @@ test("what a session loads depends on how far it is trusted", async () => {
   expect(await loaded("owner")).toEqual(owners);
   expect(await loaded("repository")).toEqual([...owners, "project-hook", "project-server"]);
 });
+
+test("each turn costs only itself, also after a resume and after /clear", async () => {
+  const { open } = await setUp();
+  const before = await open();
+  const first = await before.run(words("one"));
+  const second = await before.run(words("two"));
+  await before.close();
+  const resumed = await open({ resume: second.checkpoint });
+  const third = await resumed.run(words("three"));
+  expect((await resumed.run({ slashCommand: "/clear" })).costUsd).toBe(0);
+  const fourth = await resumed.run(words("four"));
+
+  expect(first.costUsd).toBeGreaterThan(0);
+  for (const { costUsd } of [second, third, fourth]) expect(costUsd / first.costUsd).toBeCloseTo(1, 1);
+});

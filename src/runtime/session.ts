@@ -34,6 +34,7 @@ export class Session {
   #tuning: Tuning;
   #checkpoint: Checkpoint | undefined;
   #turn: RunningTurn | undefined;
+  #spentUsd = 0;
   #alive = true;
 
   /** Rejects if the runtime does not start, cannot block on a failed hook, or cannot resume. Nothing has run by then. */
@@ -46,6 +47,7 @@ export class Session {
     try {
       session.#offer = await session.#query.initializationResult();
       if (!session.#offer.hook_on_failure_supported) throw new Error("It cannot block a call when a hook fails.");
+      if (options.resume) await session.#recallSpending();
       return session;
     } catch (cause) {
       await session.close();
@@ -78,7 +80,11 @@ export class Session {
   /** Never rejects: a failure is an outcome. `onEvent` must not throw. */
   run(prompt: Prompt, onEvent: (event: TurnEvent) => void = () => {}): Promise<Outcome> {
     if (this.#turn) throw new Error("A turn is already running in this session.");
-    const reader = new TurnReader(this.#checkpoint, this.#retryBudgetMs, onEvent);
+    const reader = new TurnReader(
+      { checkpoint: this.#checkpoint, spentUsd: this.#spentUsd },
+      this.#retryBudgetMs,
+      onEvent,
+    );
     if (!this.#alive) return Promise.resolve(reader.outcome(this.#crash()));
     return new Promise((finish) => {
       this.#turn = { reader, finish };
@@ -118,6 +124,12 @@ export class Session {
     await this.#process.end();
     this.#query.close();
     this.#endUnfinishedTurn();
+  }
+
+  /** If the runtime will not say, the first turn is charged for the earlier ones too, which errs towards a limit. */
+  async #recallSpending(): Promise<void> {
+    const asking = this.#query.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
+    this.#spentUsd = await asking.then(({ session }) => session.total_cost_usd).catch(() => 0);
   }
 
   async #readMessages(): Promise<void> {
@@ -165,6 +177,7 @@ export class Session {
     const turn = this.#turn;
     this.#turn = undefined;
     this.#checkpoint = outcome.checkpoint;
+    this.#spentUsd = outcome.sessionCostUsd;
     clearTimeout(turn?.stopTimer);
     turn?.finish(outcome);
   }

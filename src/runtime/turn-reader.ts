@@ -12,6 +12,7 @@ export class TurnReader {
   readonly #onEvent: (event: TurnEvent) => void;
   readonly #retryBudgetMs: number;
   #checkpoint: Checkpoint | undefined;
+  #spentBeforeUsd: number;
   #modelReplied = false;
   #textOpen = false;
   #apiError: string | undefined;
@@ -19,8 +20,13 @@ export class TurnReader {
   /** Set when the turn is cut short, to the ending that it then has. */
   cutShort: Ending | undefined;
 
-  constructor(from: Checkpoint | undefined, retryBudgetMs: number, onEvent: (event: TurnEvent) => void) {
-    this.#checkpoint = from;
+  constructor(
+    from: { checkpoint: Checkpoint | undefined; spentUsd: number },
+    retryBudgetMs: number,
+    onEvent: (event: TurnEvent) => void,
+  ) {
+    this.#checkpoint = from.checkpoint;
+    this.#spentBeforeUsd = from.spentUsd;
     this.#retryBudgetMs = retryBudgetMs;
     this.#onEvent = onEvent;
   }
@@ -31,15 +37,22 @@ export class TurnReader {
     if (message.type === "stream_event") this.#readStream(message);
     else if (message.type === "assistant") this.#readAssistant(message);
     else if (message.type === "user") this.#readUser(message);
-    else if (message.type === "conversation_reset") this.#checkpoint = undefined;
+    else if (message.type === "conversation_reset") this.#reset();
     else if (message.type === "system" && message.subtype === "api_retry") this.#readRetry(message);
     else if (message.type === "result" && this.#isOurs(message))
       return this.outcome(this.#ending(message), message.total_cost_usd);
     return undefined;
   }
 
-  outcome(ending: Ending, sessionCostUsd = 0): Outcome {
-    return { ...ending, checkpoint: this.#checkpoint, modelReplied: this.#modelReplied, sessionCostUsd };
+  outcome(ending: Ending, reportedTotalUsd = 0): Outcome {
+    const sessionCostUsd = Math.max(reportedTotalUsd, this.#spentBeforeUsd);
+    const costUsd = sessionCostUsd - this.#spentBeforeUsd;
+    return { ...ending, checkpoint: this.#checkpoint, modelReplied: this.#modelReplied, costUsd, sessionCostUsd };
+  }
+
+  #reset(): void {
+    this.#checkpoint = undefined;
+    this.#spentBeforeUsd = 0;
   }
 
   #readStream({ event }: Extract<SDKMessage, { type: "stream_event" }>): void {

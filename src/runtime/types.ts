@@ -126,6 +126,8 @@ export type Outcome = Ending & {
   checkpoint: Checkpoint | undefined;
   /** Whether the model replied at all. If not, the runtime would send this prompt again with the next one. */
   modelReplied: boolean;
-  /** The runtime's estimate for the session so far, in US dollars. */
+  /** The runtime's estimate for this turn, in US dollars. A runtime that crashed gives none, which counts as 0. */
+  costUsd: number;
+  /** Its running total, which a resumed session carries on from and `/clear` resets. */
   sessionCostUsd: number;
 };
