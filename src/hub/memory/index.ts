@@ -1,3 +1,7 @@
 import type { Subject } from "../subject.ts";
+import { keyRoutes } from "./key-routes.ts";
+import { serveMirror } from "./mirror.ts";
+import { removalRoutes } from "./removal-routes.ts";
+import { migrations } from "./tables.ts";
 
-export const memory: Subject = { migrations: [], routes: [] };
+export const memory: Subject = { migrations, routes: [...keyRoutes, ...removalRoutes], start: serveMirror };

@@ -16,7 +16,15 @@ import { refuseSecrets } from "../scanner/scanner.ts";
 import { SealError } from "../seal-error.ts";
 import { isThreadAround, matchesQuery, successionOf } from "./answers.ts";
 import { type MirrorAddress, Transport } from "./transport.ts";
-import { CursorSchema, type Founding, HeartbeatSchema, type IndexItem, type IndexQuery, type Page } from "./wire.ts";
+import {
+  BatchReplySchema,
+  CursorSchema,
+  type Founding,
+  HeartbeatSchema,
+  type IndexItem,
+  type IndexQuery,
+  type Page,
+} from "./wire.ts";
 
 export interface MirrorInfo {
   version: string;
@@ -74,6 +82,14 @@ export class MirrorClient {
   async publish(envelope: Envelope): Promise<boolean> {
     refuseSecrets(envelope.payload);
     return (await this.transport.send("POST", "/documents", { body: envelope })).status === 201;
+  }
+
+  /** Up to 1,000 at once, each with an answer of its own. */
+  async publishBatch(documents: Envelope[]): Promise<z.infer<typeof BatchReplySchema>["results"]> {
+    for (const { payload } of documents) refuseSecrets(payload);
+    const { results } = await this.transport.ask(BatchReplySchema, "POST", "/documents/batch", { body: { documents } });
+    this.#require(results.length === documents.length, "it did not answer for every document");
+    return results;
   }
 
   async delete(tombstone: Envelope): Promise<void> {

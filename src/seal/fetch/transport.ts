@@ -77,15 +77,20 @@ export class Transport {
       given.map(([name, value]): [string, string] => [name, String(value)]),
     ).toString();
     const { fetch: request = fetch, headers } = this.#address;
-    const timeout = AbortSignal.timeout(TIMEOUT_MS);
+    // Not AbortSignal.any, under which Node 20 can collect a timeout before it fires.
+    const ended = new AbortController();
+    const end = (): void => ended.abort();
+    const timer = setTimeout(end, TIMEOUT_MS);
+    signal?.addEventListener("abort", end);
     const init: RequestInit = {
       method,
       headers: { ...headers, ...(body !== undefined && { "Content-Type": "application/json" }) },
       body: body === undefined ? undefined : JSON.stringify(body),
       redirect: "manual",
-      signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
+      signal: ended.signal,
     };
     try {
+      signal?.throwIfAborted();
       const response = await request(`${this.url}${path}${search && `?${search}`}`, init);
       return {
         status: response.status || 300,
@@ -94,6 +99,9 @@ export class Transport {
     } catch (cause) {
       if (!(cause instanceof TypeError)) throw cause;
       throw Object.assign(new Error(cause.message, { cause }), { name: "ConnectionLost" });
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
     }
   }
 

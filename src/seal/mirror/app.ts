@@ -44,6 +44,8 @@ export function mirrorApp(mirror: Mirror, { identify, peers = [], publicUrl }: A
   return new Hono<MirrorEnv>()
     .onError((error, c) => answerError(error instanceof SealError ? asRefusal(error) : error, c, report))
     .use(async (c, next) => {
+      c.header("Cache-Control", "no-store");
+      c.header("X-Content-Type-Options", "nosniff");
       const caller = await identify(c);
       callers.set(c.req.raw, caller);
       await mirror.rateLimits.spend(mirror.quotas.requests, caller.id);

@@ -16,7 +16,7 @@ export async function applyTombstones(db: Tables, arrived: Envelope[]): Promise<
   const targeted = db
     .selectFrom("seal_tombstones as t")
     .innerJoin("seal_documents as d", "d.hash", "t.target")
-    .select(["d.seq", "d.hash", "d.type", "d.signer", "d.state", "t.signer as deleter"])
+    .select(["d.hash", "d.type", "d.signer", "d.state", "t.signer as deleter"])
     .where("d.state", "<>", "erased");
   const rows = await targeted.where("t.target", "in", hashes).execute();
   if (arrived.some(({ type }) => type === "key-rotation")) {
@@ -26,13 +26,12 @@ export async function applyTombstones(db: Tables, arrived: Envelope[]): Promise<
     ? await readSuccession(db)
     : new Succession([]);
   const changed = new Map<string, DocumentState>();
-  for (const { seq, hash, type, signer, state: before } of new Map(rows.map((row) => [row.hash, row])).values()) {
+  for (const { hash, type, signer, state: before } of new Map(rows.map((row) => [row.hash, row])).values()) {
     const deleters = rows.filter((row) => row.hash === hash).map(({ deleter }) => deleter);
     const state = isPermanent(type) ? "held" : stateGiven(deleters, signer, succession);
     if (state === before) continue;
     changed.set(hash, state);
-    await revise(db, hash, { state });
-    if (state === "erased") await eraseBody(db, seq);
+    await (state === "erased" ? erase(db, hash) : revise(db, hash, { state }));
   }
   return changed;
 }
@@ -70,7 +69,9 @@ export async function emptyWriteAheadLog({ dialect, read }: MirrorDatabase): Pro
     .finally(() => sql`pragma busy_timeout = ${sql.lit(rows[0]?.timeout ?? 0)}`.execute(read));
 }
 
-async function eraseBody(db: Tables, seq: number): Promise<void> {
+export async function erase(db: Tables, hash: string): Promise<void> {
+  const seq = db.selectFrom("seal_documents").select("seq").where("hash", "=", hash);
+  await revise(db, hash, { state: "erased" });
   await db.deleteFrom("seal_bodies").where("seq", "=", seq).execute();
   await db.deleteFrom("seal_links").where("seq", "=", seq).execute();
 }

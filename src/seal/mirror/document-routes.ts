@@ -7,7 +7,7 @@ import { MAX_BATCH_BYTES, MAX_BATCH_DOCUMENTS } from "../fetch/wire.ts";
 import { knownAs } from "./arrival-log.ts";
 import { readSuccession, stateGiven } from "./deletion.ts";
 import { verifyDocument } from "./intake.ts";
-import { servedBody } from "./listing.ts";
+import { entryFor, servedBody } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
 import { unavailable } from "./refusals.ts";
 import { jsonBody, type MirrorEnv, parsed } from "./requests.ts";
@@ -60,11 +60,7 @@ export async function requireBody(db: Tables, hash: string): Promise<string> {
 
 /** A tombstone for a document not yet seen is taken, and judged when that arrives. */
 async function refuseUnlessEntitled(db: Tables, tombstone: Envelope, hash: string): Promise<void> {
-  const target = await db
-    .selectFrom("seal_documents")
-    .select(["type", "signer"])
-    .where("hash", "=", hash)
-    .executeTakeFirst();
+  const target = await entryFor(db, hash);
   if (!target) return;
   if (isPermanent(target.type)) throw forbidden("Tombstones and key rotations cannot be deleted.");
   if (stateGiven([signerOf(tombstone)], target.signer, await readSuccession(db)) === "held") {

@@ -1,4 +1,5 @@
 import type { RateLimit } from "../../http/rate-limits.ts";
+import { UsageError } from "../../local/usage-error.ts";
 
 export interface MirrorLimits {
   /** From one address or, on a hub, one account. */
@@ -8,7 +9,22 @@ export interface MirrorLimits {
   tombstonesPerHour: number;
 }
 
-export const DEFAULT_LIMITS: MirrorLimits = { requestsPerMinute: 600, documentsPerHour: 100, tombstonesPerHour: 10 };
+const DEFAULT_LIMITS: MirrorLimits = { requestsPerMinute: 600, documentsPerHour: 100, tombstonesPerHour: 10 };
+
+const LIMIT_VARIABLES: Record<keyof MirrorLimits, string> = {
+  requestsPerMinute: "CANON_SEAL_REQUESTS_PER_MINUTE",
+  documentsPerHour: "CANON_SEAL_DOCUMENTS_PER_HOUR",
+  tombstonesPerHour: "CANON_SEAL_TOMBSTONES_PER_HOUR",
+};
+
+export function limitsFromEnvironment(env: NodeJS.ProcessEnv): Partial<MirrorLimits> {
+  const given = Object.entries(LIMIT_VARIABLES).flatMap(([limit, variable]) => {
+    const text = env[variable]?.trim();
+    if (text && !/^[1-9]\d{0,8}$/.test(text)) throw new UsageError(`${variable} must be a whole number above 0.`);
+    return text ? [[limit, Number(text)]] : [];
+  });
+  return Object.fromEntries(given);
+}
 
 export type Quotas = Record<"requests" | "documents" | "tombstones", RateLimit>;
 

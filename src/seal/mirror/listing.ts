@@ -81,6 +81,24 @@ export async function servedBody(db: Tables, hash: string): Promise<string | und
   return (await found.executeTakeFirst())?.body;
 }
 
+/** What the log keeps of a document, whether or not it is served. */
+export function entryFor(db: Tables, hash: string): Promise<{ type: string; signer: string } | undefined> {
+  return db.selectFrom("seal_documents").select(["type", "signer"]).where("hash", "=", hash).executeTakeFirst();
+}
+
+export async function listWithheld(
+  db: Tables,
+): Promise<{ hash: string; type: string; signer: string; arrivedAt: string }[]> {
+  const rows = await db
+    .selectFrom("seal_documents")
+    .select(["hash", "type", "signer", "arrived_at"])
+    .where("withheld", "=", 1)
+    .where("state", "<>", "erased")
+    .orderBy("revision", "desc")
+    .execute();
+  return rows.map(({ arrived_at, ...row }) => ({ ...row, arrivedAt: new Date(arrived_at).toISOString() }));
+}
+
 export async function countServed(db: Tables): Promise<number> {
   return (await served(db).select(sql<number>`count(*)`.as("count")).executeTakeFirstOrThrow()).count;
 }

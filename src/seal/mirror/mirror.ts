@@ -13,7 +13,7 @@ import type { KeyGroup } from "../resolver/results.ts";
 import type { Store } from "../store/store.ts";
 import { copyToStore, readFromStore } from "./archive.ts";
 import { Arrivals } from "./arrivals.ts";
-import { emptyWriteAheadLog, revise } from "./deletion.ts";
+import { emptyWriteAheadLog, erase, revise } from "./deletion.ts";
 import { foundMirror } from "./founding.ts";
 import { type Receipt, type Source, takeIn } from "./intake.ts";
 import { type MirrorLimits, type Quotas, quotasFor } from "./limits.ts";
@@ -34,6 +34,8 @@ export interface MirrorOptions {
   roots?: readonly string[];
   /** Makes the mirror a members' one. Each group is one member's keys. */
   members?(): Promise<KeyGroup[]>;
+  /** Whether this key may have documents sent to its webhooks. By default any may. */
+  mayRead?(key: string): Promise<boolean>;
   allowUnregisteredTypes?: boolean;
   rateLimits?: Partial<MirrorLimits> | false;
   /** Private names, addresses and ranges that webhooks and `did:web` may reach. */
@@ -101,18 +103,21 @@ export class Mirror {
   /** Resolves once whatever it acknowledges is durable, and whatever it erases is gone. */
   async receive(values: unknown[], source: Source): Promise<Receipt[]> {
     const { receipts, erased } = await takeIn(this, values, source);
-    if (receipts.some(({ status }) => status === 201 || status === 410)) this.arrivals.announce();
-    await this.#copying.run();
-    if (erased) await Promise.all([this.index.catchUp(), emptyWriteAheadLog(this.database)]);
+    await this.#settle({ changed: receipts.some(({ status }) => status === 201 || status === 410), erased });
     return receipts;
   }
 
   /** Stops serving a document here, or starts again. Other mirrors are not told. */
   async withhold(hash: string, withheld = true): Promise<void> {
-    if (!(await this.database.write(({ db }) => revise(db, hash, { withheld: Number(withheld) }))))
-      throw notFound("document");
-    this.arrivals.announce();
-    await this.#copying.run();
+    const found = await this.database.write(({ db }) => revise(db, hash, { withheld: Number(withheld) }));
+    if (!found) throw notFound("document");
+    await this.#settle({ changed: true, erased: false });
+  }
+
+  /** Erases a document here with no tombstone, for an author who is known by other means than the signing key. */
+  async erase(hash: string): Promise<void> {
+    await this.database.write(({ db }) => erase(db, hash));
+    await this.#settle({ changed: true, erased: true });
   }
 
   /** Takes in whatever the store holds that the log lacks, and the other way about. */
@@ -130,13 +135,18 @@ export class Mirror {
   }
 
   async mayRead(key: string): Promise<boolean> {
-    const members = await this.#options.members?.();
-    return members?.some(({ keys, trusted }) => trusted && keys.includes(key)) ?? true;
+    return this.#options.mayRead?.(key) ?? true;
   }
 
   async close(): Promise<void> {
     this.arrivals.close();
     await this.#copying.stop();
     await this.index.close().finally(() => this.database.close());
+  }
+
+  async #settle({ changed, erased }: { changed: boolean; erased: boolean }): Promise<void> {
+    if (changed) this.arrivals.announce();
+    await this.#copying.run();
+    if (erased) await Promise.all([this.index.catchUp(), emptyWriteAheadLog(this.database)]);
   }
 }

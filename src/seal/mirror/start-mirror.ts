@@ -60,6 +60,16 @@ export async function startMirror(options: StartMirrorOptions): Promise<RunningM
   }
 }
 
+/** Withholds a document, or serves it again, by way of the database. The mirror may be running or not. */
+export async function withholdBesideMirror(
+  options: StartMirrorOptions & { directory: string },
+  hash: string,
+  withheld: boolean,
+): Promise<void> {
+  const mirror = await Mirror.open({ ...options, ...mirrorFiles(options.directory, options) });
+  await mirror.withhold(hash, withheld).finally(() => mirror.close());
+}
+
 export function mirrorFiles(
   directory: string,
   chosen: Partial<MirrorOptions> = {},

@@ -54,7 +54,7 @@ export function emptyIndex(file: SqliteFile): void {
 function open(path: string): SqliteFile {
   closeSync(openSync(path, "a", 0o600));
   const file = openSqliteFile(path, { timeout: 60_000 });
-  file.pragma("journal_mode = WAL");
+  enterWalMode(file);
   file.pragma("synchronous = NORMAL");
   file.pragma("secure_delete = ON");
   file.pragma("cache_size = -32768");
@@ -62,4 +62,15 @@ function open(path: string): SqliteFile {
     .transaction(() => file.pragma("user_version", { simple: true }) !== INDEX_VERSION && emptyIndex(file))
     .immediate();
   return file;
+}
+
+/** When two processes switch a new file at once, SQLite refuses one without waiting. */
+function enterWalMode(file: SqliteFile, triesLeft = 100): void {
+  try {
+    file.pragma("journal_mode = WAL");
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "SQLITE_BUSY" || triesLeft === 0) throw error;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    enterWalMode(file, triesLeft - 1);
+  }
 }

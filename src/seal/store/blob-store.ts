@@ -67,6 +67,11 @@ export class R2Store extends BlobStore {
   }
 }
 
+/** The store in a folder, or at an `s3://` URL. */
+export function storeAt(url: string): Store {
+  return url.includes("://") ? new BlobStore(openBlobs(url), url) : new FsStore(url);
+}
+
 function keyFor(hash: string): string {
   if (!HashSchema.safeParse(hash).success)
     throw new SealError("invalid_hash", "Use sha256: and 64 lower-case hex digits.");

@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import { settingsFromEnvironment } from "../../../seal/session/settings.ts";
+
+export function defineMcp(command: Command): void {
+  command
+    .summary("Serve the tools to an MCP host, or set one up")
+    .description("Run by an MCP host, serve Seal's tools over stdio. Run in a terminal, add them to a host.")
+    .option("--serve", "serve even in a terminal")
+    .action(async ({ serve }: { serve?: boolean }) => {
+      if (process.stdin.isTTY && !serve) return (await import("./walkthrough.ts")).walkThroughSetup();
+      await (await import("../../../seal/mcp/server.ts")).serveSeal(settingsFromEnvironment);
+    });
+}

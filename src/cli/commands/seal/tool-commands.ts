@@ -1,0 +1,40 @@
+import { text } from "node:stream/consumers";
+import type { Command } from "commander";
+import { z } from "zod";
+import { UsageError } from "../../../local/usage-error.ts";
+import { publishTool, rememberTool, sealTools } from "../../../seal/mcp/tools.ts";
+import type { SealSession } from "../../../seal/session/session.ts";
+import { readJsonValue } from "../../../seal/transfer/json-values.ts";
+import { addToolCommands } from "../../../tools/commands.ts";
+import type { Tool } from "../../../tools/tool.ts";
+import { present } from "./present.ts";
+
+const rememberFromStdin: typeof rememberTool = {
+  ...rememberTool,
+  input: z.object({ content: z.string().min(1).describe("What to remember; - reads it from stdin") }),
+  handler: async ({ content }, ...rest) =>
+    rememberTool.handler({ content: content === "-" ? await text(process.stdin) : content }, ...rest),
+};
+
+const publishInput = publishTool.input.extend({
+  payload: publishTool.input.shape.payload.optional().describe("The document's fields"),
+  file: z.string().optional().describe("Or a JSON file that holds them; - is stdin"),
+});
+
+const publishFromFile: Tool<SealSession, typeof publishInput> = {
+  ...publishTool,
+  input: publishInput,
+  positional: ["type", "file"],
+  async handler({ file, payload: given, ...draft }, ...rest) {
+    if ((file === undefined) === (given === undefined)) throw new UsageError("Give either a file or --payload.");
+    const payload = publishTool.input.shape.payload.safeParse(file ? await readJsonValue(file) : given).data;
+    if (!payload) throw new Error(`${file} must hold one JSON object: the document's fields.`);
+    return publishTool.handler({ ...draft, payload }, ...rest);
+  },
+};
+
+export function defineToolCommands(parent: Command, context: () => Promise<SealSession>): void {
+  const forShells: Tool<SealSession>[] = [rememberFromStdin, publishFromFile];
+  const tools = sealTools.map((tool) => forShells.find(({ name }) => name === tool.name) ?? tool);
+  addToolCommands(parent, tools, { prefix: "seal_", context, present: ({ name }, result) => present(name, result) });
+}

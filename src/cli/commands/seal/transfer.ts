@@ -1,0 +1,67 @@
+import { pipeline } from "node:stream/promises";
+import type { Command } from "commander";
+import { DidSchema, TypeNameSchema } from "../../../seal/envelope/envelope.ts";
+import { hashField } from "../../../seal/mcp/entry.ts";
+import type { SealSession } from "../../../seal/session/session.ts";
+import { exportLines, exportToFile } from "../../../seal/transfer/export.ts";
+import { type Fault, importDocuments, verifyDocuments } from "../../../seal/transfer/import.ts";
+import { parseWith } from "../../parse-with.ts";
+import { printable } from "./present.ts";
+
+const FILE = "signed documents as JSON or JSON Lines; - is stdin";
+const hash = hashField("");
+
+export function defineTransfer(parent: Command, session: () => Promise<SealSession>): void {
+  parent
+    .command("verify")
+    .summary("Check hashes and signatures")
+    .description("Check documents' hashes and signatures. A file needs no mirror and no key.")
+    .argument("<file-or-hash>", FILE)
+    .option("--json", "print the result as JSON")
+    .action(async (source: string, { json }: { json?: boolean }) => {
+      const wanted = hash.safeParse(source).data;
+      if (wanted) await (await session()).mirror.document(wanted);
+      const { verified, faults } = wanted ? { verified: 1, faults: [] } : await verifyDocuments(source);
+      const summary = `${counted(verified)} verified${faults[0] ? `, ${faults.length} failed` : ""}.`;
+      report(json ? JSON.stringify({ valid: faults.length === 0, verified, faults }) : summary, faults);
+    });
+
+  parent
+    .command("export")
+    .summary("Write signed documents as JSON Lines")
+    .description("Write signed documents as JSON Lines, in order of arrival. Keys are never exported.")
+    .argument("[file]", "where to write; by default stdout")
+    .option("--hash <hash>", "just this document", parseWith(hash))
+    .option("--type <type>", "only this type", parseWith(TypeNameSchema))
+    .option("--author <did>", "only this author's", parseWith(DidSchema))
+    .option("--json", "with a file, print the count as JSON")
+    .action(async (file: string | undefined, { json, ...selection }: { json?: boolean }) => {
+      const lines = exportLines((await session()).mirror, selection);
+      if (!file || file === "-") return pipeline(lines, process.stdout, { end: false });
+      const exported = await exportToFile(lines, file);
+      console.log(json ? JSON.stringify({ exported, file }) : `Wrote ${counted(exported)} to ${file}.`);
+    });
+
+  parent
+    .command("import")
+    .summary("Publish documents that are already signed")
+    .description("Verify, scan and publish documents that are already signed. It is safe to repeat.")
+    .argument("<file>", FILE)
+    .option("--json", "print the result as JSON")
+    .action(async (file: string, { json }: { json?: boolean }) => {
+      const result = await importDocuments((await session()).mirror, file);
+      const { imported, alreadyHeld, deleted, faults } = result;
+      const summary = `Imported ${counted(imported)}: ${alreadyHeld} already held, ${deleted} deleted, ${faults.length} refused.`;
+      report(json ? JSON.stringify(result) : summary, faults);
+    });
+}
+
+function report(summary: string, faults: Fault[]): void {
+  for (const { place, message } of faults.slice(0, 20)) console.error(printable(`${place}: ${message}`));
+  console.log(summary);
+  if (faults.length > 0) process.exitCode = 1;
+}
+
+function counted(documents: number): string {
+  return `${documents} document${documents === 1 ? "" : "s"}`;
+}
