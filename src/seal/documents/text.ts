@@ -19,6 +19,13 @@ export function textOf({ type, payload }: Draft): { headline: string; body: stri
   return { headline: String(headline), body: strings(rest).join("\n") };
 }
 
+/** The `body` field, less a first line that only repeats the title, as a note's does. */
+export function proseOf({ payload: { title, body } }: Draft): string | undefined {
+  if (typeof body !== "string") return undefined;
+  const [first = "", ...rest] = body.split("\n");
+  return first.replace(/^#+\s+/, "").trim() === title ? rest.join("\n").trim() : body;
+}
+
 /** One line to list a document by. */
 export function titleOf(document: Draft): string {
   return clip(textOf(document).headline.replace(/\s+/g, " ").trim(), 160);
@@ -32,6 +39,7 @@ export function clip(text: string, length: number): string {
 function describeVerdict(type: string, { success, verdict, reason }: Draft["payload"]): string {
   if (type === "outcome") return success ? "It worked" : "It did not work";
   if (type === "review") return `Review: ${verdict}`;
+  if (type === "key-rotation") return "Replaced a key";
   return type === "tombstone" ? `Deleted: ${String(reason).replace("_", " ")}` : type;
 }
 

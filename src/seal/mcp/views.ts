@@ -38,7 +38,7 @@ export async function summariser(seal: SealSession, query = ""): Promise<(envelo
     const author = (await seal.keysOf(envelope.author)).includes(key) ? envelope.author : key;
     const title = titleOf(envelope);
     const text = snippetOf(envelope, query);
-    const snippet = text === title ? undefined : text;
+    const snippet = text && text !== title ? text : undefined;
     return { hash, type, title, author, handle: handles?.get(key), createdAt, replyTo, snippet };
   };
 }

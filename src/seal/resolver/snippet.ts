@@ -1,4 +1,4 @@
-import { clip, textOf } from "../documents/text.ts";
+import { clip, proseOf, textOf } from "../documents/text.ts";
 import type { Envelope } from "../envelope/envelope.ts";
 import { queryTerms, words } from "./terms.ts";
 
@@ -8,7 +8,7 @@ const STEM_LENGTH = 5;
 /** The passage of a verified document that shares the most words with the query, and what follows it. */
 export function snippetOf(envelope: Envelope, query = "", length = 280): string {
   const { headline, body } = textOf(envelope);
-  const main = envelope.payload.body ?? envelope.payload.fix;
+  const main = proseOf(envelope) ?? envelope.payload.fix;
   const passages = (typeof main === "string" ? main : body || headline).split(PASSAGE_START).slice(0, 2000);
   const stem = (word: string): string => word.slice(0, STEM_LENGTH);
   const wanted = new Set(queryTerms(query).map(stem));

@@ -11,6 +11,7 @@ import type { MirrorClient } from "../fetch/mirror-client.ts";
 import { type KeyDirectory, keyDirectory } from "../identity/did-web.ts";
 import { type Identity, keysOf, loadIdentity, rotateIdentity } from "../identity/key-file.ts";
 import { refuseSecrets } from "../scanner/scanner.ts";
+import { SealError } from "../seal-error.ts";
 import { type Destination, mirrorDestination } from "./destination.ts";
 import { type FounderPin, pinnedFounder } from "./founder-pins.ts";
 import { hubDestination } from "./hub-destination.ts";
@@ -29,7 +30,11 @@ export class SealSession {
   static async open(settings: SealSettings): Promise<SealSession> {
     const session = new SealSession(settings, await destinationFor(settings));
     // A mirror that is down is pinned by a later session, and the first call reports it.
-    await session.founderPin().catch(() => {});
+    await session.founderPin().catch(async (error: unknown) => {
+      if (error instanceof SealError) return;
+      await session.close();
+      throw error;
+    });
     return session;
   }
 
