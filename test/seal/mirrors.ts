@@ -35,7 +35,7 @@ export async function testMirror(dialect = "sqlite", options = {}) {
     post: async (envelope) => (await send("POST", "/documents", envelope)).status,
     statusOf: async ({ hash }) => (await send("GET", `/documents/${hash}`)).status,
     async add(...documents) {
-      const refused = (await client.publishBatch(documents)).find(({ error }) => error);
+      const refused = (await client.publishBatch(documents)).find(({ error }) => error && error.code !== "deleted");
       if (refused) throw new Error(refused.error.message);
     },
     hashes: async (query) => (await client.index(query)).items.map(({ hash }) => hash),

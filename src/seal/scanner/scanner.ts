@@ -26,7 +26,7 @@ interface Match {
 }
 
 const ASSIGNMENT =
-  /(?<![\w.-])([\w.-]{3,80})\\?["'`]?[ \t]{0,8}(=>|:=|[:=]| is )(?=[ \t]{0,8}(?:\\?(["'`])([^\n]{1,256}?)\\?\3|([^\s"'`,;&]{1,256})([ \t\r]{0,8}(?:\n|$))?))/g;
+  /(?<![\w.-])([\w.-]{3,80})\\?["'`]?[ \t]{0,8}(=>|:=|[:=]| is )(?=[ \t]{0,8}(?:\\?(["'`])([^\n]{1,256}?)\\?\3|([^\s"'`,;&]{1,256})(?:([ \t\r]{0,8}(?:\n|$))|)))/g;
 const LONG_WORD = /[\w+/-]{24,}/g;
 const CREDENTIAL_CONTEXT = /(?<!public[ _-]?)(?:key|token|secret|password|credential)s?\b[^\n]{0,16}$/i;
 const SIGNED_FIELDS = new Set(["signature", "proof", "newPublicKey", "nonce"]);
