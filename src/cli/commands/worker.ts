@@ -1,5 +1,91 @@
 import type { Command } from "commander";
+import { z } from "zod";
+import { commandHint } from "../../local/command-hint.ts";
+import { createLog } from "../../local/log.ts";
+import { existingDirectory } from "../../local/paths.ts";
+import { handle } from "../../protocol/values.ts";
+import { type Queuers, queuers, repoName } from "../../protocol/work-values.ts";
+import { REQUIRED_CHECKS } from "../../worker/config.ts";
+import { importIssues } from "../../worker/import-issues.ts";
+import { initWorker } from "../../worker/init.ts";
+import { startWorker, WORKER_DEFAULTS } from "../../worker/start-worker.ts";
+import { parseWith } from "../parse-with.ts";
+import { untilStopped } from "../until-stopped.ts";
+
+interface WorkerFlags {
+  cwd?: string[];
+  concurrency: number;
+  allow?: Queuers;
+  sandbox: boolean;
+  watchSeconds: number;
+  json?: boolean;
+}
+
+const allowed = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .transform((text): Queuers => (text === "everyone" ? text : text === "owner" ? [] : text.split(/[\s,;]+/).filter(Boolean)))
+  .pipe(z.union([queuers, z.array(handle)], "must be everyone, owner, or handles with commas between"));
 
 export function define(command: Command): void {
-  command.action(() => command.help());
+  const { concurrency, watchSeconds } = WORKER_DEFAULTS;
+  command
+    .enablePositionalOptions()
+    .option("--cwd <directory...>", "a clone of each repository to serve (default: this one)")
+    .option("--concurrency <n>", "tasks at a time", parseWith(z.coerce.number().int().min(1).max(64)), concurrency)
+    .option(
+      "--allow <who>",
+      "who may queue work: everyone, owner, or handles with commas between (default: everyone with a sandbox, else owner)",
+      parseWith(allowed),
+    )
+    .option("--no-sandbox", "do without the sandbox, even where there is one")
+    .option(
+      "--watch-seconds <n>",
+      "how often to look at open pull requests",
+      parseWith(z.coerce.number().positive().max(86_400)),
+      watchSeconds,
+    )
+    .option("--json", "print one line when ready")
+    .action(serve);
+
+  inAClone(command, "init", "Write .canon/config.json, and add the repository to the hub")
+    .option("--repo <owner/name>", "its name on GitHub (default: from origin)", parseWith(repoName))
+    .action(init);
+
+  inAClone(command, "import", "Turn the open GitHub issues that have a label into changes, once each")
+    .option("--label <label>", "the label", "canon")
+    .action(async ({ cwd, label, json }: { cwd: string; label: string; json?: boolean }) => {
+      const items = await importIssues(existingDirectory(cwd, "--cwd"), label, process.env);
+      const lines = items.map(({ id, issueNumber, title }) => `#${issueNumber}  ${id}  ${title}`);
+      console.log(json ? JSON.stringify({ items }) : lines.join("\n") || `No open issue has the label ${label}.`);
+    });
+}
+
+function inAClone(parent: Command, name: string, description: string): Command {
+  return parent.command(name).description(description).option("--cwd <directory>", "the clone", ".").option("--json", "print JSON");
+}
+
+async function serve({ cwd = ["."], allow, json, ...flags }: WorkerFlags): Promise<void> {
+  const directories = cwd.map((each) => existingDirectory(each, "--cwd"));
+  const stopped = untilStopped();
+  const worker = await startWorker({ ...flags, directories, queuers: allow, env: process.env, log: createLog("worker") });
+  const { workerId, repos } = worker;
+  const repoIds = repos.map(({ id }) => id);
+  const forPeople = `The worker is online for ${repos.map(({ name }) => name).join(", ")}. Stop it with Ctrl-C.`;
+  console.log(json ? JSON.stringify({ workerId, repoId: repoIds[0], repoIds }) : forPeople);
+  const refusal = await Promise.race([stopped, worker.refused]);
+  await worker.close();
+  if (refusal) throw new Error(`The hub refused this worker, so it has stopped. ${refusal.message}`);
+}
+
+async function init({ cwd, repo, json }: { cwd: string; repo?: string; json?: boolean }): Promise<void> {
+  const { repoId, path, config } = await initWorker(existingDirectory(cwd, "--cwd"), repo, process.env);
+  if (json) return console.log(JSON.stringify({ repoId, path, config }));
+  const commands = [["setup", config.setup], ...REQUIRED_CHECKS.map((name) => [name, config.checks[name]])];
+  console.log(`${config.repo} is on the hub. ${path} says:\n`);
+  for (const [name = "", text] of commands) console.log(`  ${name.padEnd(10)} ${text ?? "(none)"}`);
+  if (REQUIRED_CHECKS.some((name) => !config.checks[name]))
+    console.log("\nUntil typecheck, lint and test are all there, every pull request is a draft.");
+  console.log(`\nCheck those commands, then start the worker:\n  ${commandHint("worker")}`);
 }

@@ -1,0 +1,69 @@
+import { text } from "node:stream/consumers";
+import type { Command } from "commander";
+import { z } from "zod";
+import type { HubClient } from "../../client/hub-client.ts";
+import { workApi } from "../../protocol/work.ts";
+import { type Change, changeKind, changeState, repoName, type Task } from "../../protocol/work-values.ts";
+import { chosenRepo, everyChange } from "../../worker/changes.ts";
+import { personsHub } from "../../worker/person.ts";
+import { parseWith } from "../parse-with.ts";
+
+interface Flags {
+  repo?: string;
+  json?: boolean;
+}
+
+const anyCase = z.string().trim().toLowerCase();
+
+export function define(command: Command): void {
+  const sub = (name: string, description: string): Command =>
+    command.command(name, { isDefault: name === "list" }).description(description).option("--json", "print JSON");
+  const inRepo = (name: string, description: string): Command =>
+    sub(name, description).option("--repo <owner/name>", "default: this clone's, or the hub's only one", parseWith(repoName));
+
+  inRepo("list", "List a repository's changes")
+    .option("--state <state>", changeState.options.join(", "), parseWith(anyCase.pipe(changeState)))
+    .action(async ({ repo, state, json }: Flags & { state?: Change["state"] }) => {
+      const hub = await personsHub(process.env);
+      const items = await everyChange(hub, await chosenRepo(hub, repo, process.env), state);
+      console.log(json ? JSON.stringify({ items }) : items.map(changeLine).join("\n") || "There are no changes.");
+    });
+
+  inRepo("add", "Write a change")
+    .argument("<kind>", changeKind.options.join(", "), parseWith(anyCase.pipe(changeKind)))
+    .argument("<title>")
+    .option("--body <text>", "what is wanted, and why; - reads it from stdin", "")
+    .option("--run", "queue it at once")
+    .action(async (kind: Change["kind"], title: string, flags: Flags & { body: string; run?: boolean }) => {
+      const hub = await personsHub(process.env);
+      const params = { id: await chosenRepo(hub, flags.repo, process.env) };
+      const body = flags.body === "-" ? await text(process.stdin) : flags.body;
+      const change = await hub.call(workApi.createChange, { params, body: { kind, title, body } });
+      if (flags.run) change.task = await hub.call(workApi.runChange, { params: { id: change.id } });
+      console.log(flags.json ? JSON.stringify(change) : changeLine(change));
+    });
+
+  const onTask = [
+    ["run", "<change>", "Queue a change for a worker", workApi.runChange],
+    ["task", "<task>", "Show how a task stands", workApi.getTask],
+    ["cancel", "<task>", "Cancel a task", workApi.cancelTask],
+  ] as const;
+  for (const [name, argument, description, endpoint] of onTask) {
+    sub(name, description)
+      .argument(argument, "its id")
+      .action(async (id: string, { json }: Flags) => {
+        const hub = await personsHub(process.env);
+        const task = await hub.call(endpoint, { params: { id } });
+        console.log(json ? JSON.stringify(task) : taskLines(hub, task));
+      });
+  }
+}
+
+function changeLine({ id, kind, state, title, task }: Change): string {
+  return `${id}  ${kind.padEnd(7)}  ${state.padEnd(9)}  ${title}${task ? `  (${task.id} ${task.state})` : ""}`;
+}
+
+function taskLines(hub: HubClient, { id, state, title, error, pullRequests }: Task): string {
+  const links = [`${hub.url}/tasks/${id}`, ...pullRequests.map(({ url }) => url)];
+  return [`${id}  ${state}  ${title}`, error, ...links].filter(Boolean).join("\n");
+}

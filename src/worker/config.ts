@@ -1,0 +1,59 @@
+import { isAbsolute, join } from "node:path";
+import { z } from "zod";
+import { commandHint } from "../local/command-hint.ts";
+import { formatVersion, readJsonFile } from "../local/json-file.ts";
+import { line, repoName } from "../protocol/work-values.ts";
+
+/** A pull request is ready only when all three are configured, and they and any other checks have passed. */
+export const REQUIRED_CHECKS = ["typecheck", "lint", "test"] as const;
+
+/** A blank command would pass, so it counts as not configured. */
+const command = z
+  .string()
+  .trim()
+  .nullish()
+  .transform((text) => text || undefined);
+
+const insideRepo = z
+  .string()
+  .min(1)
+  .refine((path) => !isAbsolute(path) && !path.split("/").includes(".."), "must be a path inside the repository");
+
+const host = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .overwrite((value) => value.replace(/^https?:\/\/|\/$/g, ""))
+  .regex(/^(\*\.)?[a-z0-9.-]+(:\d+)?$/, "must be a host name, like registry.npmjs.org or *.example.com");
+
+/** Strict, since a misspelt key would silently leave a check or a limit out. */
+export const repoConfig = z.strictObject({
+  version: formatVersion(1).default(1),
+  repo: repoName,
+  setup: command,
+  checks: z
+    .record(line(40), command)
+    .refine((checks) => Object.keys(checks).length <= 16, "can name at most 16 checks")
+    .default({}),
+  allowCommands: z.array(z.string().trim().min(1)).default([]),
+  allowHosts: z.array(host).default([]),
+  copyFiles: z.array(insideRepo).default([]),
+  ask: z.boolean().default(false),
+  publish: z.boolean().default(false),
+  model: z.string().trim().min(1).optional(),
+  repairs: z.int().min(0).max(10).default(2),
+  followUps: z.int().min(0).max(20).default(3),
+  /** Loads the repository's own Claude Code settings: hooks and MCP servers, which run outside the sandbox. */
+  trustRepository: z.boolean().default(false),
+});
+export type RepoConfig = z.infer<typeof repoConfig>;
+
+export function configPath(root: string): string {
+  return join(root, ".canon", "config.json");
+}
+
+export async function readConfig(root: string, env: NodeJS.ProcessEnv): Promise<RepoConfig> {
+  const config = await readJsonFile(configPath(root), repoConfig);
+  if (config) return config;
+  throw new Error(`${root} is not set up for a worker. Run this there:\n  ${commandHint("worker init", env)}`);
+}

@@ -1,0 +1,88 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createReadStream } from "node:fs";
+import { mkdtemp, open, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { distPath } from "../../local/package.ts";
+import { commandEnvironment } from "./environment.ts";
+
+const KEPT_OUTPUT_BYTES = 12_000;
+
+/** The same rules bind the model's commands and the worker's own. */
+export interface SandboxRules {
+  network: { allowedDomains: string[]; deniedDomains: string[]; allowLocalBinding: boolean };
+  filesystem: { allowWrite: string[]; denyWrite: string[]; denyRead: string[] };
+}
+
+export interface CommandPlace {
+  cwd: string;
+  env: Record<string, string>;
+  /** Absent where there is no sandbox. */
+  rules: SandboxRules | undefined;
+  /** All output is appended here. */
+  logPath: string;
+  signal: AbortSignal;
+}
+
+export interface CommandResult {
+  passed: boolean;
+  /** The end of what it printed. */
+  output: string;
+}
+
+export function sandboxRules(paths: SandboxRules["filesystem"], allowHosts: string[]): SandboxRules {
+  return { network: { allowedDomains: allowHosts, deniedDomains: [], allowLocalBinding: true }, filesystem: paths };
+}
+
+export async function scratchDirectory(env: NodeJS.ProcessEnv): Promise<string> {
+  return realpath(await mkdtemp(join(env.TMPDIR ?? tmpdir(), "canon-")));
+}
+
+/** Runs a command from the configuration. Output goes to a file, so a child that it leaves running holds nothing up. */
+export async function runCommand(command: string, place: CommandPlace): Promise<CommandResult> {
+  const { cwd, env, rules, logPath, signal } = place;
+  signal.throwIfAborted();
+  const log = await open(logPath, "a", 0o600);
+  try {
+    const from = (await log.stat()).size;
+    const options = { cwd, env, signal, detached: true };
+    const child = rules
+      ? spawn(process.execPath, [distPath("sandboxed.js"), JSON.stringify(rules), command], {
+          ...options,
+          stdio: ["ignore", log.fd, log.fd, "ipc"],
+        })
+      : spawn("/bin/sh", ["-c", command], { ...options, stdio: ["ignore", log.fd, log.fd] });
+    const [code] = await once(child, "exit").finally(() => endGroup(child.pid));
+    const start = Math.max(from, (await log.stat()).size - KEPT_OUTPUT_BYTES);
+    return { passed: code === 0, output: await text(createReadStream(logPath, { start })) };
+  } finally {
+    await log.close();
+  }
+}
+
+/** Why this machine has no sandbox, if it has none. Only running something in one tells. */
+export async function sandboxProblem(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const cwd = await scratchDirectory(env);
+  try {
+    const { passed, output } = await runCommand("true", {
+      cwd,
+      env: commandEnvironment(env),
+      rules: sandboxRules({ allowWrite: [cwd], denyWrite: [], denyRead: [] }, []),
+      logPath: join(cwd, "log"),
+      signal: AbortSignal.timeout(60_000),
+    });
+    return passed ? undefined : output.trim() || "It does not start.";
+  } finally {
+    await rm(cwd, { recursive: true, force: true });
+  }
+}
+
+function endGroup(leader: number | undefined): void {
+  try {
+    if (leader) process.kill(-leader, "SIGKILL");
+  } catch {
+    // Nothing was left in it.
+  }
+}

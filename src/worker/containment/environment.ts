@@ -1,0 +1,49 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { childEnvironment } from "../../local/child-environment.ts";
+import { privatePaths } from "../../local/private-files.ts";
+
+/** Whatever could push as the owner. */
+const REACHES_GITHUB = /^(GH_|GITHUB_|GIT_(?!AUTHOR_|COMMITTER_)|SSH_(AUTH_SOCK|ASKPASS)$)/;
+const REACHES_CLAUDE = /^(ANTHROPIC|CLAUDE)_/;
+
+export const CLAUDE_SECRETS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
+
+/** For the Claude runtime, and so for the model's commands. A token is also dropped under any other name. */
+export function modelEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
+  const tokens = Object.entries(env).flatMap(([name, value]) =>
+    /^(GH|GITHUB|CANON|KANON)_\w*TOKEN$/.test(name) && value && value.length >= 12 ? value : [],
+  );
+  const kept = Object.entries(childEnvironment(env)).filter(
+    ([name, value]) => !REACHES_GITHUB.test(name) && !tokens.some((token) => value.includes(token)),
+  );
+  return Object.fromEntries(kept);
+}
+
+/** For setup and checks, which have no business with the model's account either. */
+export function commandEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
+  const kept = Object.entries(modelEnvironment(env)).filter(([name]) => !REACHES_CLAUDE.test(name));
+  return { ...Object.fromEntries(kept), CI: "true" };
+}
+
+/** Points temporary files and package caches at the one place outside the worktree that a sandbox lets them go. */
+export function scratchEnvironment(scratch: string): Record<string, string> {
+  const caches = ["XDG_CACHE_HOME", "npm_config_cache", "npm_config_store_dir", "YARN_CACHE_FOLDER", "GOMODCACHE", "CARGO_HOME"];
+  return {
+    ...Object.fromEntries(caches.map((name) => [name, join(scratch, name.toLowerCase())])),
+    CLAUDE_CODE_TMPDIR: scratch,
+  };
+}
+
+/** The files that hold Canon's, GitHub's and Claude's credentials. */
+export function secretPaths(canonHome: string, env: NodeJS.ProcessEnv): string[] {
+  const home = env.HOME ?? homedir();
+  const config = env.XDG_CONFIG_HOME ?? join(home, ".config");
+  return [
+    ...privatePaths(canonHome),
+    ...[".ssh", ".git-credentials", ".netrc", ".gnupg", ".aws"].map((name) => join(home, name)),
+    join(config, "git", "credentials"),
+    env.GH_CONFIG_DIR ?? join(config, "gh"),
+    join(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), ".credentials.json"),
+  ];
+}

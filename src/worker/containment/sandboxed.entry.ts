@@ -1,0 +1,21 @@
+// Runs one shell command in the sandbox: `sandboxed.js RULES COMMAND`. The library keeps one set of rules and one working
+// directory for a whole process, and its own command exits 0 when what it runs is terminated, which would pass a check.
+import { spawn } from "node:child_process";
+import { SandboxManager, SandboxRuntimeConfigSchema } from "@anthropic-ai/sandbox-runtime";
+
+const [rules = "", command = ""] = process.argv.slice(2);
+
+try {
+  await SandboxManager.initialize(SandboxRuntimeConfigSchema.parse(JSON.parse(rules)));
+  const wrapped = await SandboxManager.wrapWithSandbox(command);
+  const child = spawn(wrapped, { shell: true, stdio: ["ignore", "inherit", "inherit"] });
+  child.on("exit", (code) => {
+    SandboxManager.cleanupAfterCommand();
+    process.exit(code ?? 1);
+  });
+  // The channel closes when the worker dies, however it dies. This process leads the group that it signals.
+  process.on("disconnect", () => process.kill(0, "SIGKILL"));
+} catch (error) {
+  console.error((error as Error).message);
+  process.exit(1);
+}

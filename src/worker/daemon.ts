@@ -1,0 +1,128 @@
+import { EventEmitter, once } from "node:events";
+import { hostname } from "node:os";
+import { newClientId } from "../client/client-id.ts";
+import { type Heartbeat, startHeartbeat } from "../client/heartbeat.ts";
+import { HubError } from "../client/hub-error.ts";
+import { untilAnswered } from "../client/retry.ts";
+import { type Subscription, subscribe } from "../client/subscribe.ts";
+import type { HubEvent } from "../protocol/events.ts";
+import { WORKER_PRESENCE_MS } from "../protocol/work-values.ts";
+import { workerApi } from "../protocol/work-worker.ts";
+import { TaskFailure } from "./failure.ts";
+import { watchPullRequests } from "./github/watch.ts";
+import { recoverOrphans } from "./task/records.ts";
+import { type RunningTask, startTask } from "./task/run-task.ts";
+import type { Served, Workplace } from "./workplace.ts";
+
+/** How long a stopping worker waits for the hub to take its last words. */
+const LAST_WORDS_MS = 8_000;
+
+/** Stays online, and claims tasks while it has room for them. */
+export class Daemon {
+  readonly refused: Promise<Error>;
+  readonly #workplace: Workplace;
+  readonly #repos: Map<string, Served>;
+  readonly #concurrency: number;
+  readonly #running = new Map<string, RunningTask>();
+  readonly #news = new EventEmitter();
+  readonly #stopping = new AbortController();
+  readonly #givingUp = new AbortController();
+  #loops: Promise<void>[] = [];
+  #presence: Heartbeat | undefined;
+  #stream: Subscription | undefined;
+  #mayBeWork = true;
+  #closing: Promise<void> | undefined;
+
+  constructor(workplace: Workplace, repos: Map<string, Served>, concurrency: number) {
+    this.#workplace = workplace;
+    this.#repos = repos;
+    this.#concurrency = concurrency;
+    this.refused = once(this.#news, "refused").then(([error]) => this.close().then(() => error as Error));
+  }
+
+  async start(watchEveryMs: number): Promise<void> {
+    const workplace = this.#workplace;
+    const refuse = (error: Error): void => void this.#news.emit("refused", error);
+    await recoverOrphans(workplace, AbortSignal.timeout(LAST_WORDS_MS));
+    await this.#announce(true);
+    // Each beat also looks for work, which finds tasks that were held for another worker until it went offline.
+    const beat = (): Promise<void> => this.#announce(true).then(() => this.#wake());
+    this.#presence = startHeartbeat({ everyMs: WORKER_PRESENCE_MS, beat, onLost: refuse });
+    this.#stream = subscribe(workplace.hub, { onEvent: (event) => this.#hear(event), onRefused: refuse });
+    const { signal } = this.#stopping;
+    const watches = [...this.#repos.values()].map((each) => watchPullRequests(workplace, each, watchEveryMs, signal));
+    this.#loops = [this.#claimWhileRunning(), ...watches];
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    const timer = setTimeout(() => this.#givingUp.abort(), LAST_WORDS_MS);
+    this.#stopping.abort(new TaskFailure("The worker was stopped. Re-queue to carry on where it stopped."));
+    this.#stream?.close();
+    for (const task of this.#running.values()) task.stop(this.#stopping.signal.reason);
+    this.#wake();
+    await Promise.all([...this.#loops, this.#presence?.stop()]);
+    await Promise.allSettled([...[...this.#running.values()].map(({ ended }) => ended), this.#announce(false)]);
+    clearTimeout(timer);
+  }
+
+  #hear({ type, data }: HubEvent): void {
+    if (type === "stream.ready") this.#presence?.now();
+    if (type !== "task.updated" || !this.#repos.has(data.repoId)) return;
+    if (data.state === "queued") this.#wake();
+    else if (data.cancelRequested || data.state !== "running") this.#running.get(data.id)?.checkIn();
+  }
+
+  #wake(): void {
+    this.#mayBeWork = true;
+    this.#news.emit("wake");
+  }
+
+  async #claimWhileRunning(): Promise<void> {
+    const { signal } = this.#stopping;
+    while (!signal.aborted) {
+      if (!this.#mayBeWork || this.#running.size >= this.#concurrency) {
+        await once(this.#news, "wake");
+        continue;
+      }
+      this.#mayBeWork = false;
+      await this.#claim().catch((err: unknown) => {
+        if (err instanceof HubError && err.status === 401) this.#news.emit("refused", err);
+        else if (!signal.aborted) this.#workplace.log.warn({ err }, "Could not claim a task");
+      });
+    }
+  }
+
+  async #claim(): Promise<void> {
+    const { hub, workerId, log } = this.#workplace;
+    const leaseId = newClientId();
+    const giveUp = this.#givingUp.signal;
+    const input = { params: { id: workerId }, body: { leaseId, repoIds: [...this.#repos.keys()] }, signal: giveUp };
+    const reply = await untilAnswered(() => hub.call(workerApi.claimTask, input), giveUp);
+    // Names in it become paths and arguments, so they are checked here whatever the hub has checked.
+    const { assignment } = workerApi.claimTask.reply.parse(reply);
+    const served = assignment && this.#repos.get(assignment.task.repoId);
+    if (!assignment || !served) return;
+    const { id } = assignment.task;
+    const task = startTask(this.#workplace, { assignment, leaseId, served, giveUp });
+    this.#running.set(id, task);
+    this.#mayBeWork = true;
+    if (this.#stopping.signal.aborted) task.stop(this.#stopping.signal.reason);
+    void task.ended
+      .catch((err: unknown) => log.error({ err }, `Could not run ${id}`))
+      .then(() => {
+        this.#running.delete(id);
+        this.#wake();
+      });
+  }
+
+  async #announce(online: boolean): Promise<void> {
+    const { hub, workerId, sandboxed, queuers } = this.#workplace;
+    const body = { machine: hostname() || "worker", repoIds: [...this.#repos.keys()], online, sandboxed, queuers };
+    await hub.call(workerApi.announceWorker, { params: { id: workerId }, body, signal: this.#givingUp.signal });
+  }
+}

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { pullRequest } from "../../protocol/work-values.ts";
+
+export const ACTIVITY_QUERY = `query PullRequestActivity($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      number url state isDraft body baseRefName headRefName isCrossRepository
+      reviews(last: 100) {
+        nodes { id state body author { __typename login } comments(first: 100) { nodes { path line originalLine body } } }
+      }
+      comments(last: 100) { nodes { id body author { __typename login } } }
+      commits(last: 1) {
+        nodes { commit { oid statusCheckRollup { contexts(first: 100) { nodes {
+          ... on CheckRun { databaseId name conclusion summary }
+          ... on StatusContext { context state description }
+        } } } } }
+      }
+    }
+  }
+}`;
+
+function nodes<Node extends z.ZodType>(node: Node): z.ZodType<z.output<Node>[]> {
+  return z.object({ nodes: z.array(node) }).transform((connection) => connection.nodes);
+}
+
+/** The login of a person. An app's may equal some user's, and a deleted account has none. */
+const person = z
+  .object({ __typename: z.string(), login: z.string() })
+  .nullable()
+  .transform((author) => (author?.__typename === "User" ? author.login : undefined));
+
+const remark = z.object({ id: z.string(), body: z.string(), author: person });
+const lineComment = z.object({
+  path: z.string(),
+  line: z.number().nullable(),
+  originalLine: z.number().nullable(),
+  body: z.string(),
+});
+
+const check = z.union([
+  z
+    .object({
+      databaseId: z.number().nullable(),
+      name: z.string(),
+      conclusion: z.string().nullable(),
+      summary: z.string().nullable(),
+    })
+    .transform((run) => ({ jobId: run.databaseId, name: run.name, state: run.conclusion ?? "PENDING", text: run.summary })),
+  z
+    .object({ context: z.string(), state: z.string(), description: z.string().nullable() })
+    .transform((status) => ({ jobId: null, name: status.context, state: status.state, text: status.description })),
+]);
+
+const activity = z.object({
+  number: pullRequest.shape.number,
+  url: pullRequest.shape.url,
+  state: z.string().toLowerCase().pipe(pullRequest.shape.state),
+  isDraft: z.boolean(),
+  body: z.string(),
+  baseRefName: z.string(),
+  headRefName: z.string(),
+  isCrossRepository: z.boolean(),
+  reviews: nodes(remark.extend({ state: z.string(), comments: nodes(lineComment) })),
+  comments: nodes(remark),
+  commits: nodes(
+    z.object({
+      commit: z.object({ oid: z.string(), statusCheckRollup: z.object({ contexts: nodes(check) }).nullable() }),
+    }),
+  ),
+});
+export type Activity = z.infer<typeof activity>;
+
+export const activityReply = z
+  .object({ data: z.object({ repository: z.object({ pullRequest: activity }) }) })
+  .transform(({ data }) => data.repository.pullRequest);

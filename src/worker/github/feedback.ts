@@ -1,0 +1,44 @@
+import type { Activity } from "./activity.ts";
+
+/** Something on a pull request that asks for another commit. */
+export type Feedback =
+  | { kind: "remark"; key: string; author: string; text: string }
+  | { kind: "ci"; key: string; failed: { name: string; text: string | null; jobId: number | null }[] };
+
+const FAILED = new Set(["FAILURE", "ERROR", "TIMED_OUT"]);
+const UNFINISHED = new Set(["PENDING", "EXPECTED"]);
+
+/** Everything that might, whoever wrote it. */
+export function feedbackIn({ reviews, comments, commits }: Activity): Feedback[] {
+  const fromReviews = reviews
+    .filter(({ state, comments }) => ["COMMENTED", "CHANGES_REQUESTED"].includes(state) || (state === "APPROVED" && comments.length > 0))
+    .map(({ id, author, body, comments }) => {
+      const onLines = comments.map(({ path, line, originalLine, body }) => {
+        return `${[path, line ?? originalLine].filter(Boolean).join(":")}: ${body}`;
+      });
+      return { key: `review:${id}`, author, text: [body, ...onLines].join("\n\n").trim() };
+    });
+  const fromComments = comments.map(({ id, author, body }) => ({ key: `comment:${id}`, author, text: body.trim() }));
+  const remarks = [...fromReviews, ...fromComments].flatMap(({ author, ...rest }): Feedback[] =>
+    author && rest.text ? [{ kind: "remark", author, ...rest }] : [],
+  );
+  const head = commits.at(-1)?.commit;
+  const checks = head?.statusCheckRollup?.contexts ?? [];
+  const failed = checks.filter(({ state }) => FAILED.has(state));
+  // A commit's CI gets one follow-up, so it waits until every job has had its say.
+  const ciFailed = head && failed.length > 0 && !checks.some(({ state }) => UNFINISHED.has(state));
+  return ciFailed ? [...remarks, { kind: "ci", key: `ci:${head.oid}`, failed }] : remarks;
+}
+
+/** Anyone can comment on a public repository, so only those who could push the change themselves are heard. */
+export async function fromWriters(all: Feedback[], canWrite: (login: string) => Promise<boolean>): Promise<Feedback[]> {
+  const writers = new Set<string>();
+  for (const login of new Set(all.flatMap((each) => (each.kind === "remark" ? each.author : []))))
+    if (await canWrite(login)) writers.add(login);
+  return all.filter((each) => each.kind === "ci" || writers.has(each.author));
+}
+
+/** The hub names the pull request, so the worker checks that it is one of its own before acting on it. */
+export function isFromBranch(activity: Activity, branch: string): boolean {
+  return activity.headRefName === branch && !activity.isCrossRepository;
+}

@@ -1,0 +1,144 @@
+import { execa } from "execa";
+import { z } from "zod";
+import { childEnvironment } from "../../local/child-environment.ts";
+import { type PullRequest, pullRequest } from "../../protocol/work-values.ts";
+import { ACTIVITY_QUERY, type Activity, activityReply } from "./activity.ts";
+
+const TIMEOUT_MS = 120_000;
+const MAX_ISSUES = 1_000;
+
+const listed = z.object({
+  number: pullRequest.shape.number,
+  url: pullRequest.shape.url,
+  state: z.string().toLowerCase().pipe(pullRequest.shape.state),
+  isDraft: z.boolean(),
+  isCrossRepository: z.boolean().optional(),
+});
+
+const issue = z.object({
+  number: z.number(),
+  title: z.string(),
+  body: z.string(),
+  labels: z.array(z.object({ name: z.string() })),
+});
+export type Issue = z.infer<typeof issue>;
+
+export interface NewPullRequest {
+  head: string;
+  base: string;
+  title: string;
+  body: string;
+  draft: boolean;
+}
+
+/** One repository on GitHub, through the owner's `gh`. Nothing here can merge. */
+export class GitHub {
+  readonly repo: string;
+  readonly #cwd: string;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #signal: AbortSignal | undefined;
+
+  /** `cwd` is never a worktree, since `gh` runs a git of its own there, with none of our care. */
+  constructor(repo: string, cwd: string, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
+    this.repo = repo;
+    this.#cwd = cwd;
+    this.#env = env;
+    this.#signal = signal;
+  }
+
+  forTask(tag: Record<string, string>, signal: AbortSignal): GitHub {
+    return new GitHub(this.repo, this.#cwd, { ...this.#env, ...tag }, signal);
+  }
+
+  async canPush(): Promise<boolean> {
+    const args = ["repo", "view", this.repo, "--json", "viewerPermission,defaultBranchRef"];
+    const { viewerPermission } = await this.#json(z.object({ viewerPermission: z.string().nullish() }), args);
+    // An app's token has no viewer, and so reports no permission at all.
+    return !viewerPermission || ["ADMIN", "MAINTAIN", "WRITE"].includes(viewerPermission);
+  }
+
+  /** The branch's open pull request, or else its newest. A fork's branch of the same name does not count. */
+  async pullRequestFor(branch: string): Promise<PullRequest | undefined> {
+    const fields = Object.keys(listed.shape).join(",");
+    const args = ["pr", "list", "--repo", this.repo, "--head", branch, "--state", "all", "--json", fields];
+    const ours = (await this.#json(z.array(listed), args))
+      .filter(({ isCrossRepository }) => !isCrossRepository)
+      .map(({ number, url, state, isDraft }) => ({ number, url, state, draft: isDraft }))
+      .sort((a, b) => b.number - a.number);
+    return ours.find(({ state }) => state === "open") ?? ours[0];
+  }
+
+  async open(wanted: NewPullRequest): Promise<PullRequest> {
+    const { head, base, title, body, draft } = wanted;
+    const flags = ["--repo", this.repo, "--head", head, "--base", base, "--title", title, "--body-file", "-"];
+    try {
+      const url = (await this.#gh(["pr", "create", ...flags, ...(draft ? ["--draft"] : [])], body)).trim().split("\n").at(-1);
+      return pullRequest.parse({ number: Number(url?.split("/").at(-1)), url, draft, state: "open" });
+    } catch (error) {
+      if (draft && /draft pull requests are not supported/i.test(String(error)))
+        return this.open({ ...wanted, draft: false, title: `[Not ready] ${title}`.slice(0, 256) });
+      // gh also fails when the pull request was made and only its answer was lost.
+      const made = await this.pullRequestFor(head);
+      if (made?.state === "open") return made;
+      throw error;
+    }
+  }
+
+  async setDraft(number: number, draft: boolean): Promise<void> {
+    await this.#gh(["pr", "ready", String(number), "--repo", this.repo, ...(draft ? ["--undo"] : [])]);
+  }
+
+  async edit(number: number, fields: { base?: string; body?: string }): Promise<void> {
+    const path = `repos/${this.repo}/pulls/${number}`;
+    await this.#gh(["api", "--method", "PATCH", path, "--input", "-"], JSON.stringify(fields));
+  }
+
+  /** How a pull request stands, with its reviews, comments and CI, in one request. */
+  activity(number: number): Promise<Activity> {
+    const [owner, name] = this.repo.split("/");
+    const request = JSON.stringify({ query: ACTIVITY_QUERY, variables: { owner, name, number } });
+    return this.#json(activityReply, ["api", "graphql", "--input", "-"], request);
+  }
+
+  /** Asks for the permission itself: a comment's `authorAssociation` says "member" of people who can only read. */
+  async hasWriteAccess(login: string): Promise<boolean> {
+    const path = `repos/${this.repo}/collaborators/${encodeURIComponent(login)}/permission`;
+    const { permission } = await this.#json(z.object({ permission: z.string() }), ["api", path]).catch((error: Error) => {
+      if (/HTTP 404/.test(error.message)) return { permission: "none" };
+      throw error;
+    });
+    return permission === "admin" || permission === "write";
+  }
+
+  /** Only GitHub Actions has one, and only for a time. */
+  jobLog(id: number): Promise<string> {
+    return this.#gh(["api", `repos/${this.repo}/actions/jobs/${id}/logs`]).catch(() => "");
+  }
+
+  openIssues(label: string): Promise<Issue[]> {
+    const fields = Object.keys(issue.shape).join(",");
+    const flags = ["--repo", this.repo, "--label", label, "--limit", String(MAX_ISSUES), "--json", fields];
+    return this.#json(z.array(issue), ["issue", "list", ...flags]);
+  }
+
+  async #json<T>(schema: z.ZodType<T>, args: string[], input?: string): Promise<T> {
+    return schema.parse(JSON.parse(await this.#gh(args, input)));
+  }
+
+  async #gh(args: string[], input = ""): Promise<string> {
+    this.#signal?.throwIfAborted();
+    const quiet = { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", NO_COLOR: "1", CLICOLOR_FORCE: "0" };
+    const result = await execa("gh", args, {
+      cwd: this.#cwd,
+      env: { ...childEnvironment(this.#env), ...quiet, GH_FORCE_TTY: undefined },
+      extendEnv: false,
+      input,
+      reject: false,
+      timeout: TIMEOUT_MS,
+      cancelSignal: this.#signal,
+    });
+    if (!result.failed) return result.stdout;
+    if (result.code === "ENOENT") throw new Error("gh is not installed. Get it from https://cli.github.com.");
+    throw new Error(`gh ${args[0]} failed: ${result.stderr || result.originalMessage}`);
+  }
+}

@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { z } from "zod";
+import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
+import { isPassingFailure } from "../../runtime/failures.ts";
+import { Session } from "../../runtime/session.ts";
+import type { FailureCause, Outcome, ToolCall } from "../../runtime/types.ts";
+import { failAs, TaskFailure } from "../failure.ts";
+import type { Worktree } from "../git/worktree.ts";
+import { lineageNotes, noteForLineage } from "../task/lineage.ts";
+import { confinement, type Run } from "../task/run.ts";
+import { labelFor } from "./labels.ts";
+import { CARRY_ON } from "./prompts.ts";
+import { sessionOptions } from "./session-options.ts";
+
+/** Before the second attempt, and before the third and last. */
+const RETRY_WAITS_MS = [1_000, 4_000];
+
+const FAILURES: Record<FailureCause, string> = {
+  "no-credentials": "Claude is not signed in on the worker.",
+  "rejected-credentials": "The API refused the worker's Claude credentials.",
+  billing: "The API refused the worker's Claude account, over billing.",
+  "rate-limit": "The API's rate limit was reached.",
+  overloaded: "The API is overloaded or failing.",
+  unreachable: "The worker could not reach the API.",
+  "prompt-too-long": "The conversation grew too long for the model. Re-queue to carry on with a new one.",
+  "unknown-model": "The API does not know the configured model.",
+  crashed: "The Claude runtime stopped unexpectedly.",
+  other: "The API answered with an error.",
+};
+
+export interface Reply {
+  text: string;
+  structured?: unknown;
+}
+
+/** The model at work in one worktree. The runtime starts with the first request, since some attempts need none. */
+export class Claude {
+  readonly #run: Run;
+  readonly #worktree: string;
+  readonly #result: z.ZodType | undefined;
+  #session: Session | undefined;
+  #sessionCostUsd = 0;
+  #noted: Promise<void> | undefined;
+
+  constructor(run: Run, worktree: Worktree, result?: z.ZodType) {
+    this.#run = run;
+    this.#worktree = worktree.path;
+    this.#result = result;
+  }
+
+  /** Only a fault of the provider's that may pass is tried again. */
+  async ask(prompt: string): Promise<Reply> {
+    const { report, signal } = this.#run;
+    for (let attempt = 1; ; attempt++) {
+      const outcome = await this.#turn(attempt === 1 ? prompt : `${CARRY_ON}\n\n${prompt}`);
+      signal.throwIfAborted();
+      if (outcome.kind === "answered") return outcome;
+      const cause = outcome.kind === "failed" ? outcome.cause : "crashed";
+      const wait = isPassingFailure(cause) ? RETRY_WAITS_MS[attempt - 1] : undefined;
+      if (cause === "prompt-too-long") await noteForLineage(this.#run, { sessionId: undefined });
+      if (wait === undefined) throw new TaskFailure(FAILURES[cause], { cause: outcome });
+      report.step("failed", `${FAILURES[cause]} Attempt ${attempt + 1} of ${RETRY_WAITS_MS.length + 1} follows.`);
+      await sleep(wait, undefined, { signal });
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#session?.close();
+    // What the model left running must not write into a worktree that is about to be removed.
+    await endTaggedProcesses(this.#run.tag);
+  }
+
+  async #turn(prompt: string): Promise<Outcome> {
+    const { report, signal } = this.#run;
+    if (!this.#session?.alive) this.#session = await this.#open();
+    const session = this.#session;
+    signal.throwIfAborted();
+    const stop = (): void => session.stop();
+    signal.addEventListener("abort", stop);
+    const calls = new Map<string, ToolCall>();
+    report.log(`To Claude:\n${prompt}`);
+    const outcome = await session.run({ parts: [{ kind: "text", text: prompt }] }, (event) => {
+      this.#noteSession(session);
+      if (event.kind === "tool-started") calls.set(event.id, event.call);
+      const call = event.kind === "tool-ended" && calls.get(event.id);
+      if (call) report.step("tool", labelFor(call, event.failed, this.#worktree));
+    });
+    signal.removeEventListener("abort", stop);
+    await this.#noted;
+    report.addCost(Math.max(0, outcome.sessionCostUsd - this.#sessionCostUsd));
+    this.#sessionCostUsd = Math.max(this.#sessionCostUsd, outcome.sessionCostUsd);
+    if (outcome.kind === "answered") report.log(`From Claude:\n${outcome.text}`);
+    return outcome;
+  }
+
+  /** At the model's first word rather than its last, so that the session survives a SIGKILL. */
+  #noteSession({ observed: { sessionId } }: Session): void {
+    if (this.#result) return;
+    this.#noted ??= noteForLineage(this.#run, { sessionId }).catch((error) => this.#run.report.log(String(error)));
+  }
+
+  async #open(): Promise<Session> {
+    const run = this.#run;
+    const { runtime } = run.workplace;
+    const env = { ...runtime.env, ...confinement(run, this.#worktree).env, ...processTag(run.tag) };
+    const options = sessionOptions(run, this.#worktree, this.#result);
+    const sessionId = this.#result ? undefined : (await lineageNotes(run)).sessionId;
+    this.#sessionCostUsd = 0;
+    this.#noted = undefined;
+    if (sessionId) {
+      try {
+        const session = await Session.open({ ...runtime, env }, { ...options, resume: { sessionId } });
+        run.report.step("stage", "Resumed Claude's session");
+        return session;
+      } catch (error) {
+        run.report.log(String(error));
+        run.report.step("stage", "Claude's session could not be resumed, so it starts afresh");
+      }
+    }
+    return Session.open({ ...runtime, env }, options).catch(failAs("The Claude runtime did not start."));
+  }
+}
+
+/** A model that edits, in the lineage's one lasting session. */
+export function withEditor<T>(run: Run, worktree: Worktree, use: (claude: Claude) => Promise<T>): Promise<T> {
+  const claude = new Claude(run, worktree);
+  return use(claude).finally(() => claude.close());
+}
+
+/** A model that only reads, in a session of its own, and answers in the shape of `result`. */
+export function withReader<T>(
+  run: Run,
+  worktree: Worktree,
+  result: z.ZodType,
+  use: (claude: Claude) => Promise<T>,
+): Promise<T> {
+  const claude = new Claude(run, worktree, result);
+  return use(claude).finally(() => claude.close());
+}

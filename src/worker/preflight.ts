@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { newClientId } from "../client/client-id.ts";
+import { withFileLock } from "../local/file-lock.ts";
+import { formatVersion, readJsonFile, writeJsonFile } from "../local/json-file.ts";
+import type { Log } from "../local/log.ts";
+import { findRuntime } from "../runtime/find-runtime.ts";
+import type { Launcher } from "../runtime/types.ts";
+import { readConfig } from "./config.ts";
+import { modelEnvironment } from "./containment/environment.ts";
+import { Clone } from "./git/clone.ts";
+import { GitHub } from "./github/github.ts";
+import type { Served } from "./workplace.ts";
+
+const identity = z.object({ version: formatVersion(1), workerId: z.string().min(1) });
+
+/** Made at the first start, and kept in `worker.json`. */
+export function stableWorkerId(home: string): Promise<string> {
+  const path = join(home, "worker.json");
+  return withFileLock(path, async () => {
+    const stored = await readJsonFile(path, identity);
+    if (stored) return stored.workerId;
+    const workerId = `worker_${newClientId().slice(0, 24)}`;
+    await writeJsonFile(path, { version: 1, workerId });
+    return workerId;
+  });
+}
+
+/** Throws, with the next step, unless a task in this clone could get as far as a pull request. */
+export async function readyClone(directory: string, home: string, env: NodeJS.ProcessEnv): Promise<Omit<Served, "repoId">> {
+  const clone = await Clone.containing(directory, env);
+  const config = await readConfig(clone.root, env);
+  for (const role of ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"]) {
+    await clone.git(["-c", "user.useConfigOnly=true", "var", role]).catch((cause: unknown) => {
+      const next = 'git config user.name "Your Name"\n  git config user.email you@example.com';
+      throw new Error(`git has no identity to commit with in ${clone.root}. Set one:\n  ${next}`, { cause });
+    });
+  }
+  await clone.defaultBranch().catch((error: Error) => {
+    const why = error.cause instanceof Error ? error.cause.message : error.message;
+    throw new Error(`${clone.root} needs a remote called origin that it can fetch from.\n${why}`, { cause: error });
+  });
+  const github = new GitHub(config.repo, home, env);
+  const canPush = await github.canPush().catch((cause: Error) => {
+    throw new Error(`gh cannot see ${config.repo}. Check the name, and sign in with \`gh auth login\`.\n${cause.message}`, { cause });
+  });
+  if (!canPush) throw new Error(`gh is signed in to an account with no write access to ${config.repo}. Use one that has it.`);
+  await clone.hideWorktrees();
+  return { config, clone, github };
+}
+
+export async function readyRuntime(home: string, env: NodeJS.ProcessEnv, log: Log): Promise<Launcher> {
+  const runtime = await findRuntime({ cwd: home, env: modelEnvironment(env), trust: "owner", log });
+  if (runtime.signedIn) return { executable: runtime.executable, env: runtime.env };
+  throw new Error(`Claude is not signed in. Set ANTHROPIC_API_KEY, or run:\n  ${runtime.loginCommand}`);
+}

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { canonHome } from "../local/home.ts";
+import type { Log } from "../local/log.ts";
+import { UsageError } from "../local/usage-error.ts";
+import { accountsApi } from "../protocol/accounts.ts";
+import { workApi } from "../protocol/work.ts";
+import type { Queuers } from "../protocol/work-values.ts";
+import { sandboxProblem } from "./containment/commands.ts";
+import { Daemon } from "./daemon.ts";
+import { personsHub } from "./person.ts";
+import { readyClone, readyRuntime, stableWorkerId } from "./preflight.ts";
+import type { Served, Workplace } from "./workplace.ts";
+
+export const WORKER_DEFAULTS = { concurrency: 1, watchSeconds: 60, timeLimitMinutes: 30 } as const;
+
+export interface WorkerOptions {
+  /** A clone of each repository to serve. */
+  directories: string[];
+  env: NodeJS.ProcessEnv;
+  log: Log;
+  concurrency?: number;
+  /** By default everyone where there is a sandbox, and only the owner where there is none. */
+  queuers?: Queuers;
+  /** False does without one. */
+  sandbox?: boolean;
+  watchSeconds?: number;
+}
+
+export interface Worker {
+  workerId: string;
+  repos: { id: string; name: string }[];
+  /** Resolves with the hub's refusal, as of a revoked token. The worker has stopped by then. */
+  refused: Promise<Error>;
+  close(): Promise<void>;
+}
+
+/** Checks everything that a task will need, and only then goes online. */
+export async function startWorker(options: WorkerOptions): Promise<Worker> {
+  const { env, log } = options;
+  const timeLimitMs = timeLimitMinutes(env) * 60_000;
+  const home = canonHome(env);
+  const hub = await personsHub(env);
+  const owner = await hub.call(accountsApi.me);
+  const repos = new Map<string, Served>();
+  for (const directory of options.directories) {
+    const ready = await readyClone(directory, home, env);
+    const { id, name } = await hub.call(workApi.addRepo, { body: { name: ready.config.repo } });
+    if (repos.has(id)) throw new UsageError(`Two of these directories are clones of ${name}. Name one.`);
+    repos.set(id, { ...ready, repoId: id });
+  }
+  const [runtime, whyNoSandbox] = await Promise.all([
+    readyRuntime(home, env, log),
+    options.sandbox === false ? "It was turned off with --no-sandbox." : sandboxProblem(env),
+  ]);
+  const sandboxed = whyNoSandbox === undefined;
+  const queuers = options.queuers ?? (sandboxed ? "everyone" : []);
+  const workerId = await stableWorkerId(home);
+  const workplace: Workplace = { workerId, owner, hub, home, env, log, runtime, sandboxed, queuers, timeLimitMs };
+
+  if (sandboxed) log.info("The model's commands, setup and checks run in a sandbox");
+  else
+    log.warn(
+      `There is no sandbox: the model gets only allowCommands, and setup and checks run its code as you. ${whyNoSandbox}`,
+    );
+  const names = queuers === "everyone" ? ["everyone on the hub"] : [owner.handle, ...queuers].map((each) => `@${each}`);
+  log.info(`Taking work from ${[...new Set(names)].join(", ")}`);
+
+  const daemon = new Daemon(workplace, repos, options.concurrency ?? WORKER_DEFAULTS.concurrency);
+  await daemon.start((options.watchSeconds ?? WORKER_DEFAULTS.watchSeconds) * 1000);
+  return {
+    workerId,
+    repos: [...repos.values()].map(({ repoId, config }) => ({ id: repoId, name: config.repo })),
+    refused: daemon.refused,
+    close: () => daemon.close(),
+  };
+}
+
+function timeLimitMinutes(env: NodeJS.ProcessEnv): number {
+  const given = env.CANON_TASK_TIMEOUT_MINUTES || env.KANON_TASK_TIMEOUT_MINUTES || WORKER_DEFAULTS.timeLimitMinutes;
+  const minutes = z.coerce.number().positive().max(10_080).safeParse(given);
+  if (minutes.success) return minutes.data;
+  throw new UsageError(`CANON_TASK_TIMEOUT_MINUTES is "${given}". Make it a number of minutes, up to a week's 10080.`);
+}

@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
+import { isInside, resolvedPath } from "../../local/paths.ts";
+import { processTag } from "../../local/tagged-processes.ts";
+import type { CheckResult } from "../../protocol/work-values.ts";
+import { REQUIRED_CHECKS } from "../config.ts";
+import { type CommandResult, runCommand } from "../containment/commands.ts";
+import { commandEnvironment } from "../containment/environment.ts";
+import { TaskFailure } from "../failure.ts";
+import type { Worktree } from "../git/worktree.ts";
+import { confinement, type Run } from "./run.ts";
+
+export interface FailedCheck {
+  name: string;
+  command: string;
+  output: string;
+}
+
+/** Copies in the ignored files and runs the setup command, once for each branch that a worktree is on. */
+export async function setUp(run: Run, worktree: Worktree): Promise<void> {
+  const { config, clone, report } = run;
+  if (worktree.notes.setUp) return;
+  for (const file of config.copyFiles) {
+    const [from, to] = [join(clone.root, file), resolvedPath(file, worktree.path)];
+    if (!existsSync(from)) throw new TaskFailure("A file named in copyFiles is missing from the worker's clone.", { cause: from });
+    if (!isInside(worktree.path, to)) throw new TaskFailure("A path in copyFiles leads out of the worktree.", { cause: to });
+    if (!existsSync(to)) await cp(from, to, { recursive: true, dereference: true });
+  }
+  const { setup } = config;
+  if (setup) {
+    report.step("stage", "Running setup");
+    const { passed } = await worktree.withByproducts("all edits", () => runIn(run, worktree, setup));
+    if (!passed) throw new TaskFailure("The setup command failed. Its output is in the log on the worker.");
+  }
+  await worktree.note({ setUp: true });
+}
+
+/** Verdicts come from exit statuses, and never from the model. */
+export async function runChecks(run: Run, worktree: Worktree): Promise<{ results: CheckResult[]; failed: FailedCheck[] }> {
+  const results: CheckResult[] = [];
+  const failed: FailedCheck[] = [];
+  for (const name of new Set([...REQUIRED_CHECKS, ...Object.keys(run.config.checks)])) {
+    const command = run.config.checks[name];
+    if (!command) {
+      results.push({ name, verdict: "not_configured" });
+      continue;
+    }
+    run.report.step("stage", `Running ${name}`);
+    const { passed, output } = await worktree.withByproducts("new files", () => runIn(run, worktree, command));
+    const verdict = passed ? "passed" : "failed";
+    run.report.step(verdict, `${name} ${verdict}`);
+    results.push({ name, verdict });
+    if (!passed) failed.push({ name, command, output });
+  }
+  return { results, failed };
+}
+
+function runIn(run: Run, worktree: Worktree, command: string): Promise<CommandResult> {
+  const { workplace, report, tag, signal } = run;
+  const { rules, env } = confinement(run, worktree.path);
+  report.log(`$ ${command}`);
+  return runCommand(command, {
+    cwd: worktree.path,
+    env: { ...commandEnvironment(workplace.env), ...env, ...processTag(tag) },
+    rules,
+    logPath: report.logPath,
+    signal,
+  });
+}

@@ -1,0 +1,102 @@
+import { TaskFailure } from "../failure.ts";
+import type { Checked, Worktree } from "../git/worktree.ts";
+import type { Claude } from "../model/claude.ts";
+import { conflictPrompt, repairPrompt } from "../model/prompts.ts";
+import { runChecks, setUp } from "./checks.ts";
+import type { Run } from "./run.ts";
+
+const PUSH_ATTEMPTS = 3;
+
+export interface Job {
+  /** Tells this job from others in the same worktree. */
+  goal: string;
+  branch: string;
+  prompt: string;
+  commitMessage: string;
+  /** The job has changed nothing unless it adds to this commit. */
+  since: string;
+  beforePush?(checked: Checked): Promise<void>;
+}
+
+interface Bench {
+  run: Run;
+  worktree: Worktree;
+  claude: Claude;
+  job: Job;
+}
+
+/** Has the model do a job, checks the result and pushes it. A commit that an earlier attempt checked is only pushed. */
+export async function deliver(bench: Bench): Promise<Checked> {
+  const { run, worktree, job } = bench;
+  const { clone, report } = run;
+  let checked = (await checkedEarlier(worktree, job.goal)) ?? (await make(bench));
+  for (let attempt = 1; ; attempt++) {
+    const theirs = await clone.fetch(job.branch);
+    if (theirs && !(await clone.isAncestor(theirs, checked.commit))) {
+      report.step("stage", "Taking in commits that were pushed meanwhile");
+      await worktree.takeIn(theirs);
+      await settleConflicts(bench);
+      checked = await checkAndRepair(bench, checked.summary);
+    }
+    await report.confirmLease();
+    await job.beforePush?.(checked);
+    try {
+      await clone.push(checked.commit, job.branch);
+      report.step("stage", `Pushed ${job.branch}`);
+      return checked;
+    } catch (cause) {
+      if (cause instanceof TaskFailure) throw cause;
+      const overtaken = attempt < PUSH_ATTEMPTS && (await clone.fetch(job.branch)) !== theirs;
+      if (!overtaken) throw new TaskFailure("The remote refused the push. The work is kept.", { cause });
+    }
+  }
+}
+
+export async function checkedEarlier(worktree: Worktree, goal: string): Promise<Checked | undefined> {
+  const { checked } = worktree.notes;
+  const stands = checked?.goal === goal && checked.commit === (await worktree.head()) && (await worktree.isClean());
+  return stands ? checked : undefined;
+}
+
+async function make(bench: Bench): Promise<Checked> {
+  const { run, worktree, claude, job } = bench;
+  await setUp(run, worktree);
+  await settleConflicts(bench);
+  const { text: summary } = await claude.ask(job.prompt);
+  await worktree.commit(job.commitMessage);
+  await requireChange(bench);
+  return checkAndRepair(bench, summary);
+}
+
+async function checkAndRepair(bench: Bench, summary: string): Promise<Checked> {
+  const { run, worktree, claude, job } = bench;
+  const { repairs } = run.config;
+  for (let repair = 1; ; repair++) {
+    const { results, failed } = await runChecks(run, worktree);
+    await worktree.commit("Keep what the checks rewrote");
+    if (failed.length > 0 && repair <= repairs) {
+      run.report.step("stage", `Repair ${repair} of ${repairs}`);
+      const before = await worktree.head();
+      await claude.ask(repairPrompt(failed));
+      await worktree.commit(`Repair ${failed.map(({ name }) => name).join(", ")}`);
+      await requireChange(bench);
+      if ((await worktree.head()) !== before) continue;
+    }
+    const checked = { goal: job.goal, commit: await worktree.head(), summary, checks: results };
+    await worktree.note({ checked });
+    return checked;
+  }
+}
+
+async function requireChange({ worktree, job }: Bench): Promise<void> {
+  if (!(await worktree.addsTo(job.since))) throw new TaskFailure("The run changed nothing. Its log on the worker says why.");
+}
+
+async function settleConflicts({ run, worktree, claude }: Bench): Promise<void> {
+  if (!worktree.isMerging) return;
+  run.report.step("stage", "Resolving a conflict with those commits");
+  await claude.ask(conflictPrompt(await worktree.conflicts()));
+  if (await worktree.hasConflictMarkers())
+    throw new TaskFailure("Commits that were pushed meanwhile conflict with this work, and the conflict was not resolved.");
+  await worktree.commit("Take in commits pushed to this branch");
+}

@@ -1,0 +1,87 @@
+import { failAs, TaskFailure } from "../failure.ts";
+import { Worktree } from "../git/worktree.ts";
+import type { Activity } from "../github/activity.ts";
+import { type Feedback, feedbackIn, fromWriters, isFromBranch } from "../github/feedback.ts";
+import { withEditor } from "../model/claude.ts";
+import { followUpPrompt } from "../model/prompts.ts";
+import { checkedEarlier, deliver } from "./deliver.ts";
+import type { Run } from "./run.ts";
+import { recordSlice, refreshPullRequest, withdrawIfFailing } from "./slices.ts";
+
+/** Names in a commit the feedback that it answers, so that an attempt after a crash does not answer it again. */
+const TRAILER = "Canon-Feedback";
+const COMMITS_SEARCHED = 200;
+const JOB_LOG_CHARACTERS = 8_000;
+const UNREADABLE = "gh could not read the pull request.";
+
+/** Answers reviews and failed CI with more commits on the pull request's own branch. */
+export async function followUp(run: Run): Promise<void> {
+  const { assignment, clone, github, config, report } = run;
+  const { change, followUp: asked } = assignment;
+  const slice = asked && change?.slices[asked.position - 1];
+  if (!change || !asked || !slice?.pullRequest) throw new TaskFailure("The task names no pull request.");
+  const { branch, pullRequest } = slice;
+
+  async function stillOpen(): Promise<Activity> {
+    const activity = await github.activity(pullRequest.number).catch(failAs(UNREADABLE));
+    if (activity.state === "open" && isFromBranch(activity, branch)) return activity;
+    throw new TaskFailure("The pull request is no longer open.");
+  }
+
+  const activity = await stillOpen();
+  const since = await clone.fetch(branch);
+  if (!since) throw new TaskFailure("The pull request's branch is no longer on the remote.");
+  // Apart from the change's own worktree, which may hold an unfinished later slice.
+  const worktree = new Worktree(clone, `${assignment.lineage}-follow-up-${slice.position}`, config.copyFiles);
+  const opened = await worktree.open(since);
+  report.step("stage", opened === "new" ? `Made a worktree from ${branch}` : "Took up the last attempt's worktree");
+
+  const history = (await clone.git(["log", `-${COMMITS_SEARCHED}`, "--format=%B", since, "--"])).split("\n");
+  const unanswered = asked.feedback.filter((key) => !history.includes(`${TRAILER}: ${key}`));
+  const feedback = await fromWriters(
+    feedbackIn(activity).filter(({ key }) => unanswered.includes(key)),
+    (login) => github.hasWriteAccess(login),
+  ).catch(failAs(UNREADABLE));
+
+  const goal = asked.feedback.join(" ");
+  let checked = await checkedEarlier(worktree, goal);
+  if (feedback.length === 0) {
+    report.step("stage", "The feedback has been answered or withdrawn");
+    // Unpushed work of an earlier attempt stays for the next follow-up.
+    if (!(await worktree.isClean()) || !(await clone.isAncestor(await worktree.head(), since))) return;
+  } else {
+    report.step("stage", `Answering ${describe(feedback)}`);
+    const job = {
+      goal,
+      branch,
+      since,
+      prompt: followUpPrompt(change, slice, await Promise.all(feedback.map((each) => inWords(run, each)))),
+      commitMessage: `Answer ${describe(feedback)}\n\n${feedback.map(({ key }) => `${TRAILER}: ${key}`).join("\n")}`,
+    };
+    checked = await withEditor(run, worktree, (claude) => {
+      const beforePush = async ({ checks }: NonNullable<typeof checked>): Promise<void> => {
+        await withdrawIfFailing(run, { ...pullRequest, draft: (await stillOpen()).isDraft }, checks);
+      };
+      return deliver({ run, worktree, claude, job: { ...job, beforePush } });
+    });
+  }
+  if (checked)
+    await recordSlice(run, slice, await refreshPullRequest(run, slice, pullRequest.number, checked.checks), checked);
+  await worktree.remove();
+}
+
+function describe(feedback: Feedback[]): string {
+  const remarks = feedback.filter(({ kind }) => kind === "remark").length;
+  const parts = [remarks > 0 && (remarks === 1 ? "a review" : `${remarks} reviews`), remarks < feedback.length && "failed CI"];
+  return parts.filter(Boolean).join(" and ");
+}
+
+async function inWords({ github }: Run, feedback: Feedback): Promise<string> {
+  if (feedback.kind === "remark") return `${feedback.author} wrote:\n${feedback.text}`;
+  const jobs: string[] = [];
+  for (const { name, text, jobId } of feedback.failed) {
+    const log = jobId === null ? "" : await github.jobLog(jobId);
+    jobs.push([`The CI job "${name}" failed.`, text, log.slice(-JOB_LOG_CHARACTERS)].filter(Boolean).join("\n"));
+  }
+  return jobs.join("\n\n");
+}

@@ -1,0 +1,108 @@
+import { join } from "node:path";
+import { inspect } from "node:util";
+import pRetry from "p-retry";
+import { takeProcessLock } from "../../local/process-lock.ts";
+import { hashSecret } from "../../local/secrets.ts";
+import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
+import { type Task, takesWorkFrom } from "../../protocol/work-values.ts";
+import type { Assignment, TaskResult } from "../../protocol/work-worker.ts";
+import { scratchDirectory } from "../containment/commands.ts";
+import { failAs, TaskCancelled, TaskFailure } from "../failure.ts";
+import type { Served, Workplace } from "../workplace.ts";
+import { followUp } from "./follow-up.ts";
+import { discover, scan } from "./knowledge.ts";
+import { beginRecord, cleanUpAfter, deliverResult, KILLED, type RunRecord, workerFolder } from "./records.ts";
+import { Report } from "./report.ts";
+import type { Run } from "./run.ts";
+import { TimeLimit } from "./time-limit.ts";
+import { work } from "./work.ts";
+
+const KINDS: Record<Task["kind"], (run: Run) => Promise<void>> = {
+  work,
+  follow_up: followUp,
+  discover,
+  scan,
+  sweep: scan,
+};
+
+export interface RunningTask {
+  /** Resolves once nothing of the task is running and its result is with the hub, or saved. */
+  ended: Promise<void>;
+  stop(reason: TaskFailure): void;
+  /** Asks the hub at once whether to go on. */
+  checkIn(): void;
+}
+
+export interface Claim {
+  assignment: Assignment;
+  leaseId: string;
+  served: Served;
+  /** Ends the wait for a hub that does not take the result. */
+  giveUp: AbortSignal;
+}
+
+export function logPathFor(home: string, taskId: string): string {
+  return join(workerFolder(home, "logs"), `${encodeURIComponent(taskId)}.log`);
+}
+
+export function startTask(workplace: Workplace, claim: Claim): RunningTask {
+  const { id } = claim.assignment.task;
+  const control = new AbortController();
+  const report = new Report(workplace.hub.withLease(claim.leaseId), id, logPathFor(workplace.home, id), control);
+  const ended = runToItsEnd(workplace, claim, report, control).finally(() => report.stop());
+  return { ended, stop: (reason) => control.abort(reason), checkIn: () => report.beatNow() };
+}
+
+async function runToItsEnd(workplace: Workplace, claim: Claim, report: Report, control: AbortController): Promise<void> {
+  const { assignment, leaseId, served } = claim;
+  const { task, lineage } = assignment;
+  const { signal } = control;
+  const { log, timeLimitMs } = workplace;
+  const tag = hashSecret(join(served.clone.worktrees, lineage)).slice(0, 24);
+  const scratch = await scratchDirectory(workplace.env);
+  const record: RunRecord = { version: 1, hub: workplace.hub.url, taskId: task.id, leaseId, tag, scratch, result: KILLED };
+  const timeLimit = new TimeLimit(timeLimitMs, () => {
+    control.abort(new TaskFailure(`It timed out, at the worker's time limit of ${timeLimitMs / 60_000} minutes.`));
+  });
+  const clone = served.clone.forTask(processTag(tag), signal);
+  const github = served.github.forTask(processTag(tag), signal);
+  const run: Run = { ...served, clone, github, workplace, assignment, report, timeLimit, signal, tag, scratch };
+
+  log.info(`Started ${task.id}, for @${task.queuedBy.handle}: ${task.title}`);
+  let ending: Pick<TaskResult, "state" | "error"> = { state: "succeeded" };
+  try {
+    if (!takesWorkFrom(workplace, task.queuedBy)) throw new TaskFailure("This worker does not take work from them.");
+    await beginRecord(workplace, record);
+    await aloneInLineage(run, () => KINDS[task.kind](run));
+  } catch (error) {
+    report.log(inspect(error, { depth: 4 }));
+    ending = endingFor(signal.aborted ? signal.reason : error);
+  }
+  timeLimit.stop();
+  await report.stop();
+  if (ending.state === "failed") log.warn(`${task.id} failed: ${ending.error} Its log is ${report.logPath}`);
+  else log.info(`${task.id} ${ending.state === "cancelled" ? "was cancelled" : "succeeded"}`);
+  await deliverResult(workplace, { ...record, result: { ...report.progress, ...ending } }, claim.giveUp);
+}
+
+/** Another worker in the same clone may still be winding down an earlier attempt, or have died and left processes. */
+async function aloneInLineage(run: Run, work: () => Promise<void>): Promise<void> {
+  const path = join(run.clone.gitDir, "canon", `${run.assignment.lineage}.lock`);
+  const lock = (): Promise<() => Promise<void>> => takeProcessLock(path, (pid) => `Process ${pid} holds ${path}.`);
+  const release = await pRetry(lock, { retries: 30, factor: 1, minTimeout: 500, signal: run.signal }).catch(
+    failAs("Another worker on this machine is still using the worktree."),
+  );
+  try {
+    await endTaggedProcesses(run.tag);
+    await work();
+  } finally {
+    await cleanUpAfter(run);
+    await release();
+  }
+}
+
+function endingFor(error: unknown): Pick<TaskResult, "state" | "error"> {
+  if (error instanceof TaskCancelled) return { state: "cancelled" };
+  const known = error instanceof TaskFailure;
+  return { state: "failed", error: known ? error.message : "Something went wrong on the worker. Its log has the cause." };
+}

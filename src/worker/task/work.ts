@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { type Change, changeText, isDelivered, type Slice, WORK_LIMITS } from "../../protocol/work-values.ts";
+import { workerApi } from "../../protocol/work-worker.ts";
+import { failAs, TaskFailure } from "../failure.ts";
+import { Worktree } from "../git/worktree.ts";
+import { allPassed, pullRequestBody } from "../github/pull-request-body.ts";
+import { type Claude, withEditor, withReader } from "../model/claude.ts";
+import { planPrompt, workPrompt } from "../model/prompts.ts";
+import { checkedEarlier, deliver } from "./deliver.ts";
+import { lineageNotes, noteForLineage } from "./lineage.ts";
+import type { Run } from "./run.ts";
+import { recordSlice, refreshPullRequest, withdrawIfFailing } from "./slices.ts";
+
+const GH_FAILED = "gh could not open the pull request. The work is kept, and the log on the worker has the cause.";
+
+const planned = z.object({
+  slices: z
+    .array(z.object({ title: changeText.shape.title, description: z.string().describe("What to build, and where") }))
+    .min(1)
+    .max(WORK_LIMITS.slices),
+});
+
+interface Base {
+  branch: string;
+  commit: string;
+}
+
+/** Turns a change into pull requests, one for each slice, starting at the first that has none. */
+export async function work(run: Run): Promise<void> {
+  const { assignment, clone, config, report } = run;
+  if (!assignment.change) throw new TaskFailure("The task names no change.");
+  let change = assignment.change;
+  const worktree = new Worktree(clone, assignment.lineage, config.copyFiles);
+  const trunk = await clone.fetchDefault();
+  const opened = await worktree.open(trunk.commit);
+  report.step("stage", opened === "new" ? `Made a worktree from ${trunk.branch}` : "Took up the last attempt's worktree");
+  if (change.slices.length === 0) change = await plan(run, worktree, change);
+  await withEditor(run, worktree, async (claude) => {
+    for (const slice of change.slices.filter((each) => !isDelivered(each))) {
+      if (change.slices.length > 1) report.step("stage", `Slice ${slice.position} of ${change.slices.length}: ${slice.title}`);
+      change = await workOnSlice(run, worktree, claude, change, slice);
+    }
+  });
+  await worktree.remove();
+  // Every commit on them has been pushed. One that someone has checked out stays.
+  for (const { branch } of change.slices) await clone.git(["branch", "--quiet", "-D", branch]).catch(() => {});
+}
+
+async function plan(run: Run, worktree: Worktree, change: Change): Promise<Change> {
+  run.report.step("stage", "Planning the slices");
+  const reply = await withReader(run, worktree, planned, (claude) => claude.ask(planPrompt(change)));
+  const slices = planned.safeParse(reply.structured).data?.slices;
+  if (!slices) run.report.step("stage", "Claude gave no plan, so the feature is one slice");
+  await noteForLineage(run, { plan: Object.fromEntries(slices?.map((each) => [each.title, each.description]) ?? []) });
+  const titles = slices?.map(({ title }) => title) ?? [change.title];
+  return run.report.tell((hub, params) => hub.call(workerApi.reportPlan, { params, body: { titles } }));
+}
+
+async function workOnSlice(run: Run, worktree: Worktree, claude: Claude, change: Change, slice: Slice): Promise<Change> {
+  const { clone, github, report } = run;
+  const { branch, title } = slice;
+  const base = await baseFor(run, change, slice);
+  const pushed = await clone.fetch(branch);
+  await worktree.enter(branch, pushed ?? base.commit);
+  const goal = JSON.stringify([branch, change.title, change.body]);
+  const existing = await github.pullRequestFor(branch).catch(failAs(GH_FAILED));
+
+  const allPushed = pushed && (await worktree.isClean()) && (await clone.isAncestor(await worktree.head(), pushed));
+  if (existing && (existing.state === "merged" || (existing.state === "open" && allPushed))) {
+    report.step("stage", `Found pull request #${existing.number}, from an earlier attempt`);
+    return recordSlice(run, slice, existing, await checkedEarlier(worktree, goal));
+  }
+
+  const wasRejected = existing?.state === "closed" && pushed !== undefined;
+  const open = existing?.state === "open" ? existing : undefined;
+  const description = (await lineageNotes(run)).plan[title];
+  const checked = await deliver({
+    run,
+    worktree,
+    claude,
+    job: {
+      goal,
+      branch,
+      prompt: workPrompt({ change, slice, description, wasRejected }),
+      commitMessage: title,
+      since: wasRejected ? pushed : base.commit,
+      beforePush: open && (({ checks }) => withdrawIfFailing(run, open, checks)),
+    },
+  });
+  if (open) return recordSlice(run, slice, await refreshPullRequest(run, slice, open.number, checked.checks), checked);
+
+  await report.confirmLease();
+  const body = pullRequestBody({ change, slice, ...checked, requestedBy: run.assignment.task.queuedBy.name });
+  const draft = !allPassed(checked.checks);
+  const made = await github.open({ head: branch, base: base.branch, title, body, draft }).catch(failAs(GH_FAILED));
+  report.step("passed", `Opened ${made.draft ? "draft " : ""}pull request #${made.number}`);
+  return recordSlice(run, slice, made, checked);
+}
+
+/** A slice stacks on the nearest earlier one that has not merged. */
+async function baseFor({ clone }: Run, { slices }: Change, { position }: Slice): Promise<Base> {
+  for (const { branch, pullRequest } of slices.slice(0, position - 1).reverse()) {
+    const commit = pullRequest?.state === "open" && (await clone.fetch(branch));
+    if (commit) return { branch, commit };
+  }
+  return clone.fetchDefault();
+}

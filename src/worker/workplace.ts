@@ -1,0 +1,32 @@
+import type { HubClient } from "../client/hub-client.ts";
+import type { Log } from "../local/log.ts";
+import type { Author } from "../protocol/accounts.ts";
+import type { Queuers } from "../protocol/work-values.ts";
+import type { Launcher } from "../runtime/types.ts";
+import type { RepoConfig } from "./config.ts";
+import type { Clone } from "./git/clone.ts";
+import type { GitHub } from "./github/github.ts";
+
+/** What a worker settles when it starts. Nothing that the hub or a task says changes it. */
+export interface Workplace {
+  workerId: string;
+  owner: Author;
+  hub: HubClient;
+  /** The Canon home. */
+  home: string;
+  /** The worker's own environment, tokens included. Children get less. */
+  env: NodeJS.ProcessEnv;
+  log: Log;
+  runtime: Launcher;
+  sandboxed: boolean;
+  queuers: Queuers;
+  timeLimitMs: number;
+}
+
+/** One repository that it serves. */
+export interface Served {
+  repoId: string;
+  config: RepoConfig;
+  clone: Clone;
+  github: GitHub;
+}
