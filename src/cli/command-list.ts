@@ -55,6 +55,12 @@ export const commands: CommandEntry[] = [
     summary: "Turn changes into pull requests",
     load: () => import("./commands/worker.ts"),
   },
+  {
+    group: AGENTS,
+    name: "changes",
+    summary: "Write, list and run changes",
+    load: () => import("./commands/changes.ts"),
+  },
   { group: TOOLS, name: "seal", summary: "Signed, searchable memory", load: () => import("./commands/seal.ts") },
   { group: TOOLS, name: "desk", summary: "Read-only market tools", load: () => import("./commands/desk.ts") },
 ];

@@ -59,7 +59,7 @@ export class Session {
 
   private constructor({ model, thinkingLevel, permissionMode, resume, retryBudgetMs }: SessionOptions) {
     this.#tuning = { model, thinkingLevel, permissionMode };
-    this.#checkpoint = resume;
+    this.#checkpoint = resume?.messageId === undefined ? undefined : resume;
     this.#retryBudgetMs = retryBudgetMs ?? RETRY_BUDGET_MS;
     this.observed.permissionMode = permissionMode;
   }

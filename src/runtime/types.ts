@@ -56,7 +56,8 @@ export interface SessionOptions extends Tuning {
   cwd: string;
   /** Added to Claude Code's own system prompt. */
   instructions?: string;
-  resume?: Checkpoint;
+  /** Without a message, at the session's very end, where a request that was cut short is sent again. */
+  resume?: Checkpoint | { sessionId: string; messageId?: undefined };
   /**
    * - `repository`: everything that Claude Code loads in a terminal, the repository's hooks and MCP servers included.
    * - `owner`: the owner's own settings, hooks, skills and servers, and the project's CLAUDE.md and deny rules.

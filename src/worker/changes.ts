@@ -16,7 +16,9 @@ export async function chosenRepo(hub: HubClient, named: string | undefined, env:
   const [found, other] = items.filter((each) => !name || each.name.toLowerCase() === name.toLowerCase());
   if (found && !other) return found.id;
   if (other) throw new UsageError(`Pass --repo one of: ${items.map((each) => each.name).join(", ")}.`);
-  throw new Error(`The hub has no repository${name ? ` ${name}` : ""}. In its clone, run:\n  ${commandHint("worker init", env)}`);
+  throw new Error(
+    `The hub has no repository${name ? ` ${name}` : ""}. In its clone, run:\n  ${commandHint("worker init", env)}`,
+  );
 }
 
 export async function everyChange(hub: HubClient, repoId: string, state?: Change["state"]): Promise<Change[]> {

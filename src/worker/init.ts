@@ -15,7 +15,11 @@ export interface Initialised {
 }
 
 /** Writes the configuration and adds the repository to the hub. A file that is there keeps all but a name given here. */
-export async function initWorker(directory: string, name: string | undefined, env: NodeJS.ProcessEnv): Promise<Initialised> {
+export async function initWorker(
+  directory: string,
+  name: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Promise<Initialised> {
   const clone = await Clone.containing(directory, env);
   const hub = await personsHub(env);
   const path = configPath(clone.root);

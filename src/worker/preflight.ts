@@ -27,7 +27,11 @@ export function stableWorkerId(home: string): Promise<string> {
 }
 
 /** Throws, with the next step, unless a task in this clone could get as far as a pull request. */
-export async function readyClone(directory: string, home: string, env: NodeJS.ProcessEnv): Promise<Omit<Served, "repoId">> {
+export async function readyClone(
+  directory: string,
+  home: string,
+  env: NodeJS.ProcessEnv,
+): Promise<Omit<Served, "repoId">> {
   const clone = await Clone.containing(directory, env);
   const config = await readConfig(clone.root, env);
   for (const role of ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"]) {
@@ -42,9 +46,13 @@ export async function readyClone(directory: string, home: string, env: NodeJS.Pr
   });
   const github = new GitHub(config.repo, home, env);
   const canPush = await github.canPush().catch((cause: Error) => {
-    throw new Error(`gh cannot see ${config.repo}. Check the name, and sign in with \`gh auth login\`.\n${cause.message}`, { cause });
+    throw new Error(
+      `gh cannot see ${config.repo}. Check the name, and sign in with \`gh auth login\`.\n${cause.message}`,
+      { cause },
+    );
   });
-  if (!canPush) throw new Error(`gh is signed in to an account with no write access to ${config.repo}. Use one that has it.`);
+  if (!canPush)
+    throw new Error(`gh is signed in to an account with no write access to ${config.repo}. Use one that has it.`);
   await clone.hideWorktrees();
   return { config, clone, github };
 }

@@ -67,7 +67,10 @@ async function node({ root, has }: Project): Promise<Proposal | undefined> {
   const install = Object.keys(needs).length > 0 ? "npm install --no-package-lock" : undefined;
   const { tool, setup } = NODE_INSTALLERS.find(({ lockfile }) => has(lockfile)) ?? { tool: "npm", setup: install };
   // What `npm init` writes is not a test.
-  const checks = named((name) => !(found.scripts[name] ?? "no test specified").includes("no test specified"), `${tool} run`);
+  const checks = named(
+    (name) => !(found.scripts[name] ?? "no test specified").includes("no test specified"),
+    `${tool} run`,
+  );
   if (has("tsconfig.json") && needs.typescript) checks.typecheck ??= "npx --no-install tsc --noEmit";
   const registries = ["registry.npmjs.org", ...(tool === "yarn" ? ["registry.yarnpkg.com"] : [])];
   return { setup, checks, allowHosts: setup ? registries : [] };
@@ -99,5 +102,9 @@ function compiled({ has }: Project): Proposal | undefined {
   }
   if (!has("go.mod")) return undefined;
   const checks = { typecheck: "go build ./...", lint: "go vet ./...", test: "go test ./..." };
-  return { setup: "go mod download", checks, allowHosts: ["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"] };
+  return {
+    setup: "go mod download",
+    checks,
+    allowHosts: ["proxy.golang.org", "sum.golang.org", "storage.googleapis.com"],
+  };
 }

@@ -17,9 +17,16 @@ const anyCase = z.string().trim().toLowerCase();
 
 export function define(command: Command): void {
   const sub = (name: string, description: string): Command =>
-    command.command(name, { isDefault: name === "list" }).description(description).option("--json", "print JSON");
+    command
+      .command(name, { isDefault: name === "list" })
+      .description(description)
+      .option("--json", "print JSON");
   const inRepo = (name: string, description: string): Command =>
-    sub(name, description).option("--repo <owner/name>", "default: this clone's, or the hub's only one", parseWith(repoName));
+    sub(name, description).option(
+      "--repo <owner/name>",
+      "default: this clone's, or the hub's only one",
+      parseWith(repoName),
+    );
 
   inRepo("list", "List a repository's changes")
     .option("--state <state>", changeState.options.join(", "), parseWith(anyCase.pipe(changeState)))

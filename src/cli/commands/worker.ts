@@ -25,7 +25,9 @@ const allowed = z
   .string()
   .trim()
   .toLowerCase()
-  .transform((text): Queuers => (text === "everyone" ? text : text === "owner" ? [] : text.split(/[\s,;]+/).filter(Boolean)))
+  .transform(
+    (text): Queuers => (text === "everyone" ? text : text === "owner" ? [] : text.split(/[\s,;]+/).filter(Boolean)),
+  )
   .pipe(z.union([queuers, z.array(handle)], "must be everyone, owner, or handles with commas between"));
 
 export function define(command: Command): void {
@@ -63,13 +65,23 @@ export function define(command: Command): void {
 }
 
 function inAClone(parent: Command, name: string, description: string): Command {
-  return parent.command(name).description(description).option("--cwd <directory>", "the clone", ".").option("--json", "print JSON");
+  return parent
+    .command(name)
+    .description(description)
+    .option("--cwd <directory>", "the clone", ".")
+    .option("--json", "print JSON");
 }
 
 async function serve({ cwd = ["."], allow, json, ...flags }: WorkerFlags): Promise<void> {
   const directories = cwd.map((each) => existingDirectory(each, "--cwd"));
   const stopped = untilStopped();
-  const worker = await startWorker({ ...flags, directories, queuers: allow, env: process.env, log: createLog("worker") });
+  const worker = await startWorker({
+    ...flags,
+    directories,
+    queuers: allow,
+    env: process.env,
+    log: createLog("worker"),
+  });
   const { workerId, repos } = worker;
   const repoIds = repos.map(({ id }) => id);
   const forPeople = `The worker is online for ${repos.map(({ name }) => name).join(", ")}. Stop it with Ctrl-C.`;

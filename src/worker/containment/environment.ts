@@ -28,7 +28,14 @@ export function commandEnvironment(env: NodeJS.ProcessEnv): Record<string, strin
 
 /** Points temporary files and package caches at the one place outside the worktree that a sandbox lets them go. */
 export function scratchEnvironment(scratch: string): Record<string, string> {
-  const caches = ["XDG_CACHE_HOME", "npm_config_cache", "npm_config_store_dir", "YARN_CACHE_FOLDER", "GOMODCACHE", "CARGO_HOME"];
+  const caches = [
+    "XDG_CACHE_HOME",
+    "npm_config_cache",
+    "npm_config_store_dir",
+    "YARN_CACHE_FOLDER",
+    "GOMODCACHE",
+    "CARGO_HOME",
+  ];
   return {
     ...Object.fromEntries(caches.map((name) => [name, join(scratch, name.toLowerCase())])),
     CLAUDE_CODE_TMPDIR: scratch,

@@ -87,7 +87,8 @@ export class Clone {
 
   /** The only push there is: one commit to one branch, never forced, and never to the default branch. */
   async push(commit: string, branch: string): Promise<void> {
-    if (branch === (await this.defaultBranch())) throw new TaskFailure("The worker never pushes to the default branch.");
+    if (branch === (await this.defaultBranch()))
+      throw new TaskFailure("The worker never pushes to the default branch.");
     const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
     await this.git(["push", ...flags, "origin", `${commit}:refs/heads/${branch}`]);
   }

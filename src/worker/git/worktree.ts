@@ -101,7 +101,9 @@ export class Worktree {
   async withByproducts<T>(which: "new files" | "all edits", work: () => Promise<T>): Promise<T> {
     const before = new Set((await this.#edits()).map(({ path }) => path));
     const result = await work();
-    const made = (await this.#edits()).filter((edit) => !before.has(edit.path) && (edit.untracked || which === "all edits"));
+    const made = (await this.#edits()).filter(
+      (edit) => !before.has(edit.path) && (edit.untracked || which === "all edits"),
+    );
     const stamps = Object.fromEntries(made.map(({ path }) => [path, this.#writtenAt(path)]));
     await this.note({ byproducts: { ...this.#notes.byproducts, ...stamps } });
     return result;
@@ -169,7 +171,8 @@ export class Worktree {
 
   /** A copied secret, a nested repository, or the empty read-only file that a killed sandbox leaves as a mount point. */
   #isForeign(path: string): boolean {
-    if (path.endsWith("/") || this.#neverCommitted.some((copied) => `${path}/`.startsWith(join(copied, "/")))) return true;
+    if (path.endsWith("/") || this.#neverCommitted.some((copied) => `${path}/`.startsWith(join(copied, "/"))))
+      return true;
     const file = lstatSync(join(this.path, path), { throwIfNoEntry: false });
     return file?.size === 0 && (file.mode & 0o222) === 0;
   }

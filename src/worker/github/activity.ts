@@ -45,7 +45,12 @@ const check = z.union([
       conclusion: z.string().nullable(),
       summary: z.string().nullable(),
     })
-    .transform((run) => ({ jobId: run.databaseId, name: run.name, state: run.conclusion ?? "PENDING", text: run.summary })),
+    .transform((run) => ({
+      jobId: run.databaseId,
+      name: run.name,
+      state: run.conclusion ?? "PENDING",
+      text: run.summary,
+    })),
   z
     .object({ context: z.string(), state: z.string(), description: z.string().nullable() })
     .transform((status) => ({ jobId: null, name: status.context, state: status.state, text: status.description })),

@@ -11,7 +11,10 @@ const UNFINISHED = new Set(["PENDING", "EXPECTED"]);
 /** Everything that might, whoever wrote it. */
 export function feedbackIn({ reviews, comments, commits }: Activity): Feedback[] {
   const fromReviews = reviews
-    .filter(({ state, comments }) => ["COMMENTED", "CHANGES_REQUESTED"].includes(state) || (state === "APPROVED" && comments.length > 0))
+    .filter(
+      ({ state, comments }) =>
+        ["COMMENTED", "CHANGES_REQUESTED"].includes(state) || (state === "APPROVED" && comments.length > 0),
+    )
     .map(({ id, author, body, comments }) => {
       const onLines = comments.map(({ path, line, originalLine, body }) => {
         return `${[path, line ?? originalLine].filter(Boolean).join(":")}: ${body}`;

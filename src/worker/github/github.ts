@@ -72,7 +72,10 @@ export class GitHub {
     const { head, base, title, body, draft } = wanted;
     const flags = ["--repo", this.repo, "--head", head, "--base", base, "--title", title, "--body-file", "-"];
     try {
-      const url = (await this.#gh(["pr", "create", ...flags, ...(draft ? ["--draft"] : [])], body)).trim().split("\n").at(-1);
+      const url = (await this.#gh(["pr", "create", ...flags, ...(draft ? ["--draft"] : [])], body))
+        .trim()
+        .split("\n")
+        .at(-1);
       return pullRequest.parse({ number: Number(url?.split("/").at(-1)), url, draft, state: "open" });
     } catch (error) {
       if (draft && /draft pull requests are not supported/i.test(String(error)))
@@ -103,10 +106,12 @@ export class GitHub {
   /** Asks for the permission itself: a comment's `authorAssociation` says "member" of people who can only read. */
   async hasWriteAccess(login: string): Promise<boolean> {
     const path = `repos/${this.repo}/collaborators/${encodeURIComponent(login)}/permission`;
-    const { permission } = await this.#json(z.object({ permission: z.string() }), ["api", path]).catch((error: Error) => {
-      if (/HTTP 404/.test(error.message)) return { permission: "none" };
-      throw error;
-    });
+    const { permission } = await this.#json(z.object({ permission: z.string() }), ["api", path]).catch(
+      (error: Error) => {
+        if (/HTTP 404/.test(error.message)) return { permission: "none" };
+        throw error;
+      },
+    );
     return permission === "admin" || permission === "write";
   }
 

@@ -27,7 +27,8 @@ export function pullRequestBody(parts: {
   return [
     checksSection(checks),
     summary.slice(0, SUMMARY_CHARACTERS).replaceAll("<!--", "&lt;!--").trim(),
-    stack.length > 1 && `Slice ${slice.position} of ${stack.length} of “${asText(change.title)}”:\n\n${stack.join("\n")}`,
+    stack.length > 1 &&
+      `Slice ${slice.position} of ${stack.length} of “${asText(change.title)}”:\n\n${stack.join("\n")}`,
     change.issueNumber && `${isLast ? "Closes" : "Part of"} #${change.issueNumber}`,
     `Opened by a Canon worker for ${asText(requestedBy)}.`,
   ]

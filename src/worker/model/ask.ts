@@ -17,7 +17,8 @@ export async function askAPerson(run: Run, call: ToolCall, directory: string): P
   if (!run.config.ask) return { allow: false, reason: "Nobody can be asked." };
   if (call.name === "AskUserQuestion") {
     const { answer } = await untilClosed(run, { kind: "question", ...questions.parse(call.input) });
-    if (answer?.answers && answer.decision !== "deny") return { allow: true, input: { ...call.input, answers: answer.answers } };
+    if (answer?.answers && answer.decision !== "deny")
+      return { allow: true, input: { ...call.input, answers: answer.answers } };
     return { allow: false, reason: "The question was not answered. Decide, and say what you assumed." };
   }
   if (call.name !== "Bash") return { allow: false, reason: "A worker does not allow this." };
@@ -29,7 +30,8 @@ export async function askAPerson(run: Run, call: ToolCall, directory: string): P
     sessionRules: [],
     offersReads: false,
   });
-  if (state === "answered" && answer?.decision === "allow" && answerer.id === run.workplace.owner.id) return { allow: true };
+  if (state === "answered" && answer?.decision === "allow" && answerer.id === run.workplace.owner.id)
+    return { allow: true };
   return { allow: false, reason: answer?.feedback || "The worker's owner did not allow this command." };
 }
 

@@ -38,12 +38,18 @@ stacked on the one before, and must pass the checks and be worth reviewing alone
 Plan this feature: ${change.title}`;
 }
 
-export function workPrompt(parts: { change: Change; slice: Slice; description?: string; wasRejected: boolean }): string {
+export function workPrompt(parts: {
+  change: Change;
+  slice: Slice;
+  description?: string;
+  wasRejected: boolean;
+}): string {
   const { change, slice, description, wasRejected } = parts;
   const plan = change.slices.map(({ position, title }) => `${position}. ${title}`).join("\n");
   return [
     quoteChange(change),
-    change.slices.length > 1 && `It is planned as these slices. Those before ${slice.position} are done. Do only that one.\n${plan}`,
+    change.slices.length > 1 &&
+      `It is planned as these slices. Those before ${slice.position} are done. Do only that one.\n${plan}`,
     description,
     wasRejected
       ? "The branch holds an earlier try, whose pull request was closed without merging. Revise it."
@@ -82,7 +88,8 @@ export function discoverPrompt(known: Feature[]): string {
   return [
     "A feature is something that the product does for its users, named as they would name it, with the files or folders \
 that implement it. An area groups related features. Aim for a list that a newcomer can take in at a glance.",
-    decided.length > 0 && `The team has already decided on these. Keep their names if you list them:\n${quote("feature", decided.join("\n"))}`,
+    decided.length > 0 &&
+      `The team has already decided on these. Keep their names if you list them:\n${quote("feature", decided.join("\n"))}`,
     "Discover this repository's areas and features.",
   ]
     .filter(Boolean)

@@ -28,7 +28,10 @@ export function sessionOptions(run: Run, worktree: string, result: z.ZodType | u
       tools: [...READING_TOOLS, ...editing],
       strictMcpConfig: !trusted,
       persistSession: !readOnly,
-      outputFormat: result && { type: "json_schema", schema: z.toJSONSchema(result, { io: "input", target: "draft-7" }) },
+      outputFormat: result && {
+        type: "json_schema",
+        schema: z.toJSONSchema(result, { io: "input", target: "draft-7" }),
+      },
       sandbox:
         rules && !readOnly
           ? {
@@ -43,7 +46,9 @@ export function sessionOptions(run: Run, worktree: string, result: z.ZodType | u
     },
     screen(call) {
       const verdict = gate(call, policy);
-      report.log(`${call.name} ${JSON.stringify(call.input)}${verdict.kind === "deny" ? `\nRefused: ${verdict.reason}` : ""}`);
+      report.log(
+        `${call.name} ${JSON.stringify(call.input)}${verdict.kind === "deny" ? `\nRefused: ${verdict.reason}` : ""}`,
+      );
       return verdict;
     },
     permit: (call) => askAPerson(run, call, worktree),

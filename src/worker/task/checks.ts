@@ -23,8 +23,10 @@ export async function setUp(run: Run, worktree: Worktree): Promise<void> {
   if (worktree.notes.setUp) return;
   for (const file of config.copyFiles) {
     const [from, to] = [join(clone.root, file), resolvedPath(file, worktree.path)];
-    if (!existsSync(from)) throw new TaskFailure("A file named in copyFiles is missing from the worker's clone.", { cause: from });
-    if (!isInside(worktree.path, to)) throw new TaskFailure("A path in copyFiles leads out of the worktree.", { cause: to });
+    if (!existsSync(from))
+      throw new TaskFailure("A file named in copyFiles is missing from the worker's clone.", { cause: from });
+    if (!isInside(worktree.path, to))
+      throw new TaskFailure("A path in copyFiles leads out of the worktree.", { cause: to });
     if (!existsSync(to)) await cp(from, to, { recursive: true, dereference: true });
   }
   const { setup } = config;
@@ -37,7 +39,10 @@ export async function setUp(run: Run, worktree: Worktree): Promise<void> {
 }
 
 /** Verdicts come from exit statuses, and never from the model. */
-export async function runChecks(run: Run, worktree: Worktree): Promise<{ results: CheckResult[]; failed: FailedCheck[] }> {
+export async function runChecks(
+  run: Run,
+  worktree: Worktree,
+): Promise<{ results: CheckResult[]; failed: FailedCheck[] }> {
   const results: CheckResult[] = [];
   const failed: FailedCheck[] = [];
   for (const name of new Set([...REQUIRED_CHECKS, ...Object.keys(run.config.checks)])) {

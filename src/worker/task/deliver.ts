@@ -89,7 +89,8 @@ async function checkAndRepair(bench: Bench, summary: string): Promise<Checked> {
 }
 
 async function requireChange({ worktree, job }: Bench): Promise<void> {
-  if (!(await worktree.addsTo(job.since))) throw new TaskFailure("The run changed nothing. Its log on the worker says why.");
+  if (!(await worktree.addsTo(job.since)))
+    throw new TaskFailure("The run changed nothing. Its log on the worker says why.");
 }
 
 async function settleConflicts({ run, worktree, claude }: Bench): Promise<void> {
@@ -97,6 +98,8 @@ async function settleConflicts({ run, worktree, claude }: Bench): Promise<void> 
   run.report.step("stage", "Resolving a conflict with those commits");
   await claude.ask(conflictPrompt(await worktree.conflicts()));
   if (await worktree.hasConflictMarkers())
-    throw new TaskFailure("Commits that were pushed meanwhile conflict with this work, and the conflict was not resolved.");
+    throw new TaskFailure(
+      "Commits that were pushed meanwhile conflict with this work, and the conflict was not resolved.",
+    );
   await worktree.commit("Take in commits pushed to this branch");
 }

@@ -72,7 +72,10 @@ export async function followUp(run: Run): Promise<void> {
 
 function describe(feedback: Feedback[]): string {
   const remarks = feedback.filter(({ kind }) => kind === "remark").length;
-  const parts = [remarks > 0 && (remarks === 1 ? "a review" : `${remarks} reviews`), remarks < feedback.length && "failed CI"];
+  const parts = [
+    remarks > 0 && (remarks === 1 ? "a review" : `${remarks} reviews`),
+    remarks < feedback.length && "failed CI",
+  ];
   return parts.filter(Boolean).join(" and ");
 }
 

@@ -41,7 +41,9 @@ export function scan(run: Run): Promise<void> {
       report.step("stage", `Scanning ${feature.name}`);
       const result = await resultOf(run, worktree, scanned, scanPrompt(feature, assignment.proposed));
       const body = { commit, guide: await withRealPointers(result.guide, worktree, files), changes: result.changes };
-      await report.tell((hub, { id }) => hub.call(workerApi.reportScan, { params: { id, featureId: feature.id }, body }));
+      await report.tell((hub, { id }) =>
+        hub.call(workerApi.reportScan, { params: { id, featureId: feature.id }, body }),
+      );
       report.step("passed", `Wrote a guide to ${feature.name}, and proposed ${counted(body.changes.length, "change")}`);
     }
   });

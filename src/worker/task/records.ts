@@ -56,7 +56,8 @@ export async function deliverResult(workplace: Workplace, run: RunRecord, giveUp
   try {
     await untilAnswered(() => hub.withLease(run.leaseId).call(workerApi.finishTask, input), giveUp);
   } catch (err) {
-    if (!(err instanceof HubError) || err.passing) return log.warn(`The result of ${run.taskId} is saved for the next start`);
+    if (!(err instanceof HubError) || err.passing)
+      return log.warn(`The result of ${run.taskId} is saved for the next start`);
     log.warn({ err }, `The hub did not take the result of ${run.taskId}`);
   }
   for (const extension of ["json", "lock"] as const) await rm(pathOf(workplace, run, extension), { force: true });

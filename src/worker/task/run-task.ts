@@ -53,14 +53,27 @@ export function startTask(workplace: Workplace, claim: Claim): RunningTask {
   return { ended, stop: (reason) => control.abort(reason), checkIn: () => report.beatNow() };
 }
 
-async function runToItsEnd(workplace: Workplace, claim: Claim, report: Report, control: AbortController): Promise<void> {
+async function runToItsEnd(
+  workplace: Workplace,
+  claim: Claim,
+  report: Report,
+  control: AbortController,
+): Promise<void> {
   const { assignment, leaseId, served } = claim;
   const { task, lineage } = assignment;
   const { signal } = control;
   const { log, timeLimitMs } = workplace;
   const tag = hashSecret(join(served.clone.worktrees, lineage)).slice(0, 24);
   const scratch = await scratchDirectory(workplace.env);
-  const record: RunRecord = { version: 1, hub: workplace.hub.url, taskId: task.id, leaseId, tag, scratch, result: KILLED };
+  const record: RunRecord = {
+    version: 1,
+    hub: workplace.hub.url,
+    taskId: task.id,
+    leaseId,
+    tag,
+    scratch,
+    result: KILLED,
+  };
   const timeLimit = new TimeLimit(timeLimitMs, () => {
     control.abort(new TaskFailure(`It timed out, at the worker's time limit of ${timeLimitMs / 60_000} minutes.`));
   });
@@ -104,5 +117,8 @@ async function aloneInLineage(run: Run, work: () => Promise<void>): Promise<void
 function endingFor(error: unknown): Pick<TaskResult, "state" | "error"> {
   if (error instanceof TaskCancelled) return { state: "cancelled" };
   const known = error instanceof TaskFailure;
-  return { state: "failed", error: known ? error.message : "Something went wrong on the worker. Its log has the cause." };
+  return {
+    state: "failed",
+    error: known ? error.message : "Something went wrong on the worker. Its log has the cause.",
+  };
 }

@@ -21,7 +21,12 @@ export async function withdrawIfFailing(run: Run, pullRequest: PullRequest, chec
 }
 
 /** Shows the newest results in the body. A draft is marked ready only if it was a draft because of its checks. */
-export async function refreshPullRequest(run: Run, slice: Slice, number: number, checks: CheckResult[]): Promise<PullRequest> {
+export async function refreshPullRequest(
+  run: Run,
+  slice: Slice,
+  number: number,
+  checks: CheckResult[],
+): Promise<PullRequest> {
   const { github } = run;
   const failed = failAs("The commits were pushed, but gh could not update the pull request.");
   const { url, state, isDraft, body } = await github.activity(number).catch(failed);

@@ -33,11 +33,15 @@ export async function work(run: Run): Promise<void> {
   const worktree = new Worktree(clone, assignment.lineage, config.copyFiles);
   const trunk = await clone.fetchDefault();
   const opened = await worktree.open(trunk.commit);
-  report.step("stage", opened === "new" ? `Made a worktree from ${trunk.branch}` : "Took up the last attempt's worktree");
+  report.step(
+    "stage",
+    opened === "new" ? `Made a worktree from ${trunk.branch}` : "Took up the last attempt's worktree",
+  );
   if (change.slices.length === 0) change = await plan(run, worktree, change);
   await withEditor(run, worktree, async (claude) => {
     for (const slice of change.slices.filter((each) => !isDelivered(each))) {
-      if (change.slices.length > 1) report.step("stage", `Slice ${slice.position} of ${change.slices.length}: ${slice.title}`);
+      if (change.slices.length > 1)
+        report.step("stage", `Slice ${slice.position} of ${change.slices.length}: ${slice.title}`);
       change = await workOnSlice(run, worktree, claude, change, slice);
     }
   });
@@ -56,7 +60,13 @@ async function plan(run: Run, worktree: Worktree, change: Change): Promise<Chang
   return run.report.tell((hub, params) => hub.call(workerApi.reportPlan, { params, body: { titles } }));
 }
 
-async function workOnSlice(run: Run, worktree: Worktree, claude: Claude, change: Change, slice: Slice): Promise<Change> {
+async function workOnSlice(
+  run: Run,
+  worktree: Worktree,
+  claude: Claude,
+  change: Change,
+  slice: Slice,
+): Promise<Change> {
   const { clone, github, report } = run;
   const { branch, title } = slice;
   const base = await baseFor(run, change, slice);
