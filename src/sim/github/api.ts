@@ -1,0 +1,27 @@
+import { Hono } from "hono";
+import { z } from "zod";
+import { answerGraphql, graphqlRequest, type Site } from "./graphql.ts";
+
+const pullEdit = z.strictObject({ base: z.string().optional(), body: z.string().max(65_536).optional() });
+
+/** The part of GitHub's API that the worker uses through `gh`. */
+export function githubApi(site: Site): Hono {
+  const { repository } = site;
+  const repo = `/repos/${repository.name}`;
+  return new Hono()
+    .get("/", (c) => c.json({}, 200, { "X-OAuth-Scopes": "repo, read:org" }))
+    .post("/graphql", async (c) => c.json(await answerGraphql(site, graphqlRequest.parse(await c.req.json()))))
+    .patch(`${repo}/pulls/:number`, async (c) => {
+      Object.assign(repository.pull(Number(c.req.param("number"))), pullEdit.parse(await c.req.json()));
+      return c.json({});
+    })
+    .get(`${repo}/collaborators/:login/permission`, (c) => {
+      const permission = repository.state.permissions[c.req.param("login")];
+      return permission ? c.json({ permission }) : c.notFound();
+    })
+    .get(`${repo}/actions/jobs/:id/logs`, (c) => {
+      const job = repository.state.jobs.find(({ id }) => String(id) === c.req.param("id"));
+      return job ? c.text(job.log) : c.notFound();
+    })
+    .notFound((c) => c.json({ message: "Not Found" }, 404));
+}
