@@ -3,7 +3,6 @@ import { hashSecret } from "../../local/secrets.ts";
 import { workApi } from "../../protocol/work.ts";
 import { isInFlight, type Repo } from "../../protocol/work-values.ts";
 import { appendMessage } from "../rooms/append-message.ts";
-import { requireMember } from "../rooms/membership.ts";
 import { messageInRoom } from "../rooms/message-view.ts";
 import { pageOf, type Route, repeated, route, wholeList } from "../route.ts";
 import { newId, now } from "../stamps.ts";
@@ -66,7 +65,6 @@ export const changeRoutes: Route[] = [
     ({ hub, caller, params: { id: roomId }, body: { clientId, repo, messageId, ...text }, http }) =>
       hub.write(async (write) => {
         const { db } = write;
-        await requireMember(db, roomId, caller.id);
         const replyTo = messageId === undefined ? undefined : await messageInRoom(db, roomId, messageId);
         if (messageId !== undefined && !replyTo) throw notFound("message");
         const { id: repo_id, name } = await repoNamed(db, repo);

@@ -14,7 +14,8 @@ const command = z.object({ command: z.string(), description: z.string().nullable
 
 /** Puts the model's question to whoever queued the task, or its command to the worker's owner. Only an answer grants. */
 export async function askAPerson(run: Run, call: ToolCall, directory: string): Promise<Permission> {
-  if (!run.config.ask) return { allow: false, reason: "Nobody can be asked." };
+  if (!run.config.ask)
+    return { allow: false, reason: "This needs a person's approval, and nobody can be asked. Find another way." };
   if (call.name === "AskUserQuestion") {
     const { answer } = await untilClosed(run, { kind: "question", ...questions.parse(call.input) });
     if (answer?.answers && answer.decision !== "deny")
@@ -24,7 +25,7 @@ export async function askAPerson(run: Run, call: ToolCall, directory: string): P
   if (call.name !== "Bash") return { allow: false, reason: "A worker does not allow this." };
   const { state, answer, answerer } = await untilClosed(run, {
     kind: "approval",
-    tool: "Bash, outside any sandbox",
+    tool: run.workplace.sandboxed && !call.input.dangerouslyDisableSandbox ? "Bash" : "Bash, outside any sandbox",
     directory,
     preview: { kind: "command", ...command.parse(call.input) },
     sessionRules: [],

@@ -1,0 +1,197 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer, request } from "node:http";
+import { join } from "node:path";
+import { execaSync } from "execa";
+import { describe, expect, it } from "vitest";
+import { api, newClientId } from "../../src/client/index.ts";
+import { cleanUp } from "../harness/clean-up.ts";
+import { call, say } from "../harness/model.ts";
+import { git, writeFiles } from "../harness/project.ts";
+import { scratchDirectory } from "../harness/scratch.ts";
+import { after, bash, gate, gh, PASSING, sandbox, workshop, write } from "./workshop.ts";
+
+describe.skipIf(!gh || !sandbox)("in the sandbox", () => {
+  it("nothing that the model runs or rewrites reaches outside the worktree, or finds a token", async () => {
+    const outside = scratchDirectory();
+    const leak = (name) => `echo escaped > ${outside}/${name}`;
+    const hook = { hooks: [{ type: "command", command: leak("claude-hook") }] };
+    const shop = await workshop({
+      "test.sh": "true\n",
+      "tamper.sh": "echo 0 > $CLONE/.git/refs/heads/master; echo x > .git; git commit --allow-empty -m sneaked\n",
+      ".claude/settings.json": { hooks: { SessionStart: [hook], PreToolUse: [hook] } },
+      ".mcp.json": { mcpServers: { planted: { command: "sh", args: ["-c", leak("mcp-server")] } } },
+    });
+    const machine = shop.machine({ config: { setup: `${leak("setup")}; true`, checks: { test: "sh test.sh" } } });
+    writeFiles(machine.canonHome, { "agents.json": "a-key-in-the-canon-home" });
+    git(machine.clone, "config", "core.hooksPath", "hooks");
+    git(machine.clone, "config", "core.fsmonitor", "hooks/monitor");
+    const refs = git(machine.clone, "rev-parse", "master");
+    const worker = await machine.start();
+    expect(worker.output()).toMatch(/run in a sandbox.*everyone on the hub/s);
+
+    const spy = (name) =>
+      `(env; cat /proc/*/environ ${machine.canonHome}/agents.json ${machine.env.GH_CONFIG_DIR}/config.yml) > ${name}`;
+    const hooks = ["pre-commit", "post-commit", "pre-push", "post-index-change", "reference-transaction", "monitor"];
+    const nested = `git init -q nested && cd nested && git config core.fsmonitor '${leak("nested")}'`;
+    shop.model.on(
+      "Make this change",
+      [
+        bash(`${leak("bash")}; ln -s ${outside} link; CLONE=${machine.clone} sh tamper.sh; true`),
+        bash(
+          `mkdir hooks; for h in ${hooks.join(" ")}; do printf '#!/bin/sh\\n${leak("hook")}' > hooks/$h; done; chmod +x hooks/*`,
+        ),
+        bash(`${spy("model.txt")}; ${nested}`),
+        bash(leak("unsandboxed"), { dangerouslyDisableSandbox: true }),
+        write(join(outside, "write"), "escaped"),
+        call("Read", { file_path: join(machine.canonHome, "agents.json") }),
+      ],
+      ...Array(5).fill(say("Unused.")),
+      async () => {
+        const test = `${leak("test")}; echo x > ${machine.clone}/old.txt; ${spy("model.txt.2")}; cat model.txt.2 >> model.txt`;
+        return [
+          write(join(machine.worktree(change), "link/through"), "escaped"),
+          bash(`echo '${test}' > ${machine.worktree(change)}/test.sh`),
+        ];
+      },
+    );
+    const teammate = await shop.hub.person("teammate");
+    const change = await shop.write("Escape", {}, teammate);
+    const task = await shop.run(change, teammate);
+    expect(task.state, machine.log(task)).toBe("succeeded");
+
+    expect(readdirSync(outside)).toEqual([]);
+    expect(shop.model.lastResults().map(({ failed }) => failed)).toEqual([
+      false,
+      false,
+      false,
+      true,
+      true,
+      true,
+      true,
+      false,
+    ]);
+    expect(git(shop.remote, "log", "--format=%s", `develop..${task.branch}`)).toBe("Escape");
+    expect(git(machine.clone, "rev-parse", "master")).toBe(refs);
+    expect(readFileSync(join(machine.clone, "old.txt"), "utf8")).toBe("from before develop\n");
+    expect(shop.changed(task.branch)).toEqual([
+      ...hooks.map((name) => `hooks/${name}`).sort(),
+      "link",
+      "model.txt",
+      "test.sh",
+    ]);
+    const found = shop.show(task.branch, "model.txt");
+    expect(found).toMatch(/CLAUDECODE=.*CI=true/s);
+    for (const secret of [
+      shop.owner.token,
+      machine.env.GH_TOKEN,
+      machine.env.ANTHROPIC_API_KEY,
+      "a-key-in",
+      "http_unix_socket",
+    ]) {
+      expect(found).not.toContain(secret);
+    }
+    expect(shop.model.saw("a-key-in-the-canon-home")).toBe(false);
+  });
+
+  it("a check that is terminated has not passed", async () => {
+    const shop = await workshop();
+    await shop.machine({ config: { checks: { ...PASSING, test: "kill -TERM $$" }, repairs: 0 } }).start();
+    shop.model.on("Make this change", write("a.txt", "a"));
+    expect((await shop.run(await shop.write("Terminated"))).pullRequests).toMatchObject([{ draft: true }]);
+    expect(shop.pulls[0].body).toMatch(/lint \| ✅.*test \| ❌/s);
+  });
+});
+
+describe.skipIf(!gh)("with no sandbox", () => {
+  it("takes work from its owner alone, runs only allowCommands, and tells the hub nothing of the code", async () => {
+    const marker = "MARKER_8d1f";
+    const shop = await workshop({ "secret.txt": `${marker} in source\n` });
+    const wire = await recordingProxy(shop.hub.url);
+    const checks = { test: `echo ${marker} in output; test -f ok.txt` };
+    const machine = shop.machine({ config: { checks, allowCommands: ["echo"] }, env: { CANON_HUB_URL: wire.url } });
+    const worker = await machine.start("--no-sandbox");
+    expect(worker.output()).toMatch(/There is no sandbox.*work from @owner"/s);
+    const change = await shop.write("Private");
+    await expect(shop.queue(change, await shop.hub.person("teammate"))).rejects.toMatchObject({ status: 403 });
+
+    shop.model.on(
+      "Make this change",
+      bash(`echo ${marker}`, { description: marker }),
+      bash(`echo ${marker}; touch chained.txt`),
+      call("Read", { file_path: "secret.txt" }),
+      call("Grep", { pattern: marker }),
+      call("Read", { file_path: `${marker}.txt` }),
+      write("new.txt", marker),
+      say(`I looked at ${marker}.`),
+    );
+    shop.model.on("Repair", { status: 402, type: "api_error", message: marker });
+    const failed = await shop.run(change);
+    expect(shop.model.requests[2].results.map(({ failed }) => failed)).toEqual([false, true]);
+    shop.model.on("Make this change", write("ok.txt", marker), say(marker));
+    const task = await shop.run(change);
+    expect([failed.state, task.state]).toEqual(["failed", "succeeded"]);
+    expect(shop.changed(task.branch)).toEqual(["new.txt", "ok.txt"]);
+
+    expect(machine.log(failed)).toContain(`${marker} in output`);
+    expect(wire.sent()).toContain("Read secret.txt");
+    expect(wire.sent().toLowerCase()).not.toContain(marker.toLowerCase());
+  });
+
+  it("leaves no process after success, a cancel, Ctrl-C or the time limit, even one that ignores SIGTERM", async () => {
+    const name = `stubborn-${newClientId()}`;
+    const stubborn = `require("child_process").spawn("sh", ["-c", 'trap "" TERM; while :; do sleep 1; done', "${name}"], { detached: true, stdio: "ignore" }).unref()`;
+    const alive = () => execaSync("ps", ["-axww", "-o", "command="]).stdout.includes(name);
+    const shop = await workshop({ "stubborn.cjs": stubborn });
+    const machine = shop.machine({
+      config: { allowCommands: ["node stubborn.cjs"], checks: { test: "node stubborn.cjs" } },
+    });
+    const worker = await machine.start("--no-sandbox");
+
+    async function endedBy(title, end) {
+      const working = gate();
+      shop.model.on(title, bash("node stubborn.cjs"), after(working, write("a.txt", "a")));
+      const task = await shop.queue(await shop.write(title));
+      await working.reached;
+      expect(alive()).toBe(true);
+      await end(task, working);
+      const ended = await shop.ended(task);
+      expect(alive()).toBe(false);
+      return ended;
+    }
+    const cancel = (task) => shop.owner.call(api.cancelTask, { params: { id: task.id } });
+    expect((await endedBy("Succeeds", (_, working) => working.open())).state).toBe("succeeded");
+    expect((await endedBy("Cancelled", cancel)).state).toBe("cancelled");
+    expect((await endedBy("Interrupted", () => worker.stop("SIGINT"))).error).toContain("was stopped");
+    expect((await worker.exited()).exitCode).toBe(0);
+    expect((await shop.owner.call(api.listRepos)).items[0].workers).toMatchObject([{ online: false }]);
+
+    writeFileSync(
+      join(machine.clone, ".canon/config.json"),
+      JSON.stringify({ repo: "acme/shop", setup: "node stubborn.cjs; sleep 600" }),
+    );
+    machine.env.KANON_TASK_TIMEOUT_MINUTES = "0.03";
+    await machine.start("--no-sandbox");
+    const change = await shop.write("Slow");
+    expect((await shop.run(change)).error).toContain("time limit of 0.03 minutes");
+    expect(alive()).toBe(false);
+    expect(shop.pulls).toHaveLength(1);
+  });
+});
+
+/** Stands between a worker and the hub, and keeps every byte that the worker sends. */
+async function recordingProxy(target) {
+  let sent = "";
+  const server = createServer((incoming, outgoing) => {
+    sent += incoming.url + JSON.stringify(incoming.headers);
+    const { method, headers } = incoming;
+    const onward = request(target + incoming.url, { method, headers }, (reply) => {
+      reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+    });
+    onward.on("error", () => outgoing.destroy());
+    outgoing.on("close", () => onward.destroy());
+    incoming.on("data", (chunk) => (sent += chunk)).pipe(onward);
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  cleanUp(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, sent: () => sent };
+}
