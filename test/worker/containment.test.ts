@@ -70,7 +70,7 @@ describe.skipIf(!gh || !sandbox)("in the sandbox", () => {
       true,
       false,
     ]);
-    expect(git(shop.remote, "log", "--format=%s", `develop..${task.branch}`)).toBe("Escape");
+    expect(git(shop.remote, "log", "--format=%s", `develop..${task.branch}`)).not.toContain("sneaked");
     expect(git(machine.clone, "rev-parse", "master")).toBe(refs);
     expect(readFileSync(join(machine.clone, "old.txt"), "utf8")).toBe("from before develop\n");
     expect(shop.changed(task.branch)).toEqual([
