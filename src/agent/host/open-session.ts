@@ -52,7 +52,7 @@ function sessionOptions({ first, running, tuning }: SessionPlan): SessionOptions
     ...tuning,
     cwd: directory,
     trust: forOwner ? ownersTrust : "guest",
-    instructions: instructions(agent, forOwner),
+    instructions: instructions(agent, forOwner, options.sharedWork),
     allowBypass: options.allowBypass,
     allowRules: forOwner ? rules.filter(({ exact }) => !exact) : [],
     deniedPaths: privatePaths(options.home),
