@@ -10,10 +10,11 @@ import type { Hub } from "../hub.ts";
 import type { HubApp } from "../subject.ts";
 import { isBoundByLiveCredential, keyGroups } from "./member-keys.ts";
 
-const mirrors = new WeakMap<Hub, Mirror>();
+/** By database, since each request gets its own view of the hub. */
+const mirrors = new WeakMap<Hub["database"], Mirror>();
 
 export function mirrorOf(hub: Hub): Mirror {
-  const mirror = mirrors.get(hub);
+  const mirror = mirrors.get(hub.database);
   if (!mirror) throw new Error("The hub's mirror has not started.");
   return mirror;
 }
@@ -29,7 +30,7 @@ export async function serveMirror(hub: Hub, app: HubApp): Promise<() => Promise<
     outbound: hub.outbound,
     log: hub.log,
   });
-  mirrors.set(hub, mirror);
+  mirrors.set(hub.database, mirror);
   app.route(
     MIRROR_ROOT,
     mirrorApp(mirror, {
