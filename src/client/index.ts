@@ -9,5 +9,6 @@ export { newClientId } from "./client-id.ts";
 export { type Heartbeat, startHeartbeat } from "./heartbeat.ts";
 export { HubClient, type HubClientOptions } from "./hub-client.ts";
 export { HubError } from "./hub-error.ts";
+export { Outbox, type OutboxEntry, type OutboxOptions, type OutboxStore, type OutgoingFile } from "./outbox.ts";
 export { untilAnswered } from "./retry.ts";
 export { type SubscribeOptions, type Subscription, subscribe } from "./subscribe.ts";

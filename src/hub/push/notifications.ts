@@ -1,8 +1,8 @@
 import type { Card } from "../../protocol/cards.ts";
+import { excerptOf } from "../../protocol/excerpt.ts";
 import type { Message } from "../../protocol/messages.ts";
 import type { PushPayload } from "../../protocol/push.ts";
 import type { Task } from "../../protocol/work-values.ts";
-import { excerptOf } from "../rooms/message-text.ts";
 
 export interface Notification extends Pick<PushPayload, "title" | "body" | "path" | "tag"> {
   /** For a message. Once the room is read this far, it is no longer news. */

@@ -1,4 +1,3 @@
-const EXCERPT_CHARACTERS = 140;
 const MAX_MENTIONS = 1_000;
 
 /** Code is skipped, as are addresses and package names: `a@b.example`, `@scope/name`. */
@@ -14,12 +13,4 @@ export function mentionedHandles(text: string): string[] {
 /** The form in which text is searched. The databases' own case folding differs, and stops at ASCII on SQLite. */
 export function fold(text: string): string {
   return text.normalize("NFKD").replace(/\p{M}/gu, "").toUpperCase().toLowerCase().replaceAll("ς", "σ");
-}
-
-export function excerptOf(message: { text: string; attachments?: { name: string }[]; artifactIds?: string[] }): string {
-  const files = message.attachments?.map(({ name }) => name).join(", ");
-  const gist = message.text.trim() || files || (message.artifactIds?.length ? "Shared work" : "");
-  const line = gist.slice(0, 2_000).replace(/\s+/g, " ");
-  const characters = [...line];
-  return characters.length > EXCERPT_CHARACTERS ? `${characters.slice(0, EXCERPT_CHARACTERS).join("")}…` : line;
 }

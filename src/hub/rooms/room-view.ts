@@ -1,10 +1,10 @@
 import { notFound } from "../../http/http-error.ts";
+import { excerptOf } from "../../protocol/excerpt.ts";
 import type { Room } from "../../protocol/rooms.ts";
 import { asAuthor, loadAuthors } from "../accounts/directory.ts";
 import { agentStatuses } from "../agents/status.ts";
 import type { Db } from "../tables.ts";
 import { membersOf } from "./membership.ts";
-import { excerptOf } from "./message-text.ts";
 import { extrasOf } from "./message-view.ts";
 
 /** An account's rooms as it sees them, most recently active first. */

@@ -1,4 +1,4 @@
-import { QueryClient, type QueryKey, queryOptions, useQuery } from "@tanstack/react-query";
+import { QueryClient, type QueryFilters, type QueryKey, queryOptions, useQuery } from "@tanstack/react-query";
 import { isPassing } from "../../client/hub-error.ts";
 import { accountsApi, type Me } from "../../protocol/accounts.ts";
 import { agentsApi } from "../../protocol/agents.ts";
@@ -19,15 +19,19 @@ export const queryClient = new QueryClient({
 
 /** Fetches again, dropping any reply already on its way, which may predate the change. */
 export function refetch(queryKey?: QueryKey): void {
-  void queryClient.cancelQueries({ queryKey }).then(() => queryClient.invalidateQueries({ queryKey }));
+  const changeable: QueryFilters = { queryKey, predicate: (query) => !query.isStatic() };
+  void queryClient.cancelQueries(changeable).then(() => queryClient.invalidateQueries(changeable));
 }
 
 /** Applies an event to cached data, and again to a reply already on its way. So `change` must be safe to repeat. */
 export function patch<Data>(queryKey: QueryKey, change: (data: Data) => Data): void {
   const apply = (): void => void queryClient.setQueryData<Data>(queryKey, (data) => data && change(data));
   const query = queryClient.getQueryCache().find({ queryKey });
+  const outdated = query?.state.isInvalidated;
   apply();
   if (query?.state.fetchStatus === "fetching") query.promise?.then(apply, () => {});
+  // Setting data marks it fresh, but one event does not make up for those that were missed.
+  else if (outdated) void queryClient.invalidateQueries({ queryKey, exact: true });
 }
 
 export const identityQuery = queryOptions({ queryKey: ["identity"], queryFn: () => hub.identify(), staleTime: 60_000 });

@@ -1,5 +1,31 @@
-import { createRoute } from "@tanstack/react-router";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { z } from "zod";
 import { appRoute } from "../shell/routes.tsx";
 
-/** Its children render a `Panel` beside the conversation. */
-export const roomRoute = createRoute({ getParentRoute: () => appRoute, path: "/rooms/$roomId" });
+/** Its children render a `Panel` beside the conversation. `at` opens it on that message instead of the newest. */
+export const roomRoute = createRoute({
+  getParentRoute: () => appRoute,
+  path: "/rooms/$roomId",
+  validateSearch: z.object({ at: z.int32().positive().optional().catch(undefined) }),
+  component: lazyRouteComponent(() => import("./room-screen.tsx"), "RoomScreen"),
+});
+
+const getParentRoute = () => roomRoute;
+
+export const roomPanelRoutes = [
+  createRoute({
+    getParentRoute,
+    path: "details",
+    component: lazyRouteComponent(() => import("./details-panel.tsx"), "DetailsPanel"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "agents/$handle",
+    component: lazyRouteComponent(() => import("../session/session-panel.tsx"), "SessionPanel"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "agents/$handle/diff",
+    component: lazyRouteComponent(() => import("../session/diff-panel.tsx"), "DiffPanel"),
+  }),
+] as const;

@@ -1,13 +1,21 @@
-import { Outlet } from "@tanstack/react-router";
+import { Outlet, useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { ChatList } from "../chats/chat-list.tsx";
 import { NotificationsWatcher } from "../notifications/watcher.tsx";
-import { Navigation } from "./navigation.tsx";
+import { ListPane } from "../ui/screen.tsx";
+import { CHATS, Navigation } from "./navigation.tsx";
 
 export function Layout(): ReactNode {
+  const path = useLocation({ select: (location) => location.pathname });
   return (
     <div className="flex min-h-0 flex-1 flex-col-reverse md:flex-row">
       <Navigation />
-      <main className="relative flex min-h-0 min-w-0 flex-1">
+      <main className="group/main relative flex min-h-0 min-w-0 flex-1">
+        {CHATS.test(path) && (
+          <ListPane alone={path === "/"}>
+            <ChatList />
+          </ListPane>
+        )}
         <Outlet />
       </main>
       <NotificationsWatcher />

@@ -1,19 +1,33 @@
+import { useQuery } from "@tanstack/react-query";
 import { Link, useLocation } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { BookMarked, GitPullRequest, Inbox, MessageCircle, Settings } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
+import { inboxQuery } from "../connection/inbox.ts";
+import { roomsQuery } from "../connection/rooms.ts";
+import { Count } from "../ui/badge.tsx";
+
+export const CHATS = /^\/($|rooms|new|search)/;
 
 const TABS = [
-  { to: "/", label: "Chats", icon: MessageCircle, covers: /^\/($|rooms|new|search)/ },
+  { to: "/", label: "Chats", icon: MessageCircle, covers: CHATS },
   { to: "/inbox", label: "Inbox", icon: Inbox, covers: /^\/inbox/ },
   { to: "/changes", label: "Changes", icon: GitPullRequest, covers: /^\/(changes|tasks)/ },
   { to: "/memory", label: "Memory", icon: BookMarked, covers: /^\/memory/ },
   { to: "/settings", label: "Settings", icon: Settings, covers: /^\/settings/ },
 ] as const;
 
+const COUNT = "absolute top-0.5 left-1/2 ml-1.5 ring-2 ring-surface";
+
 /** A tab bar on a phone, where a room takes the whole screen, and a sidebar on a desktop. */
 export function Navigation(): ReactNode {
   const path = useLocation({ select: (location) => location.pathname });
+  const waiting = useQuery(inboxQuery).data?.length ?? 0;
+  const unread =
+    useQuery(roomsQuery).data?.filter((room) => room.mentioned || (room.unread > 0 && !room.muted)).length ?? 0;
+  useEffect(() => {
+    document.title = waiting > 0 ? `(${waiting}) Canon` : "Canon";
+  }, [waiting]);
   return (
     <nav
       aria-label="Main"
@@ -44,6 +58,8 @@ export function Navigation(): ReactNode {
               <Icon className="size-5" />
             </span>
             {label}
+            {to === "/" && <Count count={unread} of="unread" className={COUNT} />}
+            {to === "/inbox" && <Count count={waiting} of="waiting" tone="attention" className={COUNT} />}
           </Link>
         );
       })}

@@ -2,8 +2,10 @@ import { createRoute, createRouter, Link, lazyRouteComponent } from "@tanstack/r
 import { Compass } from "lucide-react";
 import { artifactRoutes } from "../artifacts/routes.ts";
 import { changesRoutes } from "../changes/routes.ts";
+import { chatRoutes } from "../chats/routes.ts";
 import { memoryRoutes } from "../memory/routes.ts";
-import { roomRoute } from "../room/routes.ts";
+import { roomPanelRoutes, roomRoute } from "../room/routes.ts";
+import { settingsRoutes } from "../settings/routes.ts";
 import { buttonClass } from "../ui/button.tsx";
 import { Screen } from "../ui/screen.tsx";
 import { Empty, Failed, Loading } from "../ui/states.tsx";
@@ -21,19 +23,14 @@ const routeTree = rootRoute.addChildren([
     component: lazyRouteComponent(() => import("../sign-in/join-screen.tsx"), "JoinScreen"),
   }),
   appRoute.addChildren([
-    createRoute({ getParentRoute: () => appRoute, path: "/" }),
-    createRoute({ getParentRoute: () => appRoute, path: "/inbox" }),
+    ...chatRoutes,
+    roomRoute.addChildren([...roomPanelRoutes, ...artifactRoutes]),
     createRoute({
       getParentRoute: () => appRoute,
-      path: "/settings",
-      component: lazyRouteComponent(() => import("../notifications/notifications-screen.tsx"), "NotificationsScreen"),
+      path: "/inbox",
+      component: lazyRouteComponent(() => import("../inbox/inbox-screen.tsx"), "InboxScreen"),
     }),
-    createRoute({
-      getParentRoute: () => appRoute,
-      path: "/settings/notifications",
-      component: lazyRouteComponent(() => import("../notifications/notifications-screen.tsx"), "NotificationsScreen"),
-    }),
-    roomRoute.addChildren([...artifactRoutes]),
+    settingsRoutes,
     ...changesRoutes,
     ...memoryRoutes,
   ]),

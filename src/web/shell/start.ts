@@ -1,7 +1,18 @@
+import "../connection/live-turns.ts";
+import { keepOfflineCopy, restoreOfflineCopy } from "../connection/offline-copy.ts";
+import { startOutbox } from "../connection/outbox.ts";
 import { session } from "../connection/session.ts";
 import { startStream } from "../connection/stream.ts";
 import { atTheDoor } from "../sign-in/link-code.ts";
+import { stayAboveKeyboard } from "./keyboard.ts";
+import { installServiceWorker } from "./updates.ts";
 
 export async function start(): Promise<void> {
-  if (session && !atTheDoor) startStream();
+  stayAboveKeyboard();
+  if (!session || atTheDoor) return;
+  await restoreOfflineCopy();
+  keepOfflineCopy();
+  startStream();
+  startOutbox();
+  installServiceWorker().catch((error: unknown) => console.warn("Canon will not open offline", error));
 }

@@ -1,5 +1,6 @@
-import { lazy, type ReactNode, Suspense } from "react";
+import { lazy, type ReactNode } from "react";
 import { CopyButton } from "./copy.tsx";
+import { OrElse } from "./or-else.tsx";
 
 const Highlighted = lazy(() => import("./highlighted.tsx"));
 
@@ -13,7 +14,7 @@ export function CodeBlock({ code, language }: { code: string; language?: string 
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <pre tabIndex={0} className="overflow-x-auto p-3 text-[0.8125rem] leading-5 -outline-offset-2">
         <code>
-          <Suspense fallback={code}>{language ? <Highlighted code={code} language={language} /> : code}</Suspense>
+          <OrElse plain={code}>{language ? <Highlighted code={code} language={language} /> : code}</OrElse>
         </code>
       </pre>
     </div>

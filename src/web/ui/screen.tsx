@@ -14,10 +14,11 @@ interface HeaderProps {
 export const headerClass = "flex h-14 shrink-0 items-center gap-1 border-b bg-surface px-2";
 
 export function Header({ title, subtitle, back, actions }: HeaderProps): ReactNode {
+  const listIsBeside = back?.to === "/" || back?.to === "/settings";
   return (
     <header className={headerClass}>
-      {back && <BackLink {...back} />}
-      <div className={clsx("min-w-0 flex-1", !back && "pl-2")}>
+      {back && <BackLink {...back} className={clsx(listIsBeside && "md:hidden")} />}
+      <div className={clsx("min-w-0 flex-1", !back && "pl-2", listIsBeside && "md:pl-2")}>
         <h1 className={clsx("truncate font-semibold leading-tight", back || subtitle ? "text-[1rem]" : "text-xl")}>
           {title}
         </h1>
@@ -92,6 +93,21 @@ export function Panel({
       <Scroller>
         <div className="flex flex-col gap-6 p-4 pb-[max(1rem,env(safe-area-inset-bottom))]">{children}</div>
       </Scroller>
+    </div>
+  );
+}
+
+/** A list that stands beside its open item on a desktop. A phone shows it only when it is `alone`. */
+export function ListPane({ alone, children }: { alone: boolean; children: ReactNode }): ReactNode {
+  return (
+    <div
+      className={clsx(
+        "flex min-w-0 flex-col bg-surface max-md:flex-1 md:w-72 md:shrink-0 md:border-r xl:w-80",
+        "lg:max-2xl:group-has-data-panel/main:hidden",
+        !alone && "max-md:hidden",
+      )}
+    >
+      {children}
     </div>
   );
 }

@@ -1,0 +1,95 @@
+import type { ReactNode } from "react";
+import type { Card, Preview } from "../../protocol/cards.ts";
+import { useMe } from "../connection/queries.ts";
+import { Name } from "../ui/avatar.tsx";
+import { Diff } from "../ui/diff.tsx";
+import { Facts, Literal } from "../ui/facts.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { Verbatim } from "../ui/verbatim.tsx";
+
+/** What a card asks, for those who may see it. An open question is shown by its form instead. */
+export function CardContents({ card: { details, starter, answer } }: { card: Card }): ReactNode {
+  const me = useMe();
+  const startedBy =
+    starter &&
+    (starter.id === me.id ? "You" : <Name of={{ ...starter, name: `${starter.name} (@${starter.handle})` }} />);
+  switch (details?.kind) {
+    case "approval":
+      return (
+        <>
+          <CallPreview tool={details.tool} preview={details.preview} directory={details.directory} />
+          <Facts of={{ "Started by": startedBy, Directory: <Literal text={details.directory} /> }} />
+        </>
+      );
+    case "plan":
+      return (
+        <>
+          <Markdown text={details.plan} />
+          <Facts of={{ "Started by": startedBy }} />
+        </>
+      );
+    case "question":
+      return details.questions.map(({ question }) => (
+        <p key={question} className="wrap-anywhere">
+          {question} <strong className="block font-semibold">{answer?.answers?.[question]}</strong>
+        </p>
+      ));
+    case "login":
+      return (
+        <>
+          <CodeToCompare code={details.code}>That machine will be able to act as you.</CodeToCompare>
+          <Facts of={{ Machine: details.machine, Address: details.address }} />
+        </>
+      );
+    case "registration":
+      return (
+        <>
+          <CodeToCompare code={details.code}>
+            {details.reconnects ? "This replaces the key of your agent." : "You will own this agent."}
+          </CodeToCompare>
+          <Facts
+            of={{
+              Agent: `${details.name} (@${details.handle})`,
+              About: details.description,
+              Machine: details.machine,
+              Address: details.address,
+            }}
+          />
+        </>
+      );
+    default:
+      return null;
+  }
+}
+
+function CallPreview({ tool, preview, directory }: { tool: string; preview: Preview; directory: string }): ReactNode {
+  switch (preview.kind) {
+    case "command":
+      return (
+        <>
+          {preview.description && <p className="wrap-anywhere text-sm">{preview.description}</p>}
+          <Verbatim text={preview.command} />
+        </>
+      );
+    case "diff":
+      return (
+        <Diff
+          patch={preview.patch}
+          path={preview.path.startsWith(`${directory}/`) ? preview.path.slice(directory.length + 1) : preview.path}
+        />
+      );
+    case "read":
+      return <Verbatim text={preview.path} />;
+    case "input":
+      return <Verbatim text={`${tool} ${preview.json}`} />;
+  }
+}
+
+function CodeToCompare({ code, children }: { code: string; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <p className="rounded-xl bg-sunken py-3 text-center font-mono font-semibold text-2xl tracking-widest">{code}</p>
+      <p className="text-sm">Approve only if your own terminal shows this code. {children}</p>
+    </>
+  );
+}

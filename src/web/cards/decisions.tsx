@@ -1,0 +1,96 @@
+import { clsx } from "clsx";
+import { type ReactNode, useState } from "react";
+import type { CardDetails } from "../../protocol/cards.ts";
+import { Button } from "../ui/button.tsx";
+import { Literal } from "../ui/facts.tsx";
+import { Form, TextArea } from "../ui/field.tsx";
+import type { Answering } from "./answering.ts";
+
+const WORDS = {
+  approval: { yes: "Allow", no: "Deny", explain: "Deny with a note" },
+  plan: { yes: "Approve plan", no: "Reject", explain: "Ask for changes" },
+  login: { yes: "Approve", no: "Refuse", explain: null },
+  registration: { yes: "Approve", no: "Refuse", explain: null },
+};
+
+export function Decisions({
+  details,
+  answering,
+}: {
+  details: Exclude<CardDetails, { kind: "question" }>;
+  answering: Answering;
+}): ReactNode {
+  const [feedback, setFeedback] = useState<string>();
+  const { yes, no, explain } = WORDS[details.kind];
+  if (feedback !== undefined) {
+    return (
+      <Form className="gap-2!" onSubmit={() => answering.send({ decision: "deny", feedback })}>
+        <TextArea
+          label="What should it do instead?"
+          autoFocus
+          required
+          maxLength={10_000}
+          value={feedback}
+          onChange={(event) => setFeedback(event.target.value)}
+        />
+        <div className="grid grid-cols-2 gap-2">
+          <Button onClick={() => setFeedback(undefined)}>Back</Button>
+          <Button type="submit" variant="primary">
+            Send note
+          </Button>
+        </div>
+      </Form>
+    );
+  }
+  return (
+    <>
+      <div className="grid grid-cols-2 gap-2">
+        <Button {...answering.button("deny")}>{no}</Button>
+        <Button variant="primary" {...answering.button("allow")}>
+          {yes}
+        </Button>
+      </div>
+      {details.kind === "approval" && details.sessionRules.length > 0 && (
+        <WiderGrant title="Allow for this session" {...answering.button("allow_session")}>
+          Adds <Literal text={details.sessionRules.join(", ")} />
+        </WiderGrant>
+      )}
+      {details.kind === "approval" && details.offersReads && (
+        <WiderGrant title="Allow reads for this turn" {...answering.button("allow_reads")}>
+          Any file inside the project, until this turn ends
+        </WiderGrant>
+      )}
+      {explain && (
+        <Button variant="quiet" className="-mb-2 text-sm" onClick={() => setFeedback("")}>
+          {explain}
+        </Button>
+      )}
+    </>
+  );
+}
+
+function WiderGrant({
+  title,
+  busy,
+  onClick,
+  children,
+}: {
+  title: string;
+  busy: boolean;
+  onClick(): void;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <button
+      type="button"
+      onClick={onClick}
+      className={clsx(
+        "rounded-xl border px-3 py-2 hover:bg-sunken disabled:opacity-50 pointer-fine:rounded-lg",
+        busy && "animate-pulse",
+      )}
+    >
+      <span className="block font-medium text-sm">{title}</span>
+      <span className="block text-muted text-xs *:text-xs">{children}</span>
+    </button>
+  );
+}

@@ -1,0 +1,65 @@
+import {
+  CircleHelp,
+  FilePen,
+  FileSearch,
+  KeyRound,
+  ListChecks,
+  type LucideIcon,
+  SquareTerminal,
+  Wrench,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import type { Card, CardDetails } from "../../protocol/cards.ts";
+import { Name } from "../ui/avatar.tsx";
+import { Problem } from "../ui/states.tsx";
+import { Time } from "../ui/time.tsx";
+import { useAnswering } from "./answering.ts";
+import { CardContents } from "./card-contents.tsx";
+import { Decisions } from "./decisions.tsx";
+import { QuestionForm } from "./question-form.tsx";
+
+const ICONS = {
+  command: SquareTerminal,
+  diff: FilePen,
+  read: FileSearch,
+  input: Wrench,
+  question: CircleHelp,
+  plan: ListChecks,
+  login: KeyRound,
+  registration: KeyRound,
+} satisfies Record<string, LucideIcon>;
+
+/** A card that waits for me. `place` says where it comes from, when it is shown outside its room. */
+export function OpenCard({ card, details, place }: { card: Card; details: CardDetails; place?: ReactNode }): ReactNode {
+  const answering = useAnswering(card);
+  const Icon = ICONS[details.kind === "approval" ? details.preview.kind : details.kind];
+  return (
+    <article
+      aria-label={card.summary}
+      className="min-w-0 overflow-hidden rounded-2xl border border-attention/70 bg-surface shadow-xs"
+    >
+      <div className="flex items-center gap-3 bg-attention-soft px-3.5 py-2.5">
+        <Icon className="size-5 shrink-0 text-attention-ink" />
+        <div className="min-w-0 flex-1">
+          <h2 className="wrap-anywhere font-semibold leading-snug">{card.summary}</h2>
+          <p className="flex min-w-0 items-center gap-1.5 text-muted text-xs">
+            {card.agent && <Name of={card.agent} />}
+            {place}
+          </p>
+        </div>
+        <Time at={card.createdAt} className="shrink-0 self-start pt-0.5 text-muted text-xs" />
+      </div>
+      <div className="flex flex-col gap-3 p-3.5">
+        {details.kind !== "question" && <CardContents card={card} />}
+        <Problem error={answering.problem} />
+        <fieldset disabled={answering.locked} className="flex min-w-0 flex-col gap-2">
+          {details.kind === "question" ? (
+            <QuestionForm questions={details.questions} answering={answering} />
+          ) : (
+            <Decisions details={details} answering={answering} />
+          )}
+        </fieldset>
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,29 @@
+import type { Card, Decision } from "../../protocol/cards.ts";
+
+const DECIDED: Record<Decision, string> = {
+  allow: "allowed",
+  allow_session: "allowed for this session",
+  allow_reads: "allowed reads for this turn",
+  deny: "denied",
+};
+
+/** How a card stands, in a few words: "You allowed", "Waiting for Ada". */
+export function outcome({ state, kind, answer, answerer }: Card, myId: string): string {
+  if (state === "open") return `Waiting for ${answerer.name}`;
+  if (state === "expired") return "Expired";
+  if (state === "cancelled") return "Withdrawn";
+  const who = answerer.id === myId ? "You" : answerer.name;
+  const refused = answer?.decision === "deny";
+  if (kind === "approval") return `${who} ${DECIDED[answer?.decision ?? "deny"]}`;
+  if (kind === "question") return `${who} ${refused ? "skipped" : "answered"}`;
+  return `${who} ${refused ? "turned down" : "approved"}`;
+}
+
+/** What it was about, as exactly as the viewer may know. */
+export function subject({ details, answer, summary }: Card): string {
+  if (answer?.answers) return Object.values(answer.answers).join("; ");
+  if (details?.kind !== "approval") return summary;
+  const { preview } = details;
+  if (preview.kind === "command") return preview.command;
+  return summary;
+}

@@ -1,0 +1,38 @@
+import { clsx } from "clsx";
+import type { ReactNode } from "react";
+import type { AgentStatus } from "../../protocol/agents.ts";
+import type { Room } from "../../protocol/rooms.ts";
+import { useMe } from "../connection/queries.ts";
+
+const LOOKS = {
+  offline: { words: "Offline", dot: "border border-muted", text: "text-muted" },
+  idle: { words: "Idle", dot: "bg-good", text: "text-muted" },
+  working: { words: "Working", dot: "bg-accent motion-safe:animate-pulse", text: "text-accent-ink" },
+  waiting: { words: "Waiting", dot: "bg-muted", text: "text-muted" },
+  needsMe: { words: "Waiting for you", dot: "bg-attention", text: "font-medium text-attention-ink" },
+};
+
+/** How an agent stands, as a dot and a few words. Where the room has others, it is named. */
+export function AgentState({
+  room,
+  status,
+  named = room.members.length > 2,
+}: {
+  room: Room;
+  status: AgentStatus;
+  named?: boolean;
+}): ReactNode {
+  const me = useMe();
+  const { state, waitingFor, agent } = status;
+  const look = state === "waiting" && waitingFor.includes(me.id) ? "needsMe" : state;
+  const awaited = room.members.find(({ id }) => waitingFor.includes(id))?.name ?? "its owner";
+  const words = look === "waiting" ? `Waiting for ${awaited}` : LOOKS[look].words;
+  return (
+    <span className={clsx("inline-flex min-w-0 items-center gap-1.5 text-xs", LOOKS[look].text)}>
+      <span className={clsx("size-2 shrink-0 rounded-full", LOOKS[look].dot)} />
+      <span className="truncate">
+        {named ? `${agent.name} is ${words.replace(/^./, (first) => first.toLowerCase())}` : words}
+      </span>
+    </span>
+  );
+}

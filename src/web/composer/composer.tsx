@@ -1,0 +1,161 @@
+import { ArrowUp, Paperclip } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import type { Room } from "../../protocol/rooms.ts";
+import { LIMITS } from "../../protocol/values.ts";
+import { outbox } from "../connection/outbox.ts";
+import { IconButton } from "../ui/button.tsx";
+import { Problem } from "../ui/states.tsx";
+import { toast } from "../ui/toast.tsx";
+import { counted } from "../ui/words.ts";
+import { attachFiles } from "./attach-files.ts";
+import { DemoSuggestions, DraftExtras } from "./draft-extras.tsx";
+import { editDraft, handOverDraft, isBlank, restoreDraft, useDraft } from "./drafts.ts";
+import { Menu } from "./menu.tsx";
+import { complete, triggerAt } from "./trigger.ts";
+import { type Option, useOptions } from "./use-options.ts";
+
+/** Safari ends a composition before the Enter that confirms it, and marks that key only by this code. */
+const COMPOSING_KEY_CODE = 229;
+const MEASURED_CHARACTERS = 2_000;
+
+const hasMouse = (): boolean => matchMedia("(pointer: fine)").matches;
+
+export function Composer({ room, onSend }: { room: Room; onSend(): void }): ReactNode {
+  const roomId = room.id;
+  const draft = useDraft(roomId);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const filePicker = useRef<HTMLInputElement>(null);
+  const menuId = useId();
+  const [menu, setMenu] = useState<{ caret: number; active: number }>();
+  const trigger = menu && triggerAt(draft.text, menu.caret);
+  const options = useOptions(room, trigger);
+  const active = options.length > 0 ? (menu?.active ?? 0) % options.length : undefined;
+  const excess = draft.text.length - LIMITS.messageCharacters;
+
+  useEffect(() => {
+    restoreDraft(roomId).catch(toast);
+    if (hasMouse()) field.current?.focus();
+  }, [roomId]);
+  useEffect(() => {
+    if (draft.replyTo) field.current?.focus();
+  }, [draft.replyTo]);
+
+  function send(): void {
+    if (excess > 0 || isBlank(draft)) return;
+    handOverDraft(roomId, (ready) => outbox.send({ ...ready, roomId, text: ready.text.trimEnd() })).catch(toast);
+    setMenu(undefined);
+    onSend();
+  }
+
+  function choose({ words, run }: Option): void {
+    if (!trigger) return;
+    const { text, caret } = words
+      ? complete(draft.text, trigger, words)
+      : { text: draft.text.slice(menu?.caret).trimStart(), caret: 0 };
+    flushSync(() => editDraft(roomId, () => ({ text })));
+    field.current?.setSelectionRange(caret, caret);
+    setMenu(undefined);
+    run?.();
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.nativeEvent.isComposing || event.keyCode === COMPOSING_KEY_CODE || event.shiftKey) return;
+    const option = active === undefined ? undefined : options[active];
+    const move = (by: number) => (): void =>
+      setMenu((now) => now && { ...now, active: (active ?? 0) + by + options.length });
+    const inMenu = option && {
+      ArrowDown: move(1),
+      ArrowUp: move(-1),
+      Enter: () => choose(option),
+      Tab: () => choose(option),
+      Escape: () => setMenu(undefined),
+    };
+    const keys: Record<string, (() => void) | undefined> = inMenu ?? {
+      Enter: send,
+      Escape: () => editDraft(roomId, () => ({ replyTo: null })),
+    };
+    const action = keys[event.key];
+    if (action) event.preventDefault();
+    action?.();
+  }
+
+  const [agent] = room.members.length > 2 ? room.agents.map((status) => status.agent) : [];
+  return (
+    <div className="shrink-0 border-t bg-surface pb-[env(safe-area-inset-bottom)]">
+      <div className="relative mx-auto flex max-w-3xl flex-col gap-2 p-2 md:px-4 md:py-3">
+        {active !== undefined && <Menu id={menuId} options={options} active={active} onChoose={choose} />}
+        <DemoSuggestions room={room} onChoose={(text) => outbox.send({ roomId, text }).then(onSend, toast)} />
+        <DraftExtras roomId={roomId} draft={draft} />
+        <Problem
+          error={
+            excess > 0
+              ? `This is ${counted(excess, "character")} over the limit. Shorten it, or attach it as a file.`
+              : null
+          }
+        />
+        <div className="flex items-end gap-1.5">
+          <IconButton
+            icon={Paperclip}
+            label="Attach files"
+            className="pointer-fine:size-10"
+            onClick={() => filePicker.current?.click()}
+          />
+          <input
+            ref={filePicker}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              attachFiles(roomId, target.files);
+              target.value = "";
+            }}
+          />
+          <div className="relative min-w-0 flex-1 rounded-[1.375rem] bg-sunken leading-6 ring-accent-ink/50 pointer-coarse:text-[1rem] focus-within:ring-1">
+            {/* An unseen copy of the text gives the field its height. */}
+            <div
+              aria-hidden
+              data-text={`${draft.text.slice(0, MEASURED_CHARACTERS)} `}
+              className="wrap-anywhere invisible max-h-44 overflow-hidden whitespace-pre-wrap px-4 py-2.5 before:content-[attr(data-text)] pointer-fine:py-2"
+            />
+            <textarea
+              ref={field}
+              aria-label="Message"
+              aria-autocomplete="list"
+              aria-controls={active === undefined ? undefined : menuId}
+              aria-activedescendant={active === undefined ? undefined : `${menuId}-${active}`}
+              placeholder={agent ? `Message, or ask @${agent.handle}` : "Message"}
+              enterKeyHint="send"
+              dir="auto"
+              value={draft.text}
+              onChange={({ target }) => {
+                editDraft(roomId, () => ({ text: target.value }));
+                setMenu({ caret: target.selectionStart, active: 0 });
+              }}
+              onClick={() => setMenu(undefined)}
+              onBlur={() => setMenu(undefined)}
+              onKeyDown={onKeyDown}
+              onPaste={(event) =>
+                attachFiles(roomId, event.clipboardData.files) &&
+                !event.clipboardData.types.includes("text/html") &&
+                event.preventDefault()
+              }
+              className="absolute inset-0 size-full resize-none px-4 py-2.5 outline-hidden pointer-fine:py-2 placeholder:truncate"
+            />
+          </div>
+          <button
+            type="button"
+            aria-label="Send"
+            disabled={isBlank(draft) || excess > 0}
+            // Keeps a phone's keyboard up.
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={send}
+            className="grid size-11 shrink-0 place-items-center rounded-full bg-accent text-white pointer-fine:size-10 disabled:bg-sunken disabled:text-muted"
+          >
+            <ArrowUp className="size-5" />
+          </button>
+        </div>
+      </div>
+    </div>
+  );
+}

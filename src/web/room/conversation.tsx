@@ -1,0 +1,117 @@
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useMemo, useState } from "react";
+import type { Room } from "../../protocol/rooms.ts";
+import { OpenCard } from "../cards/open-card.tsx";
+import { Receipt } from "../cards/receipt.tsx";
+import { Composer } from "../composer/composer.tsx";
+import { useHubEvent } from "../connection/events.ts";
+import { useUnsent } from "../connection/outbox.ts";
+import { useMe } from "../connection/queries.ts";
+import { lastSeq } from "../connection/stretch.ts";
+import { Loaded } from "../ui/states.tsx";
+import { Beginning } from "./beginning.tsx";
+import { Lane } from "./bubble.tsx";
+import { MessageView } from "./message.tsx";
+import { type Row, rowsOf } from "./rows.ts";
+import { RunningTurn } from "./running-turn.tsx";
+import { Scroller } from "./scroller.tsx";
+import { Unsent } from "./unsent.tsx";
+import { useHistory, useMarkRead } from "./use-history.ts";
+
+export function Conversation({ room, at }: { room: Room; at: number | undefined }): ReactNode {
+  const me = useMe();
+  const navigate = useNavigate();
+  const { query, paging, extend, inThePast } = useHistory(room, at);
+  const { entries } = useUnsent();
+  const [following, setFollowing] = useState(at === undefined);
+  const [firstUnreadSeq] = useState(room.unread > 0 && room.readSeq > 0 ? room.readSeq + 1 : undefined);
+  const stretch = query.data;
+  const rows = useMemo(() => {
+    const present = inThePast
+      ? undefined
+      : { agents: room.agents, unsent: entries.filter(({ roomId }) => roomId === room.id) };
+    return stretch ? rowsOf({ stretch, present, myId: me.id, firstUnreadSeq }) : [];
+  }, [stretch, inThePast, room.agents, room.id, entries, me.id, firstUnreadSeq]);
+  useMarkRead(room, stretch && following ? lastSeq(stretch) : 0);
+
+  function jumpToEnd(): void {
+    if (inThePast) void navigate({ to: "/rooms/$roomId", params: { roomId: room.id } });
+    else setFollowing(true);
+  }
+
+  const sought = rows.findIndex((row) => row.kind === "message" && row.message.seq === at);
+  return (
+    <>
+      <div className="relative flex min-h-0 flex-1 flex-col">
+        <Loaded query={query}>
+          {() => (
+            <Scroller
+              rows={rows}
+              openOn={sought < 0 ? undefined : sought}
+              following={following && !inThePast}
+              onFollow={(follows) => setFollowing(follows && !inThePast)}
+              onNearEdge={extend}
+              onJumpToEnd={jumpToEnd}
+            >
+              {(row) => (
+                <div key={row.key} className="mx-auto max-w-3xl px-3 md:px-5">
+                  <RowView row={row} room={room} at={at} />
+                </div>
+              )}
+            </Scroller>
+          )}
+        </Loaded>
+        {paging && (
+          <p className="absolute inset-x-0 top-2 mx-auto w-fit rounded-full border bg-surface px-3 py-1 text-muted text-xs shadow-sm">
+            {paging === "loading" ? "Loading…" : "More messages did not load. Scroll to try again."}
+          </p>
+        )}
+        <Announcer roomId={room.id} myId={me.id} />
+      </div>
+      <Composer room={room} onSend={jumpToEnd} />
+    </>
+  );
+}
+
+function RowView({ row: { key: _, ...row }, room, at }: { row: Row; room: Room; at: number | undefined }): ReactNode {
+  const me = useMe();
+  const inGroup = room.members.length > 2;
+  switch (row.kind) {
+    case "beginning":
+      return <Beginning room={room} />;
+    case "message":
+      return <MessageView {...row} inGroup={inGroup} sought={row.message.seq === at} />;
+    case "unsent":
+      return <Unsent entry={row.entry} />;
+    case "turn":
+      return <RunningTurn room={room} status={row.status} receipts={row.receipts} />;
+    case "card": {
+      const { card } = row;
+      const details = card.state === "open" && card.answerer.id === me.id && card.details;
+      return (
+        <Lane inGroup={inGroup} className="pt-2">
+          <div className="w-full max-w-xl">
+            {details ? <OpenCard card={card} details={details} /> : <Receipt card={card} />}
+          </div>
+        </Lane>
+      );
+    }
+  }
+}
+
+/** Rows come and go as the list scrolls, so a screen reader is told of new ones separately. */
+function Announcer({ roomId, myId }: { roomId: string; myId: string }): ReactNode {
+  const [news, setNews] = useState("");
+  useHubEvent("message.created", ({ author, seq, ...message }) => {
+    if (message.roomId === roomId && author.id !== myId) setNews(`Message ${seq}, from ${author.name}`);
+  });
+  useHubEvent("card.updated", (card) => {
+    if (card.roomId === roomId && card.state === "open" && card.answerer.id === myId)
+      setNews("A card needs your answer");
+  });
+  return (
+    <p aria-live="polite" className="sr-only">
+      {news}
+    </p>
+  );
+}

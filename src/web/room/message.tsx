@@ -1,0 +1,87 @@
+import { clsx } from "clsx";
+import { Info } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import type { Message } from "../../protocol/messages.ts";
+import { useMe } from "../connection/queries.ts";
+import { Markdown } from "../ui/markdown.tsx";
+import { Time } from "../ui/time.tsx";
+import { ArtifactChips, Attachments } from "./attachments.tsx";
+import { Bubble, Lane, Quote } from "./bubble.tsx";
+import { Actionable } from "./message-actions.tsx";
+import { Reactions } from "./reactions.tsx";
+import type { MessageRow } from "./rows.ts";
+import { Steps } from "./steps.tsx";
+
+export const MessageView = memo(function MessageView(
+  props: MessageRow & { inGroup: boolean; sought: boolean },
+): ReactNode {
+  const { message, receipts, startsDay, startsUnread, startsRun, quotes, inGroup, sought } = props;
+  const me = useMe();
+  const mine = message.author.id === me.id;
+  return (
+    <>
+      {startsDay && (
+        <p className="pt-4 text-center font-medium text-muted text-xs">
+          <Time at={message.createdAt} format="day" />
+        </p>
+      )}
+      {startsUnread && (
+        <p className="flex items-center gap-3 pt-3 font-medium text-accent-ink text-xs before:h-px before:flex-1 before:bg-accent/40 after:h-px after:flex-1 after:bg-accent/40">
+          New
+        </p>
+      )}
+      <Lane
+        mine={mine}
+        inGroup={inGroup}
+        speaker={startsRun ? message.author : undefined}
+        className={startsRun ? "pt-3" : "pt-1"}
+      >
+        <Steps steps={message.trail} receipts={receipts} />
+        <Actionable
+          message={message}
+          mine={mine}
+          className={clsx(sought && "ring-2 ring-accent-ink ring-offset-2 ring-offset-canvas")}
+        >
+          {message.kind === "notice" ? (
+            <Notice message={message} />
+          ) : (
+            <Speech message={message} myId={me.id} quotes={quotes} />
+          )}
+        </Actionable>
+        <Reactions message={message} />
+      </Lane>
+    </>
+  );
+});
+
+function Speech({ message, myId, quotes }: { message: Message; myId: string; quotes: boolean }): ReactNode {
+  const { roomId, author, text, replyTo, mentions, part, createdAt } = message;
+  const mine = author.id === myId;
+  return (
+    <>
+      <Attachments roomId={roomId} attachments={message.attachments} mine={mine} />
+      <ArtifactChips roomId={roomId} ids={message.artifactIds} />
+      {text.trim() || (quotes && replyTo) ? (
+        <Bubble tone={mine ? "mine" : mentions.includes(myId) ? "mentionsMe" : "theirs"}>
+          {quotes && replyTo && <Quote roomId={roomId} of={replyTo} />}
+          <Markdown text={text} />
+          <span className={clsx("ml-auto whitespace-nowrap text-[0.6875rem]", mine ? "text-white/90" : "text-muted")}>
+            {part && `Part ${part.number} of ${part.of} · `}
+            <Time at={createdAt} format="clock" />
+          </span>
+        </Bubble>
+      ) : (
+        <Time at={createdAt} format="clock" className="px-2 text-[0.6875rem] text-muted" />
+      )}
+    </>
+  );
+}
+
+function Notice({ message }: { message: Message }): ReactNode {
+  return (
+    <div className="flex max-w-full items-start gap-2 rounded-[1.125rem] border border-muted/40 border-dashed px-3.5 py-2 text-sm">
+      <Info role="img" aria-label="Notice" className="mt-0.5 size-4 shrink-0 text-muted" />
+      <Markdown text={message.text} />
+    </div>
+  );
+}

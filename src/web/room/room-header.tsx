@@ -1,0 +1,72 @@
+import { Link } from "@tanstack/react-router";
+import { Shapes, Square } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Room } from "../../protocol/rooms.ts";
+import { AgentState } from "../chats/agent-state.tsx";
+import { RoomAvatar, useOnline } from "../chats/room-avatar.tsx";
+import { partnerIn, roomName } from "../chats/room-name.ts";
+import { useMe } from "../connection/queries.ts";
+import { mayRun, runCommand } from "../session/commands.ts";
+import { ContextMeter } from "../session/context-meter.tsx";
+import { Name } from "../ui/avatar.tsx";
+import { Button, iconButtonClass } from "../ui/button.tsx";
+import { BackLink, headerClass } from "../ui/screen.tsx";
+import { counted } from "../ui/words.ts";
+
+export function RoomHeader({ room }: { room: Room }): ReactNode {
+  const me = useMe();
+  const params = { roomId: room.id };
+  const partner = partnerIn(room, me.id);
+  const online = useOnline(partner?.id);
+  const busy = room.agents.filter(({ turn, state }) => turn || state === "waiting");
+  const status = busy.find(({ waitingFor }) => waitingFor.includes(me.id)) ?? busy[0] ?? room.agents[0];
+  const stoppable = busy.filter((each) => each.turn && mayRun("stop", each, me.id));
+  const company = partner ? (online ? "Online" : "Away") : counted(room.members.length, "member");
+  return (
+    <header className={headerClass}>
+      <BackLink to="/" className="-mr-1 md:hidden" />
+      <Link
+        to="/rooms/$roomId/details"
+        params={params}
+        title="Room details"
+        className="mr-auto flex min-h-11 min-w-0 items-center gap-2.5 rounded-xl pr-2 md:pl-2"
+      >
+        <RoomAvatar room={room} size="medium" />
+        <div className="flex min-w-0 flex-col">
+          <h1 className="flex font-semibold text-[1rem] leading-tight">
+            <Name of={{ name: roomName(room, me.id), kind: (!room.title && partner?.kind) || "person" }} />
+          </h1>
+          {status ? <AgentState room={room} status={status} /> : <span className="text-muted text-xs">{company}</span>}
+        </div>
+      </Link>
+      {stoppable.length > 0 && (
+        <Button
+          className="px-3! text-sm"
+          onClick={() => Promise.all(stoppable.map((each) => runCommand(room.id, each, "stop")))}
+        >
+          <Square className="size-3 fill-current" /> Stop
+        </Button>
+      )}
+      {status && (
+        <Link
+          to="/rooms/$roomId/agents/$handle"
+          params={{ ...params, handle: status.agent.handle }}
+          title="Session info"
+          className={iconButtonClass}
+        >
+          <span className="sr-only">Session info</span>
+          <ContextMeter context={status.context} />
+        </Link>
+      )}
+      <Link
+        to="/rooms/$roomId/work"
+        params={params}
+        aria-label="Shared work"
+        title="Shared work"
+        className={iconButtonClass}
+      >
+        <Shapes className="size-5" />
+      </Link>
+    </header>
+  );
+}

@@ -1,0 +1,51 @@
+import { useQuery } from "@tanstack/react-query";
+import { getRouteApi, Outlet } from "@tanstack/react-router";
+import { DoorClosed } from "lucide-react";
+import type { ReactNode } from "react";
+import { attachFiles } from "../composer/attach-files.ts";
+import { useUnsent } from "../connection/outbox.ts";
+import { roomsQuery } from "../connection/rooms.ts";
+import { Screen } from "../ui/screen.tsx";
+import { Empty, Failed, Loading } from "../ui/states.tsx";
+import { Conversation } from "./conversation.tsx";
+import { RoomHeader } from "./room-header.tsx";
+import { Unsent } from "./unsent.tsx";
+
+const route = getRouteApi("/app/rooms/$roomId");
+
+export function RoomScreen(): ReactNode {
+  const { roomId } = route.useParams();
+  const { at } = route.useSearch();
+  const rooms = useQuery(roomsQuery);
+  const room = rooms.data?.find(({ id }) => id === roomId);
+  if (!room && rooms.isFetching) return <Loading />;
+  if (!room) return rooms.error ? <Failed error={rooms.error} retry={rooms.refetch} /> : <NotAMember roomId={roomId} />;
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: dropping a file is a shortcut for the Attach button */}
+      <div
+        className="flex min-h-0 min-w-0 flex-1 flex-col max-lg:group-has-data-panel/main:invisible"
+        onDragOver={(event) => event.dataTransfer.types.includes("Files") && event.preventDefault()}
+        onDrop={(event) => attachFiles(roomId, event.dataTransfer.files) && event.preventDefault()}
+      >
+        <RoomHeader room={room} />
+        <Conversation key={`${roomId} ${at}`} room={room} at={at} />
+      </div>
+      <Outlet key={roomId} />
+    </>
+  );
+}
+
+function NotAMember({ roomId }: { roomId: string }): ReactNode {
+  const stranded = useUnsent().entries.filter((entry) => entry.roomId === roomId);
+  return (
+    <Screen title="Room" back={{ to: "/" }}>
+      <Empty icon={DoorClosed} title="You are not in this room">
+        Ask one of its members to add you.
+      </Empty>
+      {stranded.map((entry) => (
+        <Unsent key={entry.clientId} entry={entry} />
+      ))}
+    </Screen>
+  );
+}

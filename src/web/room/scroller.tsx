@@ -1,0 +1,111 @@
+import { ArrowDown } from "lucide-react";
+import { type ReactElement, type ReactNode, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { Virtualizer, type VirtualizerHandle } from "virtua";
+import { IconButton } from "../ui/button.tsx";
+import type { Row } from "./rows.ts";
+
+const AT_END_PX = 8;
+const NEAR_EDGE_PX = 1_600;
+
+interface ScrollerProps {
+  rows: Row[];
+  /** The row to open on. Otherwise it opens at the end. */
+  openOn: number | undefined;
+  following: boolean;
+  onFollow(following: boolean): void;
+  onNearEdge(edge: "older" | "newer"): void;
+  onJumpToEnd(): void;
+  children(row: Row): ReactElement;
+}
+
+/** Draws only the rows in view. While `following`, it stays at the end as they grow; otherwise nothing moves the reader. */
+export function Scroller({
+  rows,
+  openOn,
+  following,
+  onFollow,
+  onNearEdge,
+  onJumpToEnd,
+  children,
+}: ScrollerProps): ReactNode {
+  const viewport = useRef<HTMLElement>(null);
+  const content = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  // A scroll must count before React has rendered it, or text that arrives in between would pull the reader back.
+  const place = useRef({ top: 0, following });
+  const prepended = usePrepended(rows);
+
+  function notePlace(): void {
+    if (!viewport.current) return;
+    const { scrollTop, scrollHeight, clientHeight } = viewport.current;
+    const below = scrollHeight - scrollTop - clientHeight;
+    const follows = below <= AT_END_PX || (place.current.following && scrollTop >= place.current.top);
+    if (follows !== place.current.following) onFollow(follows);
+    place.current = { top: scrollTop, following: follows };
+    if (below < NEAR_EDGE_PX) onNearEdge("newer");
+    if (scrollTop < NEAR_EDGE_PX && (!follows || scrollTop === 0)) onNearEdge("older");
+  }
+
+  const keepPlace = useEffectEvent(() => {
+    if (!viewport.current || !place.current.following) return;
+    viewport.current.scrollTop = viewport.current.scrollHeight;
+    place.current.top = viewport.current.scrollTop;
+  });
+
+  useLayoutEffect(() => {
+    place.current.following = following;
+    keepPlace();
+  }, [following]);
+
+  const open = useEffectEvent(() => openOn !== undefined && list.current?.scrollToIndex(openOn, { align: "center" }));
+  useLayoutEffect(() => {
+    open();
+    const sizes = new ResizeObserver(() => keepPlace());
+    for (const element of [viewport.current, content.current]) if (element) sizes.observe(element);
+    return () => sizes.disconnect();
+  }, []);
+
+  const halfAnswered = rows.flatMap((row, index) => (row.kind === "card" && row.card.state === "open" ? index : []));
+  return (
+    <>
+      <section
+        ref={viewport}
+        aria-label="Messages"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+        onScroll={notePlace}
+        className="flex min-h-0 flex-1 flex-col overflow-y-auto overflow-x-hidden overscroll-contain -outline-offset-2 [overflow-anchor:none]"
+      >
+        <div ref={content} className="mt-auto shrink-0 pb-3">
+          <Virtualizer
+            ref={list}
+            scrollRef={viewport}
+            data={rows}
+            shift={prepended}
+            keepMounted={halfAnswered}
+            bufferSize={600}
+          >
+            {children}
+          </Virtualizer>
+        </div>
+      </section>
+      {!following && (
+        <IconButton
+          icon={ArrowDown}
+          label="Jump to newest"
+          onClick={onJumpToEnd}
+          className="absolute right-4 bottom-3 border bg-surface shadow-md"
+        />
+      )}
+    </>
+  );
+}
+
+/** Whether the last change to the rows put older ones in front. */
+function usePrepended(rows: Row[]): boolean {
+  const [last, setLast] = useState({ rows, prepended: false });
+  if (last.rows === rows) return last.prepended;
+  const prepended = rows.findIndex(({ key }) => key === last.rows[0]?.key) > 0;
+  setLast({ rows, prepended });
+  return prepended;
+}

@@ -1,0 +1,16 @@
+import { type AgentCommand, type AgentStatus, agentsApi } from "../../protocol/agents.ts";
+import { hub } from "../connection/session.ts";
+import { toast } from "../ui/toast.tsx";
+
+type Control = Exclude<AgentCommand, "session_info">;
+
+/** Whether to offer a command. The hub decides whether it runs. */
+export function mayRun(command: Control, { mode, ownerId, turn }: AgentStatus, myId: string): boolean {
+  if (mode === "channel") return false;
+  if (ownerId === myId) return true;
+  return command === "stop_and_clear" || (command === "stop" && turn?.starterId === myId);
+}
+
+export async function runCommand(roomId: string, { agent }: AgentStatus, command: Control): Promise<void> {
+  await hub.call(agentsApi.command, { params: { id: roomId, handle: agent.handle }, body: { command } }).catch(toast);
+}

@@ -1,0 +1,27 @@
+import type { ExecutionMode, PermissionMode, ThinkingLevel } from "../../protocol/agents.ts";
+
+interface Described {
+  name: string;
+  hint: string;
+}
+
+export const PERMISSION_MODES: Record<PermissionMode, Described> = {
+  default: { name: "Ask first", hint: "Edits and commands wait for your approval." },
+  acceptEdits: { name: "Accept edits", hint: "Edits in the project go ahead. Other commands wait for you." },
+  plan: { name: "Plan only", hint: "It reads and plans, and changes nothing until you approve the plan." },
+  dontAsk: { name: "Never ask", hint: "Anything that would need approval is denied." },
+  bypassPermissions: { name: "Bypass permissions", hint: "On your turns, everything runs without asking." },
+};
+
+export const EXECUTION_MODES: Record<ExecutionMode, Described> = {
+  worktree: { name: "Its own worktree", hint: "A separate checkout and branch for this room." },
+  locked: { name: "The project folder", hint: "It works on the same files as you." },
+};
+
+export const THINKING_LEVELS: Record<ThinkingLevel, string> = {
+  low: "Low",
+  medium: "Medium",
+  high: "High",
+  xhigh: "Extra high",
+  max: "Maximum",
+};

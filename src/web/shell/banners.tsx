@@ -1,0 +1,56 @@
+import { useQuery } from "@tanstack/react-query";
+import { clsx } from "clsx";
+import { CloudOff, FlaskConical, type LucideIcon, RefreshCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { identityQuery } from "../connection/queries.ts";
+import { useConnection } from "../connection/stream.ts";
+import { useUpdate } from "./updates.ts";
+
+export function Banners(): ReactNode {
+  const demo = useQuery(identityQuery).data?.demo;
+  const down = useConnection((state) => state === "down");
+  const { apply } = useUpdate();
+  return (
+    <aside aria-label="Notices" aria-live="polite" className="shrink-0">
+      {demo && (
+        <Banner icon={FlaskConical} className="bg-accent-soft text-accent-ink">
+          Demo: the model is scripted. The edits are real.
+        </Banner>
+      )}
+      {down && (
+        <Banner icon={CloudOff} className="bg-ink text-surface">
+          Offline. Messages are kept until the hub is back.
+        </Banner>
+      )}
+      {apply && (
+        <Banner icon={RefreshCw} className="bg-accent text-white">
+          A new version is ready.
+          <button
+            type="button"
+            onClick={apply}
+            className="-my-1 px-2 py-1 font-semibold underline pointer-coarse:min-h-11"
+          >
+            Update
+          </button>
+        </Banner>
+      )}
+    </aside>
+  );
+}
+
+function Banner({
+  icon: Icon,
+  className,
+  children,
+}: {
+  icon: LucideIcon;
+  className: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <p className={clsx("flex min-h-7 items-center justify-center gap-1.5 px-3 py-1 font-medium text-xs", className)}>
+      <Icon className="size-3.5 shrink-0" />
+      {children}
+    </p>
+  );
+}
