@@ -1,0 +1,200 @@
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { api } from "../../src/client/index.ts";
+import { testAgent } from "../harness/agent.ts";
+import { deferred } from "../harness/hub.ts";
+import { call, pause, say } from "../harness/model.ts";
+import { git, gitProject, writeFiles } from "../harness/project.ts";
+
+describe("a host with several projects", () => {
+  let t;
+  let root;
+  let descriptor;
+  const projectId = (name) => descriptor.projects.find((each) => each.name === name).id;
+  const newRoom = () => t.owner.createRoom([t.agent]);
+  const detailsOf = async (room) => {
+    await expect.poll(async () => (await t.session(room)).details).not.toBeNull();
+    return (await t.session(room)).details;
+  };
+
+  beforeAll(async () => {
+    t = await testAgent({ start: false });
+    root = join(t.machine.home, "my dév");
+    gitProject(join(root, "café [shop]"), { "a.txt": "one\n", ".gitignore": ".env\nset-up\n" });
+    writeFiles(join(root, "café [shop]"), {
+      ".env": "KEY=1",
+      ".canon/config.json": { setup: "echo ran >> set-up", copyFiles: [".env"] },
+    });
+    gitProject(join(root, "broken"), { ".canon/config.json": { setup: "echo no such package >&2; exit 1" } });
+    git(writeFiles(join(root, "unborn"), {}), "init", "-q");
+    writeFiles(join(root, "plain"), { "go.mod": "" });
+    mkdirSync(join(root, "photos"));
+    symlinkSync(t.project, join(root, "leads-out"));
+    symlinkSync(root, join(t.machine.home, "dev"));
+    await t.startHost([
+      "--cwd",
+      join(t.machine.home, "dev", "unborn"),
+      "--workspace-root",
+      "~/dev",
+      "--default-execution-mode",
+      "worktree",
+    ]);
+    ({ descriptor } = await t.session());
+  });
+
+  test("it offers the projects under its root, its models, and up to 50 commands beside /plan", () => {
+    expect(descriptor.projects.map(({ path }) => path)).toEqual(
+      ["unborn", "broken", "café [shop]", "plain"].map((name) => join(root, name)),
+    );
+    expect(descriptor.models.find(({ id }) => id === "opus").thinkingLevels).toContain("max");
+    expect(descriptor.permissionModes).not.toContain("bypassPermissions");
+    expect(descriptor.commands.map(({ name }) => name)).toEqual(expect.arrayContaining(["plan", "compact", "context"]));
+  });
+
+  test("with no setup, a repository with no commits falls back to its directory; a confirmed worktree fails instead", async () => {
+    await t.ask("hello");
+    expect(await detailsOf(t.room)).toMatchObject({ directory: join(root, "unborn"), worktree: false });
+    await t.confirmSetup({ executionMode: "worktree" });
+    expect(await t.ask("hello")).toMatchObject({
+      kind: "notice",
+      text: expect.stringMatching(/could not be prepared.*no commits/s),
+    });
+  });
+
+  test("a setup that fails stops the turn, and only the owner's own room is told why", async () => {
+    const teammate = await t.hub.person("theo");
+    const [own, shared] = [await newRoom(), await t.owner.createRoom([t.agent, teammate])];
+    for (const room of [own, shared]) await t.confirmSetup({ projectId: projectId("broken") }, room);
+    expect((await t.ask("hello", { in: own })).text).toContain("no such package");
+    expect((await t.ask("hello", { in: shared })).text).not.toMatch(/package|broken/);
+    expect((await teammate.call(api.getSession, { params: t.params(shared) })).private).toBeNull();
+  });
+
+  test("a worktree is set up once, and its changes can be reviewed, committed and pushed", async () => {
+    const project = join(root, "café [shop]");
+    const remote = join(t.machine.home, "remote.git");
+    git(project, "clone", "-q", "--bare", ".", remote);
+    git(project, "remote", "add", "origin", remote);
+    git(project, "fetch", "-q");
+    writeFiles(project, { ".git/hooks/pre-commit": "#!/bin/sh\nexit 1\n" });
+    const room = await newRoom();
+    await t.confirmSetup({ projectId: projectId("café [shop]") }, room);
+    await t.ask("hello", { in: room });
+    const { directory, branch } = await detailsOf(room);
+    expect(directory.startsWith(join(t.machine.canonHome, "conversation-worktrees"))).toBe(true);
+    expect(readFileSync(join(directory, ".env"), "utf8")).toBe("KEY=1");
+
+    t.model.on(
+      "write",
+      ...["né.txt", "b.txt"].map((name) => call("Write", { file_path: join(directory, name), content: "new\n" })),
+    );
+    const message = await t.send("write", { in: room });
+    await t.owner.answer(await t.nextCard(), "allow_session");
+    await t.replyTo(message);
+    const params = t.params(room);
+    const stale = await t.owner.call(api.getDiff, { params });
+    expect(stale).toMatchObject({ branch, patch: expect.stringContaining("+++ b/né.txt"), unpushedCommits: 0 });
+    writeFiles(directory, { "a.txt": "changed\n" });
+    const commit = (revision) => t.owner.call(api.commit, { params, body: { revision, message: "--amend $(x)" } });
+    await expect(commit(stale.revision)).rejects.toThrow(/changed since you looked/);
+    expect(await commit((await t.owner.call(api.getDiff, { params })).revision)).toMatchObject({ pushed: true });
+    expect(git(remote, "log", "-1", "--format=%s", branch)).toBe("--amend $(x)");
+    expect(git(directory, "status", "--short")).toBe("");
+    expect(existsSync(join(project, "né.txt"))).toBe(false);
+
+    await t.owner.command(room, t.agent, "new_session");
+    await t.ask("hello", { in: room });
+    expect((await detailsOf(room)).directory).toBe(directory);
+    expect(readFileSync(join(directory, "set-up"), "utf8")).toBe("ran\n");
+  });
+
+  test("a session rule for edits holds in a project whose path has spaces, accents and brackets", async () => {
+    const room = await newRoom();
+    await t.confirmSetup({ projectId: projectId("café [shop]"), executionMode: "locked" }, room);
+    t.model.on(
+      "write",
+      ...["x", "y"].map((name) => call("Write", { file_path: join(root, "café [shop]", name), content: "" })),
+    );
+    const message = await t.send("write", { in: room });
+    await t.owner.answer(await t.nextCard(), "allow_session");
+    await t.replyTo(message);
+    expect(existsSync(join(root, "café [shop]", "y"))).toBe(true);
+  });
+
+  test.each([
+    [{ projectId: "/etc" }, /project/],
+    [{ permissionMode: "bypassPermissions" }, /permission mode/],
+  ])("a hub that sends %o, which was not offered, runs nothing", async (choice, cause) => {
+    const room = await newRoom();
+    await expect(t.confirmSetup(choice, room)).rejects.toThrow(cause);
+    const row = {
+      room_id: room.id,
+      agent_id: t.agent.id,
+      setup: JSON.stringify({ ...descriptor.defaults, ...choice }),
+    };
+    await t.hub.hub.write(({ db }) => db.insertInto("sessions").values(row).execute());
+    const before = t.model.requests.length;
+    expect(await t.ask("hello", { in: room })).toMatchObject({ kind: "notice", text: expect.stringMatching(cause) });
+    await expect(t.owner.call(api.getDiff, { params: t.params(room) })).rejects.toThrow(/no longer fits/);
+    expect(t.model.requests).toHaveLength(before);
+  });
+});
+
+describe("a session's controls", () => {
+  let t;
+  beforeAll(async () => {
+    t = await testAgent();
+  });
+
+  test("/plan ends on a review card, and the next turn is in the earlier mode", async () => {
+    await t.confirmSetup({ permissionMode: "acceptEdits" });
+    const planFile = ({ raw }) => /[^\s"]*\/plans\/[\w-]+\.md/.exec(raw)[0];
+    t.model.on(
+      "a dark theme",
+      (request) => call("Write", { file_path: planFile(request), content: "1. Paint it black" }),
+      call("ExitPlanMode"),
+    );
+    const message = await t.send("/plan a dark theme");
+    const card = await t.nextCard();
+    expect(card.details).toEqual({ kind: "plan", plan: "1. Paint it black" });
+    await t.owner.answer(card, { decision: "deny", feedback: "Too dark" });
+    await t.replyTo(message);
+    expect(t.model.lastResults().at(-1).text).toContain("Too dark");
+
+    t.model.on("write", call("Write", { file_path: join(t.project, "unasked"), content: "" }));
+    await t.ask("write");
+    expect(existsSync(join(t.project, "unasked"))).toBe(true);
+  });
+
+  test("model, thinking level and mode change in the middle of a turn", async () => {
+    const [asked, changed] = [deferred(), deferred()];
+    t.model.on(
+      "change",
+      () => {
+        asked.resolve();
+        return [pause(changed.promise), call("Write", { file_path: join(t.project, "asked"), content: "" })];
+      },
+      say("Changed."),
+    );
+    const message = await t.send("change");
+    await asked.promise;
+    await t.confirmSetup({ model: "sonnet", thinkingLevel: "low", permissionMode: "default" });
+    // The host takes events in order, so once it has answered this it has had the change.
+    await t.owner.call(api.getDiff, { params: t.params(t.room) });
+    changed.resolve();
+    await t.owner.answer(await t.nextCard(), "deny");
+    await t.replyTo(message);
+    await t.ask("hello");
+    expect(t.model.requests.at(-1)).toMatchObject({ model: expect.stringContaining("sonnet"), effort: "low" });
+  });
+
+  test("the owner's slash commands reach the runtime, and a path does not pass for one", async () => {
+    expect((await t.ask("/context")).text).toMatch(/tokens/i);
+    await t.ask("/etc/hosts is odd");
+    expect(t.model.requests.at(-1).prompt).toMatch(/\/etc\/hosts is odd$/);
+    expect(await t.ask("/clear")).toMatchObject({ text: "/clear is done." });
+    await t.ask("hello");
+    expect(t.model.requests.at(-1).raw).not.toContain("is odd");
+  });
+});
