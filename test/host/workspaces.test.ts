@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
@@ -197,4 +197,28 @@ describe("a session's controls", () => {
     await t.ask("hello");
     expect(t.model.requests.at(-1).raw).not.toContain("is odd");
   });
+});
+
+test("a start removes old attachments and long-unused worktrees, but no work", async () => {
+  const t = await testAgent({ flags: ["--default-execution-mode", "worktree"] });
+  const rooms = [t.room, await t.owner.createRoom([t.agent])];
+  const file = await t.owner.upload(t.room, "old.txt", "x");
+  await Promise.all([t.ask("hello", { attachmentIds: [file.id] }), t.ask("hello", { in: rooms[1] })]);
+  const directories = () => Promise.all(rooms.map(async (room) => (await t.session(room)).details?.directory));
+  await expect.poll(directories).not.toContain(undefined);
+  const [committed, uncommitted] = await directories();
+  await t.host.stop();
+  for (const directory of [committed, uncommitted]) writeFiles(directory, { "work.txt": "unpushed" });
+  git(committed, "add", "-A");
+  git(committed, "commit", "-qm", "Unpushed");
+  const filesIn = (...folder) =>
+    readdirSync(join(t.machine.canonHome, ...folder), { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name));
+  for (const path of [...filesIn("media-cache"), ...filesIn("agents")]) utimesSync(path, 0, 0);
+
+  await t.startHost();
+  expect([filesIn("media-cache"), existsSync(committed), existsSync(uncommitted)]).toEqual([[], false, true]);
+  await t.ask("hello");
+  expect(readFileSync(join(committed, "work.txt"), "utf8")).toBe("unpushed");
 });

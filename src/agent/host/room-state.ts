@@ -1,8 +1,10 @@
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { privateDirectory } from "../../local/home.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-file.ts";
 import { sessionRule } from "../approvals/session-rules.ts";
-import { place } from "./workspace/place.ts";
+import { type Place, place } from "./workspace/place.ts";
 
 /** A Claude session as it stood at the end of its last finished turn. */
 const conversation = z.object({
@@ -36,6 +38,18 @@ export function readRoomState(agentFolder: string, roomId: string): Promise<Room
 
 export function saveRoomState(agentFolder: string, roomId: string, state: RoomState): Promise<void> {
   return writeJsonFile(statePath(agentFolder, roomId), state);
+}
+
+/** The places of the rooms that have had no turn since a time. */
+export async function placesUnusedSince(agentFolder: string, time: number): Promise<Place[]> {
+  const folder = privateDirectory(agentFolder, "rooms");
+  const places: Place[] = [];
+  for (const name of (await readdir(folder)).filter((each) => each.endsWith(".json"))) {
+    if ((await stat(join(folder, name))).mtimeMs >= time) continue;
+    const place = (await readJsonFile(join(folder, name), roomState))?.place;
+    if (place) places.push(place);
+  }
+  return places;
 }
 
 function statePath(agentFolder: string, roomId: string): string {

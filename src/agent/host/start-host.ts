@@ -13,9 +13,11 @@ import type { HostOptions } from "./options.ts";
 import { respondTo } from "./owner-requests.ts";
 import { Room } from "./room.ts";
 import { SessionPool } from "./session-pool.ts";
+import { tidy } from "./tidy.ts";
 import { shortHash } from "./workspace/projects.ts";
 
 const LOOK_FOR_PROJECTS_MS = 60_000;
+const TIDY_MS = 24 * 3_600_000;
 
 export interface RunningHost {
   agent: AgentAccount;
@@ -33,12 +35,12 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
   const tag = `host_${shortHash(link.folder)}`;
   const sessions = new SessionPool(options.maxSessions, options.idleSeconds * 1000);
   const rooms = new Map<string, Room>();
-  let lookingForProjects: NodeJS.Timeout | undefined;
+  const timers: NodeJS.Timeout[] = [];
   let closed = false;
 
   async function close(): Promise<void> {
     closed = true;
-    clearInterval(lookingForProjects);
+    timers.forEach(clearInterval);
     const turnsEnded = Promise.all([...rooms.values()].map((room) => room.close()));
     await link.close(turnsEnded.then(() => sessions.closeAll()).then(() => endTaggedProcesses(tag)));
   }
@@ -58,6 +60,9 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       descriptor: await describeHost(options, runtime),
     };
     const room = (id: string): Room => rooms.get(id) ?? (rooms.set(id, new Room(host, id)).get(id) as Room);
+    const logged = (job: (host: HostContext) => Promise<void>) => (): Promise<void> =>
+      job(host).catch((err: unknown) => log.debug({ err }, "A timed job failed, and will run again"));
+    await logged(tidy)();
     await link.goOnline({
       onWork: (roomId) => closed || room(roomId).wake(),
       onStop(turnId) {
@@ -66,9 +71,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       onEvent: (event) => void handle(event, host, room).catch((err: unknown) => log.warn({ err }, "A request failed")),
     });
     await untilAnswered(() => link.hub.call(api.publishDescriptor, { body: host.descriptor }), options.signal);
-    lookingForProjects = setInterval(() => {
-      republish(host).catch((err: unknown) => log.debug({ err }, "The list of projects was not refreshed"));
-    }, LOOK_FOR_PROJECTS_MS);
+    timers.push(setInterval(logged(republish), LOOK_FOR_PROJECTS_MS), setInterval(logged(tidy), TIDY_MS));
     return { agent: link.agent, runtime, lost: link.lost, close };
   } catch (error) {
     await close();

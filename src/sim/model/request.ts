@@ -25,7 +25,7 @@ export interface ModelRequest {
   stream: boolean;
   system: string;
   tools: string[];
-  /** The text of the newest prompt, without the reminders that the runtime adds. */
+  /** The text of the newest prompt, without the notes that the runtime adds. */
   prompt: string;
   images: number;
   /** The results of the tools called since that prompt, oldest first. */
@@ -57,7 +57,7 @@ export function parseRequest(raw: string): ModelRequest {
 }
 
 function isPromptText({ type, text = "" }: Block): boolean {
-  return type === "text" && !text.trimStart().startsWith("<system-reminder>");
+  return type === "text" && !/^\s*(<system-reminder>|\[Image: )/.test(text);
 }
 
 function textOf(blocks: Block[]): string {

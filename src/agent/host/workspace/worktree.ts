@@ -51,6 +51,12 @@ export async function setUpWorktree(
   await writeFile(done, "");
 }
 
+/** Git refuses while anything is uncommitted. The branch stays, and with it every commit. */
+export async function removeWorktree(directory: string): Promise<void> {
+  if (!existsSync(directory) || !(await askGit(directory, ["symbolic-ref", "-q", "HEAD"]))) return;
+  await askGit(directory, ["worktree", "remove", await git(directory, ["rev-parse", "--show-toplevel"])]);
+}
+
 async function runSetup(command: string, cwd: string, env: Record<string, string>, stop: AbortSignal): Promise<void> {
   stop.throwIfAborted();
   const child = execa("sh", ["-c", command], {
