@@ -1,0 +1,67 @@
+import type { Result } from "../../../../desk/answers/answers.ts";
+import type { Observed } from "../../../../desk/quality.ts";
+import { amount, pct, table, time, words } from "../table.ts";
+
+export function brief({ scope, base_currency, review, ready }: Result<"brief">): string[] {
+  const premium = (row: NonNullable<typeof ready.hedge_cost.value>): string =>
+    `${amount(row.premium_base, 0)} (${pct(row.premium_pct)}), theta ${amount(row.daily_theta_base, 0)} a day`;
+  const reviewRows = [
+    ...lines("Session P&L", review.session_pnl, (pnl) =>
+      pnl.daily === null ? words(pnl.status) : `${amount(pnl.daily, 0)} (${pct(pnl.daily_pct)})`,
+    ),
+    ...lines("By name", review.attribution, (names) =>
+      names.map(({ symbol, daily_pnl_base }) => `${symbol} ${amount(daily_pnl_base, 0)}`).join(", "),
+    ),
+    ...lines("Rules", review.rules, (rules) =>
+      rules.map(({ id, status, evidence }) => `${status}: ${words(id)}. ${evidence}`),
+    ),
+    ...lines("Rule changes", review.rule_changes, ({ changes }) =>
+      changes.map(({ id, from, to }) => `${words(id)}: ${from} to ${to}`),
+    ),
+    ...lines("Orders", review.working_orders, (orders) =>
+      orders.map(
+        (order) =>
+          `${order.id} ${order.action} ${order.remaining ?? ""} ${order.label} ${order.order_type}, ${words(order.state)}`,
+      ),
+    ),
+  ];
+  const readyRows = [
+    ...lines(
+      "Session",
+      ready.session,
+      ({ date, state, is_open, next_open }) =>
+        `${date}, ${words(state)}. ${is_open ? "Open now." : `Next open: ${time(next_open && new Date(next_open).toISOString())}.`}`,
+    ),
+    ...lines("Regime", ready.regime, ({ stage, reason }) => `${words(stage)}. ${reason}`),
+    ...lines("Gamma, breadth", ready.gamma, String),
+    ...lines("Stress", ready.stress, ({ action, severity }) => `${words(action)} (${severity})`),
+    ...lines("Earnings", ready.held_name_events, (names) =>
+      names.map(({ symbol, date }) => `${symbol} ${date ?? "unknown"}`).join(", "),
+    ),
+    ...lines("Premium at risk", ready.premium_at_risk, premium),
+    ...lines("Hedge cost", ready.hedge_cost, premium),
+    ...lines("Proposals", ready.proposals, (rows) =>
+      rows.map(
+        (row) =>
+          `${words(row.kind)}: ${row.side} ${row.quantity ?? "?"} ${row.label}${row.state === "blocked" ? " (blocked)" : ""}`,
+      ),
+    ),
+  ];
+  return [
+    scope ? `${scope.account} (${scope.mode}), in ${base_currency}` : "",
+    table(["Review", ""], reviewRows),
+    table(["Ready", ""], readyRows),
+  ];
+}
+
+/** A row's lines, with its quality beside its name wherever that is not whole and current. */
+function lines<Value>(
+  name: string,
+  { value, quality }: Observed<Value>,
+  describe: (value: Value) => string | string[],
+): string[][] {
+  if (value === null) return [[name, `– (${words(quality.reason?.code ?? "unavailable")})`]];
+  const doubt = quality.freshness === "stale" ? " (STALE)" : quality.availability === "partial" ? " (partial)" : "";
+  const [first, ...rest] = [describe(value)].flat();
+  return [[name + doubt, first || "none"], ...rest.map((line) => ["", line])];
+}
