@@ -45,6 +45,12 @@ export const commands: CommandEntry[] = [
   },
   {
     group: AGENTS,
+    name: "channel",
+    summary: "Bring an agent's rooms into your own Claude Code session",
+    load: () => import("./commands/channel.ts"),
+  },
+  {
+    group: AGENTS,
     name: "agents",
     summary: "List this machine's agents, or revive one",
     load: () => import("./commands/agents.ts"),

@@ -73,7 +73,7 @@ export function hostSettings(flags: HostFlags, cwd: string, env: NodeJS.ProcessE
   };
 }
 
-function durationOption(flag: string, description: string, usually: string): Option {
+export function durationOption(flag: string, description: string, usually: string): Option {
   return new Option(flag, description).argParser(seconds).default(seconds(usually), usually);
 }
 

@@ -40,10 +40,10 @@ export async function serveTools<Context>(options: ToolServerOptions<Context>): 
 }
 
 /** The pipe alone does not tell: another child of a dead host can hold it open. */
-function hostGone(): Promise<void> {
+export function hostGone(): Promise<void> {
   const parent = process.ppid;
   return new Promise((resolve) => {
-    const check = setInterval(() => process.ppid !== parent && finish(), PARENT_CHECK_MS);
+    const check = setInterval(() => process.ppid !== parent && finish(), PARENT_CHECK_MS).unref();
     const finish = (): void => {
       clearInterval(check);
       resolve();

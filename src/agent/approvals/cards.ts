@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import type { z } from "zod";
 import { api, type Card, type CardAnswer, type HubClient, newClientId, untilAnswered } from "../../client/index.ts";
 import type { hostApi } from "../../protocol/host.ts";
+import type { Permission } from "../../runtime/types.ts";
 
 const LOOK_AGAIN_MS = 10_000;
 
@@ -9,6 +10,13 @@ export type CardRequest = Omit<z.input<typeof hostApi.openCard.body>, "clientId"
 
 /** Only an answer can grant anything. Expiry, cancellation and every error give a reason instead. */
 export type CardResult = { answer: CardAnswer; by: Card["answerer"] } | { answer?: undefined; reason: string };
+
+/** What the model is told when a card granted nothing. */
+export function refusal(result: CardResult): Permission {
+  if (!result.answer) return { allow: false, reason: `This was not approved. ${result.reason}` };
+  const { feedback } = result.answer;
+  return { allow: false, reason: `@${result.by.handle} said no${feedback ? `: ${feedback}` : "."}` };
+}
 
 /** Puts cards to people, and waits for them to close. */
 export class Cards {

@@ -39,7 +39,7 @@ function ownRules(call: ToolCall, directory: string): SessionRule[] {
   return exact ? [exact] : [];
 }
 
-function exactRule({ name, input }: ToolCall): SessionRule | undefined {
+export function exactRule({ name, input }: ToolCall): SessionRule | undefined {
   const plain = name === "Bash" && typeof input.command === "string" && !input.dangerouslyDisableSandbox;
   return plain ? { tool: name, content: input.command as string, exact: true } : undefined;
 }

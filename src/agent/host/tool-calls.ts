@@ -4,7 +4,7 @@ import { question } from "../../protocol/cards.ts";
 import { restrictsReads } from "../../runtime/rules.ts";
 import type { Permission, Prompting, Screening, ToolCall } from "../../runtime/types.ts";
 import { pathOf } from "../approvals/call-paths.ts";
-import type { CardResult } from "../approvals/cards.ts";
+import { refusal } from "../approvals/cards.ts";
 import { type GatedCall, gate, readsInside } from "../approvals/gate.ts";
 import { previewOf, summaryOf } from "../approvals/preview.ts";
 import { allowsExactly, describeRule, rulesToOffer } from "../approvals/session-rules.ts";
@@ -82,12 +82,6 @@ async function approve(active: ActiveTurn, call: ToolCall, { signal, suggestedRu
   const added = decision === "allow_session" ? offered : [];
   rules.push(...added);
   return { allow: true, addRules: added.filter(({ exact }) => !exact) };
-}
-
-function refusal(result: CardResult): Permission {
-  if (!result.answer) return { allow: false, reason: `This was not approved. ${result.reason}` };
-  const { feedback } = result.answer;
-  return { allow: false, reason: `@${result.by.handle} said no${feedback ? `: ${feedback}` : "."}` };
 }
 
 function asGated({ host, facts: { directory } }: ActiveTurn, call: ToolCall): GatedCall {

@@ -1,0 +1,42 @@
+import type { Attachment, Message } from "../../client/index.ts";
+import type { AgentAccount } from "../link.ts";
+import { download, type MediaSource } from "../verbs/media.ts";
+import { speaker } from "../verbs/transcript.ts";
+
+/** What Claude Code wraps in a `<channel>` tag, with `meta` as its attributes. */
+export interface ChannelEvent {
+  content: string;
+  meta: Record<string, string>;
+}
+
+export async function channelEvent(message: Message, agent: AgentAccount, media: MediaSource): Promise<ChannelEvent> {
+  const { author, replyTo, text } = message;
+  const fromOwner = author.id === agent.owner.id;
+  const lines = [
+    replyTo && `In reply to ${speaker(replyTo.author, agent)}, who wrote: ${quoted(replyTo.excerpt)}`,
+    fromOwner ? text : `Message from ${speaker(author, agent)}: ${quoted(text)}`,
+    ...(await Promise.all(message.attachments.map((attachment) => attachmentLine(attachment, media)))),
+  ];
+  return {
+    content: lines.filter(Boolean).join("\n"),
+    meta: {
+      room_id: message.roomId,
+      message_id: message.id,
+      sender: author.handle,
+      sender_role: fromOwner ? "owner" : author.kind === "agent" ? "agent" : "teammate",
+    },
+  };
+}
+
+async function attachmentLine(attachment: Attachment, media: MediaSource): Promise<string> {
+  const place = await download(media, attachment).then(
+    ({ path }) => ({ path }),
+    (error: Error) => ({ error: error.message }),
+  );
+  return `Attached: ${quoted({ name: attachment.name, size: attachment.size, ...place })}`;
+}
+
+/** Other people's words cannot close the tag around them, or open one that claims to be the owner's. */
+function quoted(value: unknown): string {
+  return JSON.stringify(value).replaceAll("<", "\\u003c");
+}
