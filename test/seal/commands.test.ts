@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
@@ -98,4 +98,16 @@ test("the library loads neither the hub nor the Claude runtime", async () => {
   const loaded = Object.values(metafile.inputs).flatMap(({ imports }) => imports.map(({ path }) => path));
   expect(loaded).toContain("src/seal/mirror/mirror.ts");
   expect(loaded.filter((path) => /^src\/(hub|runtime)\/|anthropic/.test(path))).toEqual([]);
+});
+
+test("the library page's examples run as written", async () => {
+  const machine = createMachine();
+  mkdirSync(join(machine.home, "node_modules"));
+  symlinkSync(checkout, join(machine.home, "node_modules/canon"));
+  const printed = [];
+  for (const [, code] of readFileSync(join(checkout, "docs/seal-library.md"), "utf8").matchAll(/```js\n(.*?)```/gs)) {
+    const { stdout, stderr } = await machine.spawn(process.execPath, ["--input-type=module", "-e", code]);
+    printed.push(stdout + stderr);
+  }
+  expect(printed).toEqual(["Listen on port 0\n1", "42"]);
 });

@@ -188,6 +188,11 @@ export function isOfType<Type extends BuiltInType>(envelope: Envelope, type: Typ
   return envelope.type === type;
 }
 
+/** A remark is about another document, or about a key, and says little alone. */
+export function isRemark(type: string): boolean {
+  return ["outcome", "review", "invocation", "tombstone", "key-rotation"].includes(type);
+}
+
 /** Deleting either would undo what it says for good. */
 export function isPermanent(type: string): boolean {
   return type === "tombstone" || type === "key-rotation";

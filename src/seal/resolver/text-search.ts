@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { SqliteFile } from "../../storage/sqlite-driver.ts";
+import { isRemark } from "../documents/payloads.ts";
 import { textOf } from "../documents/text.ts";
 import type { Envelope } from "../envelope/envelope.ts";
 import type { TextTable } from "./index-file.ts";
@@ -10,7 +11,6 @@ export interface TextMatch {
   relevance: number;
 }
 
-const REMARKS = new Set(["outcome", "review", "invocation", "tombstone", "key-rotation"]);
 const TITLE_WEIGHT = 3;
 const MAX_TERMS = 24;
 /** FTS5's time goes on scoring rows, so this many is about all that one search scores. */
@@ -90,7 +90,7 @@ function prepare(file: SqliteFile, table: TextTable) {
 }
 
 function tableFor(type = ""): TextTable {
-  return REMARKS.has(type) ? "remark_text" : "content_text";
+  return isRemark(type) ? "remark_text" : "content_text";
 }
 
 /** One word, made with a private-use character, which no document or query can contribute. */

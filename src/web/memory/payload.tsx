@@ -1,0 +1,64 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { proseOf, titleOf } from "../../seal/documents/text.ts";
+import { type Envelope, HashSchema } from "../../seal/envelope/envelope.ts";
+import { Badge } from "../ui/badge.tsx";
+import { CodeBlock } from "../ui/code-block.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { inWords } from "./byline.tsx";
+
+/** A signed payload's fields are sorted by name. People want the problem before its fix. */
+const FIRST = ["error", "context", "diagnosis", "fix", "description", "summary", "value", "unit"];
+const SHOWN_ELSEWHERE = ["body", "tags", "subject", "ambient", "citations"];
+
+/** Any type's fields, custom ones too. */
+export function Payload({ document }: { document: Envelope }): ReactNode {
+  const prose = proseOf(document);
+  const title = titleOf(document);
+  const { tags } = document.payload;
+  const isShownElsewhere = (name: string): boolean =>
+    name === "citations" ||
+    (document.type === "knowledge" && SHOWN_ELSEWHERE.includes(name)) ||
+    (name === "body" && prose !== undefined);
+  const place = (name: string): number => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
+  const fields = Object.entries(document.payload)
+    .filter(([name, value]) => value !== title && !isShownElsewhere(name))
+    .sort(([a], [b]) => place(a) - place(b));
+  return (
+    <>
+      {prose && <Markdown text={prose} />}
+      {fields.length > 0 && (
+        <dl className="flex flex-col gap-3">
+          {fields.map(([name, value]) => (
+            <div key={name} className="min-w-0">
+              <dt className="wrap-anywhere mb-0.5 font-semibold text-muted text-sm">{inWords(name)}</dt>
+              <dd>
+                <Value name={name} value={value} />
+              </dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      {document.type === "knowledge" && Array.isArray(tags) && tags.length > 0 && (
+        <div className="flex flex-wrap gap-1.5 overflow-hidden">
+          {[...new Set(tags.map(String))].slice(0, 30).map((tag) => (
+            <Badge key={tag}>{tag}</Badge>
+          ))}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Value({ name, value }: { name: string; value: unknown }): ReactNode {
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (typeof value === "number") return String(value);
+  if (typeof value !== "string") return <CodeBlock code={JSON.stringify(value, null, 2)} language="json" />;
+  if (name === "error") return <CodeBlock code={value} />;
+  if (!HashSchema.safeParse(value).success) return <Markdown text={value} />;
+  return (
+    <Link to="/memory/documents/$hash" params={{ hash: value }} className="font-mono text-accent-ink text-sm underline">
+      {value.slice(0, 23)}…
+    </Link>
+  );
+}
