@@ -46,9 +46,11 @@ export async function measureScale(collection: Collection): Promise<Figure[]> {
 
   const idleChat = await chatDuring(sleep(5000));
   const rates = [verificationsPerSecond()];
+  const cpuBefore = processorMs(pid);
   const ingesting = elapsedMs(() => ingest(ask, batches));
   const ingestChat = await chatDuring(ingesting);
   const indexLagMs = await elapsedMs(() => resolve("warm"));
+  const microsecondsEach = Math.round(((processorMs(pid) - cpuBefore) * 1000) / DOCUMENTS);
   rates.push(verificationsPerSecond());
   const ingestRate = (DOCUMENTS / (await ingesting)) * 1000;
 
@@ -72,7 +74,7 @@ export async function measureScale(collection: Collection): Promise<Figure[]> {
       what: "resolve p95 at 100,000 documents, over HTTP, to a plain FTS5 OR query's",
       value: ourP95 / theirP95,
       unit: "×",
-      atMost: 1 / 3,
+      atMost: 0.333,
       beside: `p50 and p95: ${ms(median(ours))} and ${ms(ourP95)}, against ${ms(median(theirs))} and ${ms(theirP95)}`,
     },
     {
@@ -94,7 +96,7 @@ export async function measureScale(collection: Collection): Promise<Figure[]> {
       value: (ingestRate / mean(rates)) * 100,
       unit: "%",
       atLeast: 40,
-      beside: `${Math.round(ingestRate)}/s against ${Math.round(mean(rates))}/s; the index caught up ${ms(indexLagMs)} later`,
+      beside: `${Math.round(ingestRate)}/s against ${Math.round(mean(rates))}/s; ${microsecondsEach} µs of processor time each, with indexing, which ended ${ms(indexLagMs)} later`,
     },
   ];
 }
@@ -118,6 +120,11 @@ async function ingest(ask: Ask, batches: Buffer[]): Promise<void> {
     }
   }
   await Promise.all(Array.from({ length: BATCHES_IN_FLIGHT }, send));
+}
+
+function processorMs(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11);
+  return (Number(user) + Number(system)) * 10;
 }
 
 /** By processor time, so that a busy machine cannot flatter the ratio. */

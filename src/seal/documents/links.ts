@@ -45,7 +45,7 @@ export function referencesOf(envelope: Envelope): Reference[] {
 export function linksOf(envelope: Envelope, primitives: Primitives): Link[] {
   const recipients = [...(envelope.to ?? []), ...(isOfType(envelope, "invocation") ? [envelope.payload.provider] : [])];
   const mentioned = new Set(
-    canonicalJson(envelope.payload)
+    JSON.stringify(envelope.payload)
       .match(DID_IN_TEXT)
       ?.filter((did) => did.length <= 300),
   );
@@ -53,7 +53,10 @@ export function linksOf(envelope: Envelope, primitives: Primitives): Link[] {
   return [
     ...referencesOf(envelope),
     ...recipients.map((target): Link => ({ relation: "to", target })),
-    ...[...mentioned].slice(0, MAX_MENTIONS).map((target): Link => ({ relation: "mentions", target })),
+    ...[...mentioned]
+      .sort()
+      .slice(0, MAX_MENTIONS)
+      .map((target): Link => ({ relation: "mentions", target })),
     ...(isOfType(envelope, "schema") ? [{ relation: "defines", target: envelope.payload.typeName } as const] : []),
     ...(digest ? [{ relation: "digest", target: digest } as const] : []),
   ];
