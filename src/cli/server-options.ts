@@ -20,6 +20,10 @@ export function databaseOption(): Option {
   );
 }
 
+export function blobOption(): Option {
+  return new Option("--blob-url <url>", "a folder or an S3 bucket for files").env("CANON_BLOB_URL");
+}
+
 /** The flags that the hub and the mirror share. */
 export function withServerOptions(command: Command, defaultPort: number): Command {
   return command
@@ -27,7 +31,7 @@ export function withServerOptions(command: Command, defaultPort: number): Comman
     .option("--listen <address>", "address to listen on", "127.0.0.1")
     .option("--public-url <url>", "the address people use, when a proxy stands in front", origin)
     .addOption(databaseOption())
-    .addOption(new Option("--blob-url <url>", "a folder or an S3 bucket for files").env("CANON_BLOB_URL"))
+    .addOption(blobOption())
     .option("--trust-proxy <address>", "believe this proxy's X-Forwarded-For (repeatable)", repeatable, [])
     .option(
       "--allow-private <address>",

@@ -46,7 +46,7 @@ function asHttpError(error: Error, report: (error: Error) => void): HttpError {
     return new HttpError(error.status, "invalid_request", error.message || "The request could not be read.");
   }
   report(error);
-  const diskFull = ["SQLITE_FULL", "ENOSPC", "53100"].includes((error as NodeJS.ErrnoException).code ?? "");
+  const diskFull = ["SQLITE_FULL", "ENOSPC", "EDQUOT", "53100"].includes((error as NodeJS.ErrnoException).code ?? "");
   if (diskFull) return new HttpError(507, "disk_full", "The server's disk is full, so this was not saved.");
   return new HttpError(500, "internal", "The server failed. Its log has the cause. It is safe to try again.");
 }

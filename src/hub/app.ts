@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { matchedRoutes } from "hono/route";
 import { sql } from "kysely";
 import { clientAddressFinder } from "../http/client-address.ts";
 import { answerError, HttpError, notFound } from "../http/http-error.ts";
@@ -25,6 +26,11 @@ export function createApp(hub: Hub, subjectRoutes: Route[]): HubApp {
   app.onError((error, c) =>
     answerError(error, c, (err) => hub.log.error({ err, route: c.req.path }, "A request failed")),
   );
+  app.use(async (c, next) => {
+    const began = performance.now();
+    await next();
+    hub.metrics.noteRequest(routeName(c), c.res.status, (performance.now() - began) / 1000);
+  });
   app.use(originGuard(hub));
 
   app.get("/.well-known/canon.json", async (c) => c.json(await identity(hub), 200, { "Cache-Control": "no-store" }));
@@ -72,6 +78,12 @@ async function answer(
   http.header("Cache-Control", "no-store");
   http.header("X-Content-Type-Options", "nosniff");
   return http.json(reply as object);
+}
+
+/** The pattern that answered, and never the path itself. */
+function routeName(http: HubContext): string {
+  const matched = matchedRoutes(http)[http.req.routeIndex];
+  return `${matched?.method} ${matched?.path}`;
 }
 
 async function identity(hub: Hub): Promise<HubIdentity> {

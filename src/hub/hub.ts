@@ -5,6 +5,7 @@ import type { HubIdentity } from "../protocol/accounts.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Presence } from "./events/presence.ts";
 import type { Streams } from "./events/streams.ts";
+import type { Metrics } from "./operations/metrics.ts";
 import type { Store } from "./store.ts";
 
 export interface HubOptions {
@@ -18,6 +19,8 @@ export interface HubOptions {
   trustProxy?: string[];
   allowPrivate?: string[];
   rateLimits?: boolean;
+  /** Reads `/metrics`, and nothing else. */
+  metricsToken?: string;
   demo?: HubIdentity["demo"];
   log: Log;
 }
@@ -33,6 +36,7 @@ export interface Hub extends Store {
   blobs: Blobs;
   outbound: Outbound;
   rateLimits: RateLimits;
+  metrics: Metrics;
   streams: Streams;
   presence: Presence;
 }

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { listen } from "../http/listen.ts";
 import { createOutbound } from "../http/outbound.ts";
 import { createRateLimits, noRateLimits } from "../http/rate-limits.ts";
@@ -9,6 +8,8 @@ import { Presence } from "./events/presence.ts";
 import { saveSetting } from "./events/settings.ts";
 import { Streams } from "./events/streams.ts";
 import type { Hub, HubOptions } from "./hub.ts";
+import { Metrics } from "./operations/metrics.ts";
+import { placeOf } from "./operations/place.ts";
 import { publicUrlFor } from "./public-url.ts";
 import { serveWebApp } from "./serve-web-app.ts";
 import { openStore } from "./store.ts";
@@ -23,7 +24,12 @@ export interface RunningHub {
 
 export async function startHub(options: HubOptions): Promise<RunningHub> {
   const { log } = options;
-  const store = await openStore(subjects, { ...options, onError: (err) => log.warn({ err }, "Lost the database") });
+  const metrics = new Metrics();
+  const store = await openStore(subjects, {
+    ...options,
+    onError: (err) => log.warn({ err }, "Lost the database"),
+    onCommit: metrics.noteCommit,
+  });
   const stops: (() => Promise<void> | void)[] = [() => store.database.close()];
   const close = async (): Promise<void> => {
     for (const stop of stops.splice(0).reverse()) await stop();
@@ -38,9 +44,10 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       log,
       directory,
       publicUrl: publicUrlFor(options, options.port),
-      blobs: await openBlobs(options.blobUrl || join(directory, "blobs")),
+      blobs: openBlobs(placeOf(options).blobUrl),
       outbound: createOutbound({ allowPrivate: options.allowPrivate ?? [] }),
       rateLimits: options.rateLimits === false ? noRateLimits : await createRateLimits(store.database.pool),
+      metrics,
       streams,
       presence: new Presence(store, streams),
     };

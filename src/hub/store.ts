@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { EventType, HubEvent, HubEvents } from "../protocol/events.ts";
 import { type Database, openDatabase } from "../storage/database.ts";
-import type { Write } from "../storage/grouped-writer.ts";
+import type { CommitWatcher, Write } from "../storage/grouped-writer.ts";
+import type { Migrations } from "../storage/migrate.ts";
 import type { Audience } from "./events/audience.ts";
 import { appendEvent, EVENTS_LOGGED } from "./events/log.ts";
 import { settleSetting } from "./events/settings.ts";
@@ -27,39 +28,43 @@ export interface StoreOptions {
   home: string;
   databaseUrl?: string;
   onError?(error: Error): void;
+  onCommit?: CommitWatcher;
 }
 
 export async function openStore(subjects: Record<string, Subject>, options: StoreOptions): Promise<Store> {
-  const databaseUrl = options.databaseUrl || join(options.home, "hub", "hub.db");
-  const migrations = Object.fromEntries(Object.entries(subjects).map(([name, each]) => [name, each.migrations]));
-  const database = await openDatabase<HubTables>({
-    url: databaseUrl,
-    owner: "hub",
-    migrations,
-    onError: options.onError,
-  });
+  const databaseUrl = databaseUrlFor(options);
+  const { onError, onCommit } = options;
+  const migrations = migrationsOf(subjects);
+  const database = await openDatabase<HubTables>({ url: databaseUrl, owner: "hub", migrations, onError, onCommit });
   const watchers = Object.values(subjects).filter((subject) => subject.onEvent);
   const wakeReaders = (): void => database.signals.send(EVENTS_LOGGED);
-
-  function withEvents(plain: Write<HubTables>): HubWrite {
-    const write: HubWrite = {
-      ...plain,
-      async emit(audience, type, data) {
-        const event = { type, data } as HubEvent;
-        await appendEvent(plain.db, audience, event);
-        for (const subject of watchers) await subject.onEvent?.(write, event, audience);
-        plain.afterCommit(wakeReaders);
-      },
-    };
-    return write;
-  }
-
   const environmentId = await database.write(({ db }) => settleSetting(db, "environment_id", newId("env")));
   return {
     environmentId,
     databaseUrl,
     database,
     db: database.read,
-    write: (work) => database.write((plain) => work(withEvents(plain))),
+    write: (work) => database.write((plain) => work(withEvents(plain, watchers, wakeReaders))),
   };
+}
+
+export function databaseUrlFor({ home, databaseUrl }: StoreOptions): string {
+  return databaseUrl || join(home, "hub", "hub.db");
+}
+
+export function migrationsOf(subjects: Record<string, Subject>): Migrations {
+  return Object.fromEntries(Object.entries(subjects).map(([name, { migrations }]) => [name, migrations]));
+}
+
+export function withEvents(plain: Write<HubTables>, watchers: Subject[], wakeReaders?: () => void): HubWrite {
+  const write: HubWrite = {
+    ...plain,
+    async emit(audience, type, data) {
+      const event = { type, data } as HubEvent;
+      await appendEvent(plain.db, audience, event);
+      for (const subject of watchers) await subject.onEvent?.(write, event, audience);
+      if (wakeReaders) plain.afterCommit(wakeReaders);
+    },
+  };
+  return write;
 }

@@ -1,7 +1,8 @@
 import type { Kysely } from "kysely";
 import type { Pool } from "pg";
 import type { Connection, Dialect } from "./connection.ts";
-import { GroupedWriter, type Write } from "./grouped-writer.ts";
+import { type CommitWatcher, GroupedWriter, type Write } from "./grouped-writer.ts";
+import { locate } from "./location.ts";
 import { type Migrations, migrate, refuseIfNewer } from "./migrate.ts";
 import type { Signals } from "./signals.ts";
 
@@ -24,11 +25,12 @@ export interface DatabaseOptions {
   owner: string;
   migrations: Migrations;
   onError?: (error: Error) => void;
+  onCommit?: CommitWatcher;
 }
 
 export async function openDatabase<Schema>(options: DatabaseOptions): Promise<Database<Schema>> {
   const connection = await connect<Schema>(options);
-  const writer = new GroupedWriter(connection);
+  const writer = new GroupedWriter(connection, options.onCommit);
   const close = async (): Promise<void> => {
     await writer.drain();
     await connection.close();
@@ -37,6 +39,7 @@ export async function openDatabase<Schema>(options: DatabaseOptions): Promise<Da
     await refuseIfNewer(connection.reader, connection.dialect, options.owner, options.migrations);
     await connection.prepareForWrites();
     await writer.write(({ db }) => migrate(db, connection.dialect, options.owner, options.migrations));
+    connection.expectPromptAnswers?.();
   } catch (error) {
     await close();
     throw error;
@@ -46,8 +49,7 @@ export async function openDatabase<Schema>(options: DatabaseOptions): Promise<Da
 }
 
 async function connect<Schema>({ url, owner, onError = () => {} }: DatabaseOptions): Promise<Connection<Schema>> {
-  if (/^postgres(ql)?:\/\//.test(url)) return (await import("./postgres.ts")).connectPostgres(url, owner, onError);
-  const path = url.replace(/^(sqlite|file):(\/\/)?/, "");
-  if (/^\w+:\/\//.test(path)) throw new Error("The database URL must start with postgres:// or name a SQLite file.");
-  return (await import("./sqlite.ts")).connectSqlite(path);
+  const location = locate(url);
+  if (location.dialect === "sqlite") return (await import("./sqlite.ts")).connectSqlite(location.path);
+  return (await import("./postgres.ts")).connectPostgres(url, owner, onError);
 }

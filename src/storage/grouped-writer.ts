@@ -14,15 +14,19 @@ interface Waiting<Schema> {
   reject(error: unknown): void;
 }
 
+export type CommitWatcher = (commit: { writes: number; seconds: number; failed: boolean }) => void;
+
 const MAX_WRITES_PER_COMMIT = 256;
 
 /** Lets concurrent writes share one durable commit. Each has a savepoint, so one that fails takes no other with it. */
 export class GroupedWriter<Schema> {
   readonly #connection: Connection<Schema>;
   readonly #waiting: Waiting<Schema>[] = [];
+  readonly #onCommit: CommitWatcher | undefined;
   #flushing: Promise<void> | undefined;
 
-  constructor(connection: Connection<Schema>) {
+  constructor(connection: Connection<Schema>, onCommit?: CommitWatcher) {
+    this.#onCommit = onCommit;
     this.#connection = connection;
   }
 
@@ -41,12 +45,15 @@ export class GroupedWriter<Schema> {
     while (this.#waiting.length > 0) {
       // A microtask would run before the next request is read, and group nothing.
       await new Promise(setImmediate);
-      await this.#commit(this.#waiting.splice(0, MAX_WRITES_PER_COMMIT));
+      const group = this.#waiting.splice(0, MAX_WRITES_PER_COMMIT);
+      const began = performance.now();
+      const committed = await this.#commit(group);
+      this.#onCommit?.({ writes: group.length, seconds: (performance.now() - began) / 1000, failed: !committed });
     }
     this.#flushing = undefined;
   }
 
-  async #commit(group: Waiting<Schema>[]): Promise<void> {
+  async #commit(group: Waiting<Schema>[]): Promise<boolean> {
     const onceDurable: (() => void)[] = [];
     try {
       await this.#connection.exclusively(async (db, run) => {
@@ -66,8 +73,9 @@ export class GroupedWriter<Schema> {
       });
     } catch (error) {
       for (const { reject } of group) reject(error);
-      return;
+      return false;
     }
     for (const settle of onceDurable) settle();
+    return true;
   }
 }

@@ -1,10 +1,16 @@
 import { randomUUID } from "node:crypto";
 import pg from "pg";
+import { IN_USE_LOCK } from "./postgres-locks.ts";
 import { localSignals, RECONNECTED, type Signals } from "./signals.ts";
 
 /** PostgreSQL refuses a notification of 8,000 bytes. */
 const PART_LENGTH = 7_000;
 const RECONNECT_MS = 500;
+/** A listener hears nothing both when all is quiet and when its connection is dead, so it asks. */
+const PROBE_MS = 5_000;
+const MAX_UNSENT = 10_000;
+
+type Signal = [topic: string, payload: unknown];
 
 /** Signals over LISTEN/NOTIFY. A batch goes out in numbered parts in one statement, so it arrives whole and in order. */
 export class PostgresSignals implements Signals {
@@ -12,19 +18,20 @@ export class PostgresSignals implements Signals {
   readonly #sender = randomUUID();
   readonly #config: pg.ClientConfig;
   readonly #pool: pg.Pool;
-  readonly #channel: string;
+  readonly #owner: string;
   readonly #onError: (error: Error) => void;
-  readonly #unsent: [topic: string, payload: unknown][] = [];
+  readonly #unsent: Signal[] = [];
+  #channel = "";
   #received = "";
   #sending: Promise<void> | undefined;
   #listener: pg.Client | undefined;
   #retry: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(config: pg.ClientConfig, pool: pg.Pool, channel: string, onError: (error: Error) => void) {
-    this.#config = config;
+  constructor(config: pg.ClientConfig, pool: pg.Pool, owner: string, onError: (error: Error) => void) {
+    this.#config = { ...config, query_timeout: PROBE_MS, application_name: `canon ${owner} listener` };
     this.#pool = pool;
-    this.#channel = channel;
+    this.#owner = owner;
     this.#onError = onError;
   }
 
@@ -34,18 +41,33 @@ export class PostgresSignals implements Signals {
 
   send(topic: string, payload?: unknown): void {
     this.#local.send(topic, payload);
-    if (this.#closed) return;
+    if (this.#closed || this.#unsent.length >= MAX_UNSENT) return;
     this.#unsent.push([topic, payload]);
     this.#sending ??= this.#flush();
   }
 
   async listen(): Promise<void> {
-    const client = new pg.Client(this.#config).on("error", this.#onError);
+    const client = new pg.Client(this.#config).on("error", (error) => this.#closed || this.#onError(error));
     this.#listener = client;
-    await client.connect();
-    client.on("notification", ({ payload }) => this.#receive(payload ?? ""));
-    await client.query(`listen ${client.escapeIdentifier(this.#channel)}`);
-    client.once("end", () => this.#reconnect());
+    try {
+      await client.connect();
+      client.on("notification", ({ payload }) => this.#receive(payload ?? ""));
+      // Channels span a database, and hubs in different schemas must not hear each other.
+      const { rows } = await client.query(
+        `select md5(current_schema()) as schema, pg_try_advisory_lock_shared(${IN_USE_LOCK}) as free`,
+      );
+      if (!rows[0].free) throw new Error("a restore or a move into it is under way");
+      this.#channel = `canon_${this.#owner}_${rows[0].schema}`;
+      await client.query(`listen ${client.escapeIdentifier(this.#channel)}`);
+    } catch (error) {
+      hangUp(client);
+      throw error;
+    }
+    const probes = setInterval(() => client.query("select 1").catch(() => hangUp(client)), PROBE_MS);
+    client.once("end", () => {
+      clearInterval(probes);
+      this.#reconnect();
+    });
   }
 
   async close(): Promise<void> {
@@ -85,7 +107,16 @@ export class PostgresSignals implements Signals {
     if (sender === this.#sender || part === undefined) return;
     this.#received = number === "1" ? part : this.#received + part;
     if (number !== count) return;
-    const batch = JSON.parse(Buffer.from(this.#received, "base64").toString()) as [string, unknown][];
-    for (const [topic, payload] of batch) this.#local.send(topic, payload);
+    try {
+      const batch = JSON.parse(Buffer.from(this.#received, "base64").toString()) as Signal[];
+      for (const [topic, payload] of batch) this.#local.send(topic, payload);
+    } catch (error) {
+      this.#onError(error as Error);
+    }
   }
+}
+
+/** Unlike `end`, it waits for no answer. */
+function hangUp(client: pg.Client): void {
+  client.connection.stream.destroy();
 }

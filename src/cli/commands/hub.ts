@@ -1,15 +1,32 @@
+import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { hasPeople } from "../../hub/accounts/directory.ts";
+import { backUp, type Copied } from "../../hub/operations/backup.ts";
+import { moveHub } from "../../hub/operations/move.ts";
+import { type Place, placeOf } from "../../hub/operations/place.ts";
+import { restore } from "../../hub/operations/restore.ts";
 import { besideTheDatabase, signInLinkFor, tokenFor } from "../../hub/operator.ts";
 import { startHub } from "../../hub/start-hub.ts";
 import { canonHome } from "../../local/home.ts";
 import { createLog } from "../../local/log.ts";
+import { UsageError } from "../../local/usage-error.ts";
 import { handle } from "../../protocol/values.ts";
+import { describeDatabase } from "../../storage/location.ts";
 import { linkHint } from "../link-hint.ts";
 import { parseWith } from "../parse-with.ts";
 import { linkWithQrCode } from "../qr-code.ts";
-import { databaseOption, HUB_PORT, origin, type ServerFlags, withServerOptions } from "../server-options.ts";
+import {
+  blobOption,
+  databaseOption,
+  HUB_PORT,
+  origin,
+  type ServerFlags,
+  withServerOptions,
+} from "../server-options.ts";
 import { untilStopped } from "../until-stopped.ts";
+
+const MIN_TOKEN_LENGTH = 20;
+const STOP_DEADLINE_MS = 20_000;
 
 export function define(command: Command): void {
   withServerOptions(command.enablePositionalOptions(), HUB_PORT).action(serve);
@@ -34,17 +51,87 @@ export function define(command: Command): void {
         console.log(`Sign in as @${person}. It works once, within an hour:\n\n${await linkWithQrCode(url)}`);
       else console.log(url);
     });
+
+  copyCommand(command, "backup", "Copy a hub, running or not, with its files and keys")
+    .argument("<dir>", "a new or empty folder")
+    .action(async (dir: string, _, self: Command) => {
+      const copied = await backUp(placeFrom(self), resolve(dir));
+      report(self, { folder: resolve(dir), ...copied }, `Backed up ${counts(copied)} to ${dir}. Keep it private.`);
+    });
+
+  copyCommand(command, "restore", "Put a backup in place of a stopped hub, which is itself backed up first")
+    .argument("<dir>", "a folder made by `canon hub backup`")
+    .action(async (dir: string, _, self: Command) => {
+      const aside = join(canonHome(), "hub", `before-restore-${new Date().toISOString().replaceAll(":", "-")}`);
+      const restored = await restore(resolve(dir), placeFrom(self), aside);
+      report(
+        self,
+        restored,
+        `Restored ${counts(restored)}, as they were at ${restored.takenAt}.`,
+        ...(restored.replaced ? [`The hub that was here is backed up in ${restored.replaced}.`] : []),
+        "Devices, tokens and people removed since then are back: remove them again.",
+      );
+    });
+
+  copyCommand(command, "migrate", "Move a stopped hub to another database, such as from SQLite to PostgreSQL")
+    .requiredOption("--to <url>", "an empty database")
+    .option("--to-blob-url <url>", "move its files too, to this bucket or folder")
+    .action(async ({ to, toBlobUrl }: { to: string; toBlobUrl?: string }, self: Command) => {
+      const from = placeFrom(self);
+      const copied = await moveHub(from, { databaseUrl: to, blobUrl: toBlobUrl ?? from.blobUrl });
+      report(
+        self,
+        copied,
+        `Copied ${counts(copied)} to ${describeDatabase(to)}. The original is unchanged.`,
+        `From now on, start the hub with that --database-url${toBlobUrl ? " and --blob-url" : ""}.`,
+        ...(toBlobUrl ? [] : [`Its files are still in ${from.blobUrl}.`]),
+      );
+    });
 }
 
 async function serve(flags: ServerFlags): Promise<void> {
   const stopped = untilStopped();
-  const { hub, url, close } = await startHub({ ...flags, home: canonHome(), log: createLog("hub") });
+  const log = createLog("hub");
+  const metricsToken = process.env.CANON_METRICS_TOKEN || undefined;
+  if (metricsToken && metricsToken.length < MIN_TOKEN_LENGTH) {
+    throw new UsageError(`CANON_METRICS_TOKEN needs ${MIN_TOKEN_LENGTH} characters. Try \`openssl rand -hex 24\`.`);
+  }
+  const { hub, url, close } = await startHub({ ...flags, home: canonHome(), metricsToken, log });
   console.log(flags.json ? JSON.stringify({ url }) : `The hub is at ${hub.publicUrl}`);
-  if (!(await hasPeople(hub.db))) {
+  if (hub.database.dialect === "postgres" && !flags.blobUrl) {
+    log.warn("Files are kept on this machine alone. If other hubs share this database, give them all one --blob-url.");
+  }
+  // A database that fails just now must not end a hub that is already serving.
+  if (!(await hasPeople(hub.db).catch(() => true))) {
     console.error(`It has no people yet. Create its admin, under any handle you like:\n  ${linkHint("admin", flags)}`);
   }
   await stopped;
+  setTimeout(() => {
+    log.error("Gave up waiting to stop cleanly. Everything acknowledged is stored.");
+    process.exit(1);
+  }, STOP_DEADLINE_MS).unref();
   await close();
+}
+
+function copyCommand(parent: Command, name: string, description: string): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .addOption(databaseOption())
+    .addOption(blobOption())
+    .option("--json", "print JSON");
+}
+
+function placeFrom(command: Command): Place {
+  return placeOf({ ...flagsOf(command), home: canonHome() });
+}
+
+function counts({ rows, files }: Copied): string {
+  return `${rows.toLocaleString("en")} rows and ${files.toLocaleString("en")} ${files === 1 ? "file" : "files"}`;
+}
+
+function report(command: Command, data: object, ...lines: string[]): void {
+  console.log(flagsOf(command).json ? JSON.stringify(data) : lines.join("\n"));
 }
 
 function besideCommand(parent: Command, name: string, description: string): Command {
@@ -56,7 +143,11 @@ function besideCommand(parent: Command, name: string, description: string): Comm
     .option("--json", "print JSON");
 }
 
-/** A flag may stand before the subcommand or after it. */
+/** A flag may stand before the subcommand or after it, and in either place it wins over the environment. */
 function flagsOf(command: Command): Partial<ServerFlags> {
-  return { ...command.parent?.opts(), ...command.opts() };
+  const { parent } = command;
+  const typedBefore = Object.entries(parent?.opts() ?? {}).filter(([name]) => {
+    return parent?.getOptionValueSource(name) === "cli" && command.getOptionValueSource(name) !== "cli";
+  });
+  return { ...command.opts(), ...Object.fromEntries(typedBefore) };
 }

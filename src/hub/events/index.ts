@@ -2,6 +2,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { EventStream } from "../../http/event-stream.ts";
 import { invalid } from "../../http/http-error.ts";
 import { eventsApi } from "../../protocol/events.ts";
+import { RECONNECTED } from "../../storage/signals.ts";
 import { route } from "../route.ts";
 import type { Subject } from "../subject.ts";
 import { every } from "../timed-job.ts";
@@ -29,8 +30,12 @@ export const events: Subject = {
   routes: [streamEvents],
   start(hub) {
     const stopPresence = every(500, hub.log, () => hub.presence.flush());
-    const stopPruning = every(60_000, hub.log, () => hub.write(({ db }) => pruneEvents(db)));
+    const stopPruning = every(60_000, hub.log, async () => {
+      while (await hub.write(({ db }) => pruneEvents(db)));
+    });
+    const stopListening = hub.database.signals.on(RECONNECTED, () => hub.presence.doubt());
     return async () => {
+      stopListening();
       await Promise.all([stopPresence(), stopPruning()]);
       await hub.presence.flush().catch((err: unknown) => hub.log.warn({ err }, "Could not store who left"));
     };

@@ -12,6 +12,7 @@ export type LoggedEvent = Selectable<EventTables["events"]>;
 export const EVENTS_LOGGED = "events-logged";
 
 const KEPT_MS = 7 * 24 * 3600_000;
+const KEPT_EVENTS = 1_000_000;
 const PRUNED_AT_ONCE = 5_000;
 
 /** Writes never overlap, so ids follow commit order. */
@@ -34,11 +35,33 @@ export async function newestCursor(db: Db): Promise<number> {
   return newest?.id ?? oldestCursor(db);
 }
 
-/** Drops a batch of events from before `cutOff`. */
-export async function pruneEvents(db: Db, cutOff: string = fromNow(-KEPT_MS)): Promise<void> {
+/** Drops a batch of the events that are from before `cutOff` or beyond the newest `kept`. Says whether more may be due. */
+export async function pruneEvents(db: Db, cutOff: string = fromNow(-KEPT_MS), kept = KEPT_EVENTS): Promise<boolean> {
+  const surplusUpTo = (await newestCursor(db)) - kept;
   const oldest = await db.selectFrom("events").select(["id", "at"]).orderBy("id").limit(PRUNED_AT_ONCE).execute();
-  const last = oldest.findLast(({ at }) => at < cutOff);
-  if (!last) return;
-  await db.deleteFrom("events").where("id", "<=", last.id).execute();
-  await saveSetting(db, "oldest_cursor", String(last.id));
+  const last = oldest.findLast(({ id, at }) => at < cutOff || id <= surplusUpTo);
+  if (!last) return false;
+  await dropUpTo(db, last.id);
+  return last === oldest[PRUNED_AT_ONCE - 1];
+}
+
+/**
+ * Empties the log and carries on beyond every cursor that was ever given out, so that each is told to reload.
+ * A backup cannot know how far the log went after it, but no log grows by a million events a second.
+ */
+export async function restartLog(db: Db): Promise<void> {
+  await dropUpTo(db, Math.max(Date.now() * 1000, (await newestCursor(db)) + 1e9));
+  await holdPlaceInLog(db);
+}
+
+/** A copy numbers its events on from its last row, so an empty log gets one that is addressed to nobody. */
+export async function holdPlaceInLog(db: Db): Promise<void> {
+  const row = { id: await oldestCursor(db), topic: "", excepted: "", type: "log.began", data: "{}", at: now() };
+  const isEmpty = (await eventsAfter(db, 0, 1)).length === 0;
+  if (isEmpty && row.id > 0) await db.insertInto("events").values(row).execute();
+}
+
+async function dropUpTo(db: Db, cursor: number): Promise<void> {
+  await db.deleteFrom("events").where("id", "<=", cursor).execute();
+  await saveSetting(db, "oldest_cursor", String(cursor));
 }

@@ -1,3 +1,4 @@
+import { everyPerson } from "../accounts/directory.ts";
 import { fromNow, newId, now } from "../stamps.ts";
 import type { Store } from "../store.ts";
 import type { Db } from "../tables.ts";
@@ -5,6 +6,7 @@ import { toPeople } from "./audience.ts";
 import type { Streams } from "./streams.ts";
 
 const VALID_MS = 60_000;
+const SAVED_AT_ONCE = 1_000;
 
 /** A person is online while they have a stream open on any process. A process that dies stops vouching within a minute. */
 export class Presence {
@@ -14,6 +16,7 @@ export class Presence {
   readonly #openStreams = new Map<string, number>();
   readonly #changed = new Set<string>();
   #renewedAt = Date.now();
+  #inDoubt = false;
 
   constructor(store: Store, streams: Streams) {
     this.#store = store;
@@ -26,31 +29,45 @@ export class Presence {
     return () => this.#count(personId, -1);
   }
 
+  /** Announcements may have been missed, so the next one covers everybody. */
+  doubt(): void {
+    this.#inDoubt = true;
+  }
+
   /** Stores and announces all changes since the last call at once, so that a crowd arriving makes one event. */
   async flush(): Promise<void> {
-    if (this.#changed.size === 0 && Date.now() - this.#renewedAt < VALID_MS / 3) return;
+    const sinceRenewal = Date.now() - this.#renewedAt;
+    if (this.#changed.size === 0 && !this.#inDoubt && sinceRenewal < VALID_MS / 3) return;
+    // After a long silence, another process may have struck this one's people off.
+    const inDoubt = this.#inDoubt || sinceRenewal > VALID_MS / 2;
     const changed = [...this.#changed];
     this.#changed.clear();
+    this.#inDoubt = false;
     this.#renewedAt = Date.now();
-    const change = await this.#store.write((write) => this.#save(write.db, changed));
-    if (change.online.length + change.offline.length > 0) this.#streams.live(toPeople, "presence.changed", change);
+    try {
+      const change = await this.#store.write(async ({ db }) =>
+        this.#save(db, inDoubt ? (await everyPerson(db)).map(({ id }) => id) : changed),
+      );
+      if (change.online.length + change.offline.length > 0) this.#streams.live(toPeople, "presence.changed", change);
+    } catch (error) {
+      this.doubt();
+      throw error;
+    }
   }
 
   async #save(db: Db, changed: string[]): Promise<{ online: string[]; offline: string[] }> {
     const mine = { process_id: this.#processId, until: fromNow(VALID_MS) };
     await db.updateTable("presence").set(mine).where("process_id", "=", mine.process_id).execute();
     const lapsed = await db.deleteFrom("presence").where("until", "<", now()).returning("account_id").execute();
-    for (const account_id of changed) {
+    for (let from = 0; from < changed.length; from += SAVED_AT_ONCE) {
+      const ids = changed.slice(from, from + SAVED_AT_ONCE);
       await db
         .deleteFrom("presence")
         .where("process_id", "=", mine.process_id)
-        .where("account_id", "=", account_id)
+        .where("account_id", "in", ids)
         .execute();
-      if (this.#openStreams.has(account_id))
-        await db
-          .insertInto("presence")
-          .values({ ...mine, account_id })
-          .execute();
+      const here = ids.filter((id) => this.#openStreams.has(id)).map((account_id) => ({ ...mine, account_id }));
+      if (here.length > 0) await db.insertInto("presence").values(here).execute();
     }
     const online = await whoIsOnline(db);
     const affected = [...changed, ...lapsed.map(({ account_id }) => account_id)];

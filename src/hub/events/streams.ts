@@ -11,6 +11,8 @@ import { EVENTS_LOGGED, eventsAfter, type LoggedEvent, newestCursor, oldestCurso
 import { Reader } from "./reader.ts";
 
 const LIVE_EVENT = "live-event";
+/** For what no signal announced: its process died just after the commit, or it ran beside a SQLite hub. */
+const LOOK_MS = 1_000;
 const READ_AT_ONCE = 500;
 const CHANGES_READERS = new Set<string>(["room.joined", "room.left", "credential.revoked"] satisfies EventType[]);
 
@@ -35,13 +37,13 @@ export class Streams {
     this.#cursor = cursor;
     const { signals } = store.database;
     const wake = (): void => void this.#catchUp().catch((err) => log.warn({ err }, "Could not read the event log"));
+    const looks = setInterval(wake, LOOK_MS);
     const pings = setInterval(() => {
-      // Also finds what a lost signal, or a command run beside the database, left unannounced.
-      wake();
       const ping = this.#placeMark("stream.ping");
       for (const reader of this.#readers) reader.send(ping);
     }, PING_MS);
     this.#stops = [
+      () => clearInterval(looks),
       () => clearInterval(pings),
       signals.on(EVENTS_LOGGED, wake),
       signals.on(RECONNECTED, wake),
@@ -100,12 +102,18 @@ export class Streams {
       this.#nextReading = undefined;
       for (let more = !this.#closed; more; ) {
         const events = await eventsAfter(this.#store.db, this.#cursor, READ_AT_ONCE);
+        if (await this.#wasOvertaken(events[0])) for (const { stream } of this.#readers) stream.end();
         for (const event of events) this.#publish(event);
         more = events.length === READ_AT_ONCE;
       }
     });
     this.#reading = this.#nextReading.catch(() => {});
     return this.#nextReading;
+  }
+
+  /** Whether another process pruned events that this one had yet to read. Its readers then resume, and are told. */
+  async #wasOvertaken(next: LoggedEvent | undefined): Promise<boolean> {
+    return next !== undefined && next.id > this.#cursor + 1 && (await oldestCursor(this.#store.db)) > this.#cursor;
   }
 
   #publish({ id, topic, excepted, type, data }: LoggedEvent): void {

@@ -1,0 +1,52 @@
+import { chmod, mkdir, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { openBlobs } from "../../storage/blobs.ts";
+import type { Session } from "../../storage/connection.ts";
+import { copyTables } from "../../storage/copy-tables.ts";
+import { inSession } from "../../storage/session.ts";
+import { now } from "../stamps.ts";
+import { placeIn, writeManifest } from "./backup-folder.ts";
+import { copyBlobs } from "./copy-blobs.ts";
+import { holdsHub, isMissingFile, noHubAt, type Place, schemas } from "./place.ts";
+
+export interface Copied {
+  rows: number;
+  files: number;
+}
+
+/** Copies a hub, running or not, as it stands at one moment. The hub itself is only read. */
+export function backUp({ databaseUrl, blobUrl }: Place, folder: string): Promise<Copied> {
+  if (isMissingFile(databaseUrl)) throw noHubAt(databaseUrl);
+  return writeBackup(folder, blobUrl, (copy) =>
+    inSession(databaseUrl, "snapshot", async (from) => {
+      if (!(await holdsHub(from))) throw noHubAt(databaseUrl);
+      return copy(from);
+    }),
+  );
+}
+
+/** `withDatabase` lends the database for as long as its copy takes. A backup that fails leaves an empty folder. */
+export async function writeBackup(
+  folder: string,
+  blobUrl: string,
+  withDatabase: (copy: (from: Session) => Promise<number>) => Promise<number>,
+): Promise<Copied> {
+  await mkdir(folder, { recursive: true });
+  const contents = async (): Promise<string[]> => (await readdir(folder)).filter((name) => name !== "lost+found");
+  if ((await contents()).length > 0) throw new Error(`${folder} is not empty. Give each backup a folder of its own.`);
+  await chmod(folder, 0o700);
+  const backup = placeIn(folder);
+  const takenAt = now();
+  try {
+    const rows = await withDatabase((from) =>
+      inSession(backup.databaseUrl, "alone", (to) => copyTables(from, to, schemas)),
+    );
+    // A blob is stored before the row that names it, so listing them second finds every one that those rows name.
+    const keys = await copyBlobs(openBlobs(blobUrl), openBlobs(backup.blobUrl));
+    await writeManifest(folder, takenAt, keys);
+    return { rows, files: keys.length };
+  } catch (error) {
+    for (const name of await contents()) await rm(join(folder, name), { recursive: true, force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Session } from "../../storage/connection.ts";
+import { type Schemas, storedSchemas } from "../../storage/copy-tables.ts";
+import { describeDatabase, locate } from "../../storage/location.ts";
+import { hasPeople } from "../accounts/directory.ts";
+import { databaseUrlFor, migrationsOf } from "../store.ts";
+import { subjects } from "../subjects.ts";
+import type { Db } from "../tables.ts";
+
+/** Where a hub keeps everything that cannot be rebuilt. Its keys are in the database. */
+export interface Place {
+  databaseUrl: string;
+  blobUrl: string;
+}
+
+export const schemas: Schemas = Object.assign(
+  { hub: migrationsOf(subjects) },
+  ...Object.values(subjects).map(({ otherSchemas }) => otherSchemas),
+);
+
+export function placeOf(options: { home: string } & Partial<Place>): Place {
+  return { databaseUrl: databaseUrlFor(options), blobUrl: options.blobUrl || join(options.home, "hub", "blobs") };
+}
+
+export function isMissingFile(databaseUrl: string): boolean {
+  const location = locate(databaseUrl);
+  return location.dialect === "sqlite" && !existsSync(location.path);
+}
+
+export function noHubAt(databaseUrl: string): Error {
+  return new Error(`There is no hub at ${describeDatabase(databaseUrl)}. Check CANON_HOME and --database-url.`);
+}
+
+export async function holdsHub(session: Session): Promise<boolean> {
+  return "hub" in (await storedSchemas(session, schemas));
+}
+
+/** A hub that was started and never signed in to has nothing to lose. */
+export async function holdsPeople(session: Session): Promise<boolean> {
+  return (await holdsHub(session)) && hasPeople(session.db as Db);
+}
