@@ -1,10 +1,13 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
 import { cleanUp } from "../../test/harness/clean-up.ts";
 import { dialects, emptyDatabase } from "../../test/harness/databases.ts";
 import { openDatabase } from "./database.ts";
 import { runStatements } from "./migrate.ts";
+import { DRIVER } from "./sqlite-driver.ts";
 
 const createNotes = (db) => runStatements(db, "create table notes (text text primary key)");
 const addAuthor = (db) => runStatements(db, "alter table notes add column author text");
@@ -81,4 +84,14 @@ describe.skipIf(!dialects.includes("postgres"))("between processes on PostgreSQL
     const database = await open(await emptyDatabase("postgres"));
     expect((await sql`select count(*) as n from notes`.execute(database.read)).rows).toEqual([{ n: 0 }]);
   });
+});
+
+test("two owners of one SQLite file wait for each other, and the second keeps the first's locks", async () => {
+  const url = await emptyDatabase("sqlite");
+  const [one, two] = [await open(url), await open(url)];
+  await Promise.all([one.write(() => setTimeout(20)), add(two, "a")]);
+  // A process that believes itself the last to leave deletes the write-ahead log.
+  const leave = `const file = new (require(process.argv[1]))(process.argv[2]); file.pragma("table_list"); file.close()`;
+  execFileSync(process.execPath, ["-e", leave, DRIVER, url], { env: {} });
+  expect(existsSync(`${url}-wal`)).toBe(true);
 });

@@ -4,7 +4,7 @@ import type BetterSqlite from "better-sqlite3";
 export type SqliteFile = BetterSqlite.Database;
 
 /** Version 13 crashes Node 20 outright, so the choice cannot be made by trying it. */
-const DRIVER = Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-v12";
+export const DRIVER: string = Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-v12";
 
 export function openSqliteFile(path: string, options: BetterSqlite.Options = {}): SqliteFile {
   try {

@@ -1,0 +1,132 @@
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { api } from "../../src/client/index.ts";
+import { pruneEvents } from "../../src/hub/events/log.ts";
+import { dialects } from "../harness/databases.ts";
+import { actor } from "../harness/hub.ts";
+import { scratchDirectory } from "../harness/scratch.ts";
+import { statusOf } from "../hub/raw.ts";
+import { everyRow, hubMachine, moveIn } from "./lived-in-hub.ts";
+
+const newFolder = () => join(scratchDirectory(), "backup");
+const refusal = (words) => ({ exitCode: 1, stderr: expect.stringMatching(words) });
+
+describe.each(dialects)("a hub on %s", (dialect) => {
+  const other = dialects.find((each) => each !== dialect) ?? dialect;
+
+  test(`is backed up while it is written to, and comes back whole on another machine, on ${other}`, async () => {
+    const [here, there, folder] = [await hubMachine(dialect), await hubMachine(other), newFolder()];
+    const server = await here.start();
+    const { owner, room, notes, card, task, whatIsThere } = await moveIn(server);
+    const [before, link] = [await whatIsThere(owner), await owner.call(api.createPairing)];
+    let result;
+    void here.hub("backup", folder).then((ended) => (result = ended));
+    while (!result) await owner.say(notes, "Meanwhile", { attachmentIds: [(await owner.upload(notes, "a", "b")).id] });
+    expect(result).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("Backed up") });
+    expect(statSync(folder).mode & 0o777).toBe(0o700);
+
+    expect(await there.hub("restore", folder)).toMatchObject({ exitCode: 0 });
+    const back = await actor((await there.start()).url, owner.token);
+    expect(await whatIsThere(back)).toEqual(before);
+    const { lastSeq } = await back.call(api.getRoom, { params: notes });
+    const query = { after: lastSeq - 1 };
+    const [{ attachments }] = (await back.call(api.listMessages, { params: notes, query })).items;
+    const params = { id: notes.id, attachmentId: attachments[0].id };
+    expect(await statusOf(back.call(api.download, { params }))).toBe(200);
+    expect((await back.say(notes, "Afterwards")).seq).toBe(lastSeq + 1);
+
+    const notices = (await back.messages(room)).filter(({ kind }) => kind === "notice");
+    expect(notices.map(({ replyTo }) => replyTo.excerpt).sort()).toEqual(["Queued", "Running"]);
+    expect((await back.call(api.getRoom, { params: room })).agents).toMatchObject([{ turn: null, queued: 0 }]);
+    expect((await back.call(api.getCard, { params: card })).state).toBe("cancelled");
+    expect((await back.call(api.getTask, { params: task })).state).toBe("failed");
+    expect(await statusOf(back.call(api.signIn, { body: { code: link.code } }))).toBe(401);
+  });
+
+  test("is restored over itself only when stopped, keeps what it replaces, and makes old cursors reload", async () => {
+    const [machine, folder] = [await hubMachine(dialect), newFolder()];
+    const server = await machine.start();
+    const owner = await server.person("owner");
+    const room = await owner.createRoom([]);
+    await owner.say(room, "In the backup");
+    await machine.hub("backup", folder);
+    await owner.say(room, "After it");
+    const [{ cursor }] = (await owner.listen()).of("stream.ready");
+    expect(await machine.hub("restore", folder)).toMatchObject(refusal("is in use"));
+    await server.close();
+
+    const { replaced } = JSON.parse((await machine.hub("restore", folder, "--json")).stdout);
+    const restored = await server.again();
+    for (const text of ["New", "Newer"]) await owner.say(room, text);
+    expect((await owner.listen(cursor)).events[0].type).toBe("stream.reload");
+    const said = async () => (await owner.messages(room)).map(({ text }) => text);
+    expect(await said()).toEqual(["In the backup", "New", "Newer"]);
+
+    const [{ cursor: later }] = (await owner.listen()).of("stream.ready");
+    await restored.close();
+    await machine.hub("restore", replaced);
+    await server.again();
+    expect(await said()).toEqual(["In the backup", "After it"]);
+    expect((await owner.listen(later)).events[0].type).toBe("stream.reload");
+  });
+});
+
+test("a backup that is damaged, unfinished or newer is refused, and so is a folder or hub that is not one", async () => {
+  const [machine, empty, folder] = [await hubMachine("sqlite"), await hubMachine("sqlite"), newFolder()];
+  expect(await machine.hub("backup", folder)).toMatchObject(refusal("no hub at"));
+  const owner = await (await machine.start()).person("owner");
+  const file = await owner.upload(await owner.createRoom([]), "a", "b");
+  await machine.hub("backup", folder);
+  expect(await machine.hub("backup", folder)).toMatchObject(refusal("is not empty"));
+  expect(readdirSync(folder).sort()).toEqual(["backup.json", "blobs", "hub.db"]);
+
+  writeFileSync(empty.databaseUrl, "Not a database, though long enough to have a header.".repeat(9));
+  expect(await empty.hub("restore", folder)).toMatchObject(refusal("test.db is damaged. Move it"));
+  rmSync(empty.databaseUrl);
+  appendFileSync(join(folder, "blobs/attachments", file.id), "!");
+  expect(await empty.hub("restore", folder)).toMatchObject(refusal(`${file.id} has changed`));
+  const manifest = join(folder, "backup.json");
+  writeFileSync(manifest, readFileSync(manifest, "utf8").replace('"version": 1', '"version": 2'));
+  expect(await empty.hub("restore", folder)).toMatchObject(refusal("update Canon"));
+  rmSync(manifest);
+  expect(await empty.hub("restore", folder)).toMatchObject(refusal("did not finish"));
+  expect(existsSync(empty.databaseUrl)).toBe(false);
+});
+
+describe.skipIf(!dialects.includes("postgres"))("canon hub migrate", () => {
+  test("moves every row and file to PostgreSQL, where a stream carries on from its cursor", async () => {
+    const [from, to, blobUrl] = [await hubMachine("sqlite"), await hubMachine("postgres"), scratchDirectory()];
+    const server = await from.start();
+    const { owner, notes, whatIsThere } = await moveIn(server);
+    const before = await whatIsThere(owner);
+    const stream = await owner.listen();
+    const migrate = () => from.hub("migrate", "--to", to.databaseUrl, "--to-blob-url", blobUrl);
+    expect(await migrate()).toMatchObject(refusal("is in use"));
+    await server.close();
+    await (await to.start()).close();
+
+    expect(await migrate()).toMatchObject({ exitCode: 0 });
+    expect(await everyRow(to.databaseUrl)).toEqual(await everyRow(from.databaseUrl));
+    expect(await migrate()).toMatchObject(refusal("already holds a hub with people"));
+    await to.start({ blobUrl, port: Number(new URL(server.url).port) });
+    expect(await whatIsThere(owner)).toEqual(before);
+    await owner.say(notes, "On PostgreSQL");
+    await stream.next("message.created");
+    expect(stream.of("stream.reload")).toEqual([]);
+  });
+
+  test("a log that was pruned to nothing carries on from where it was", async () => {
+    const [from, to] = [await hubMachine("sqlite"), await hubMachine("postgres")];
+    const server = await from.start();
+    const owner = await server.person("owner");
+    const room = await owner.createRoom([]);
+    const [{ cursor }] = (await owner.listen()).of("stream.ready");
+    await server.hub.write(({ db }) => pruneEvents(db, "9999"));
+    await server.close();
+    await from.hub("migrate", "--to", to.databaseUrl);
+    const moved = await actor((await to.start()).url, owner.token);
+    await moved.say(room, "Next");
+    expect((await moved.listen(cursor)).events[0].type).toBe("message.created");
+  });
+});

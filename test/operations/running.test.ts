@@ -1,0 +1,130 @@
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
+import { sql } from "kysely";
+import { describe, expect, test } from "vitest";
+import { api } from "../../src/client/index.ts";
+import { pruneEvents } from "../../src/hub/events/log.ts";
+import { dropWhatHasExpired } from "../../src/hub/operations/retention.ts";
+import { hashSecret } from "../../src/local/secrets.ts";
+import { dialects } from "../harness/databases.ts";
+import { actor, registerAgent, testHub } from "../harness/hub.ts";
+import { canonScript, createMachine, watch } from "../harness/machine.ts";
+import { scratchDirectory } from "../harness/scratch.ts";
+import { as, begin, send } from "../hub/raw.ts";
+import { hubMachine } from "./lived-in-hub.ts";
+
+const LONG_AGO = "2000-01-01T00:00:00.000Z";
+const METRICS_TOKEN = "a-token-for-the-scraper";
+
+describe.each(dialects)("on %s", (dialect) => {
+  test("metrics go to an admin or the metrics token, which opens nothing else", async () => {
+    const server = await testHub(dialect, { metricsToken: METRICS_TOKEN });
+    const [admin, guest] = [await server.person("admin"), await server.person("guest")];
+    const agent = await registerAgent(admin);
+    const room = await admin.createRoom([agent]);
+    await admin.say(room, "Hello");
+    await admin.listen();
+    await send(server.url, "GET", "/api/made-up-path");
+    const scrape = (who, path = "/metrics") => send(server.url, "GET", path, { headers: who && as(who) });
+    const askers = [undefined, { token: "wrong" }, guest, agent, admin];
+    expect(await Promise.all(askers.map(async (who) => (await scrape(who)).status))).toEqual([401, 401, 403, 403, 200]);
+    expect((await scrape({ token: METRICS_TOKEN }, "me")).status).toBe(401);
+
+    const { text } = await scrape({ token: METRICS_TOKEN });
+    expect(text.split("\n")).toEqual(
+      expect.arrayContaining([
+        'canon_requests_total{route="POST /api/v1/rooms/:id/messages",status="201"} 1',
+        'canon_requests_total{route="GET /metrics",status="403"} 2',
+        "canon_streams_open 1",
+        "canon_turns_queued 1",
+      ]),
+    );
+    expect(text).not.toMatch(/made-up|room_|NaN/);
+  });
+
+  test("on SIGTERM a request under way is finished, streams end, and the hub exits with 0", async () => {
+    const machine = await hubMachine(dialect);
+    const running = await machine.serve(["hub", "--port", "0"]);
+    const { url } = running.ready;
+    const owner = await actor(url, (await machine.hub("token", "owner")).stdout);
+    const room = await owner.createRoom([]);
+    const stream = await fetch(`${url}/api/v1/events`, { headers: as(owner) });
+    const slow = begin(url, "POST", `rooms/${room.id}/messages`, { ...as(owner), Expect: "100-continue" });
+    await once(slow.sending, "continue");
+    const stopping = running.stop();
+    await stream.text();
+    expect((await slow.finish({ clientId: "last", text: "Just in time" })).status).toBe(201);
+    expect(await stopping).toMatchObject({ exitCode: 0 });
+
+    const again = await machine.start();
+    expect(await (await actor(again.url, owner.token)).messages(room)).toMatchObject([{ text: "Just in time" }]);
+    expect(await again.hub.db.selectFrom("presence").selectAll().execute()).toEqual([]);
+  });
+
+  test("old codes, audit entries and strangers' requests go, and the event log keeps only its newest", async () => {
+    const server = await testHub(dialect);
+    const { hub } = server;
+    const owner = await server.person("owner");
+    await registerAgent(owner);
+    await owner.call(api.createPairing);
+    const body = { kind: "login", machine: "a stranger's", tokenHash: hashSecret("theirs") };
+    const { id } = await owner.call(api.requestAccess, { body });
+    await hub.write(async ({ db }) => {
+      await db.updateTable("cards").set({ expires_at: LONG_AGO }).execute();
+      await db.updateTable("cards").set({ state: "expired" }).where("id", "=", id).execute();
+      for (const [table, column] of Object.entries({ one_time_codes: "expires_at", audit: "at" })) {
+        await db.updateTable(table).set(column, LONG_AGO).execute();
+      }
+    });
+    await server.signInLink("owner");
+    await hub.write(({ db }) => dropWhatHasExpired(db).then(() => pruneEvents(db, LONG_AGO, 2)));
+    const count = async (table) => (await hub.db.selectFrom(table).selectAll().execute()).length;
+    const tables = ["cards", "access_requests", "one_time_codes", "audit", "events"];
+    expect(await Promise.all(tables.map(count))).toEqual([1, 1, 1, 1, 2]);
+  });
+});
+
+const OWN_MOUNTS = ["--user", "--map-root-user", "--mount"];
+const canMount = spawnSync("unshare", [...OWN_MOUNTS, "mount", "-t", "tmpfs", "none", scratchDirectory()]).status === 0;
+if (!canMount) process.stderr.write("Skipping the test of a full disk, which needs Linux user namespaces.\n");
+
+test.skipIf(!canMount)("a full disk refuses messages and files, loses nothing, and needs no restart", async () => {
+  const [machine, disk] = [createMachine(), scratchDirectory()];
+  const script = `mount -t tmpfs -o size=8m none "$CANON_HOME" && "$@" token owner > token && exec "$@" --port 0 --json`;
+  const command = [...OWN_MOUNTS, "sh", "-c", script, "sh", process.execPath, canonScript, "hub"];
+  const hub = watch(machine.spawn("unshare", command, { env: { CANON_HOME: disk }, stdin: "ignore" }));
+  const { url } = JSON.parse(await hub.firstLine());
+  const owner = await actor(url, (await machine.spawn("cat", ["token"])).stdout);
+  const room = await owner.createRoom([]);
+  const stream = await owner.listen();
+  const acknowledged = [await owner.say(room, "Before")];
+  const ballast = `/proc/${hub.pid}/root${disk}/ballast`;
+  expect(() => writeFileSync(ballast, Buffer.alloc(8 * 1024 * 1024))).toThrow("ENOSPC");
+
+  const full = { status: 507, code: "disk_full" };
+  const attempts = await Promise.allSettled([10, 99_000, 10, 99_000].map((size) => owner.say(room, "x".repeat(size))));
+  acknowledged.push(...attempts.flatMap(({ value }) => value ?? []));
+  expect([attempts[1].reason, attempts[3].reason]).toMatchObject([full, full]);
+  await expect(owner.upload(room, "file", "x".repeat(99_000))).rejects.toMatchObject(full);
+  expect(await owner.messages(room)).toEqual(acknowledged);
+
+  rmSync(ballast);
+  acknowledged.push(await owner.say(room, "After"));
+  expect(await owner.messages(room)).toEqual(acknowledged);
+  await expect.poll(() => stream.of("message.created")).toEqual(acknowledged);
+});
+
+test.skipIf(!dialects.includes("postgres"))(
+  "a commit that PostgreSQL refuses for space is not acknowledged",
+  async () => {
+    const server = await testHub("postgres");
+    const owner = await server.person("owner");
+    const room = await owner.createRoom([]);
+    await sql`create function refuse() returns trigger language plpgsql as 'begin raise disk_full; end';
+    create constraint trigger at_commit after insert on messages initially deferred
+    for each row execute function refuse()`.execute(server.hub.db);
+    await expect(owner.say(room, "Lost")).rejects.toMatchObject({ status: 507 });
+    expect(await owner.messages(room)).toEqual([]);
+  },
+);
