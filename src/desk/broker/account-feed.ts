@@ -95,7 +95,8 @@ export class AccountFeed {
   #awaitPnl(): Promise<void> {
     return this.#link.request<void>({
       what: "the first P&L",
-      timeoutMs: this.#link.pace.settleMs,
+      // Each position has a request of its own, and they leave at the paced rate.
+      timeoutMs: this.#link.pace.settleMs + (1000 * this.holdings.size) / this.#link.pace.messagesPerSecond,
       send: ({ on, resolve }) => {
         const check = (): unknown => this.pnl && this.positionPnl.size >= this.holdings.size && resolve();
         on("pnl", check);
