@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { newSecret } from "../../src/local/secrets.ts";
-import { connectMirror, generateKeypair } from "../../src/seal/index.ts";
+import { connectMirror, generateKeypair, loadIdentity } from "../../src/seal/index.ts";
 import { readJsonValue } from "../../src/seal/transfer/json-values.ts";
 import { testHub } from "../harness/hub.ts";
 import { canonScript, checkout, createMachine, watch } from "../harness/machine.ts";
@@ -69,6 +69,21 @@ test("a file reads the same as lines, as an array or indented", async () => {
   }
   writeFileSync(path, `\uFEFF${lines[0]}`, "utf16le");
   await expect(readJsonValue(path)).rejects.toThrow(/UTF-8/);
+});
+
+test("a process killed while it rotates leaves every key that it had reported, each with its rotation", async () => {
+  const machine = createMachine();
+  const program = `
+    import { SealSession } from "canon";
+    const seal = await SealSession.open({ home: process.env.CANON_HOME });
+    for (;;) console.log((await seal.rotate("scheduled")).current.did);`;
+  const rotating = watch(machine.spawn(process.execPath, ["--input-type=module", "-e", program], { cwd: checkout }));
+  for (let seen = 0; seen < 5; seen++) await rotating.firstLine();
+  const reported = (await rotating.stop("SIGKILL")).stdout.split("\n");
+  const { current, retired, rotations } = await loadIdentity(join(machine.canonHome, "seal/key.json"));
+  const successors = [...retired.slice(1), current].map(({ did }) => did);
+  expect(successors.slice(0, reported.length)).toEqual(reported);
+  expect(rotations.map(({ payload }) => payload.newDid)).toEqual(successors);
 });
 
 test("a machine that is signed in uses its hub", async () => {

@@ -18,6 +18,8 @@ describe.each(dialects)("the hub's mirror on %s", (dialect) => {
         expect((await fetch(`${hub.url}/seal/${path}`, { method })).status).toBe(401);
     }
     const [owner, visitor] = [await as(admin), await as(guest)];
+    const { hash: target } = await visitor.call("remember", { content: "Vouched for" });
+    await owner.call("respond", { target, success: true });
     const received = [];
     const url = await testServer((request) => ({ status: received.push(request.url) && 200 }));
     await expect(registerWebhook(visitor.session.mirror, { url }, generateKeypair())).rejects.toMatchObject({

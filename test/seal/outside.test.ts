@@ -1,4 +1,6 @@
 import { createHmac } from "node:crypto";
+import { once } from "node:events";
+import { get } from "node:http";
 import { describe, expect, test } from "vitest";
 import { deleteWebhook, generateKeypair, registerWebhook, resolveDid } from "../../src/seal/index.ts";
 import { dialects } from "../harness/databases.ts";
@@ -73,4 +75,17 @@ describe.each(dialects)("on %s", (dialect) => {
     }
     await expect(resolveDid(`did:web:localhost%3A${port}`)).rejects.toThrow(/private address/);
   });
+});
+
+test("a web page cannot reach a mirror on loopback, by its own name either", async () => {
+  const { url } = await testMirror("sqlite", { publicUrl: "https://seal.example" });
+  const status = async (headers) =>
+    (await once(get(`${url}/index`, { headers, agent: false }), "response"))[0].resume().statusCode;
+  const asked = [
+    { Origin: "https://page.example" },
+    { Host: "page.example" },
+    { Host: "seal.example" },
+    { Host: "[::1]:7421" },
+  ];
+  expect(await Promise.all(asked.map(status))).toEqual([403, 403, 200, 200]);
 });

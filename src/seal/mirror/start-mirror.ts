@@ -3,9 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Hono } from "hono";
 import { clientAddressFinder } from "../../http/client-address.ts";
+import { answerError } from "../../http/http-error.ts";
 import { listen } from "../../http/listen.ts";
 import { mirrorApp } from "./app.ts";
 import { type BackgroundOptions, startBackground } from "./background.ts";
+import { browserGuard } from "./browser-guard.ts";
 import { latestRevision } from "./changes.ts";
 import { Mirror, type MirrorOptions } from "./mirror.ts";
 import type { MirrorEnv } from "./requests.ts";
@@ -47,6 +49,8 @@ export async function startMirror(options: StartMirrorOptions): Promise<RunningM
     undo.push(() => mirror.close());
     await mirror.reconcile();
     const app = new Hono<MirrorEnv>()
+      .onError((error, c) => answerError(error, c, (err) => mirror.log.error({ err }, "The health check failed")))
+      .use(browserGuard(address, publicUrl))
       .get("/healthz", async (c) => c.json({ ok: (await latestRevision(mirror.database.read)) >= 0 }))
       .route("/", mirrorApp(mirror, { identify: (c) => ({ id: addressOf(c.env.incoming) }), peers, publicUrl }));
     const server = await listen(app.fetch, { port, address, what: "mirror" });

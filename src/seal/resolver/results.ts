@@ -72,7 +72,7 @@ export interface SearchOptions {
 export const MAX_QUERY_LENGTH = 1000;
 export const MAX_RESULTS = 50;
 
-/** Keys that count as one identity. Weight flows from those that are `trusted`. */
+/** Keys that count as one identity. Weight flows from those that are `trusted`, and never to those that are not. */
 export interface KeyGroup {
   keys: string[];
   trusted: boolean;

@@ -25,10 +25,13 @@ export class Trust {
   constructor(evidence: Evidence, groups: KeyGroup[]) {
     this.identities = new Identities(evidence.rotations(), groups);
     const roots = groups.flatMap(({ keys, trusted }) => (trusted ? keys : []));
+    const barred = new Set(
+      groups.flatMap(({ keys, trusted }) => (trusted ? [] : keys.map((key) => this.identities.of(key)))),
+    );
     let ring = new Map(roots.map((key) => [this.identities.of(key), 1]));
     while (ring.size > 0) {
       for (const [identity, weight] of ring) this.#weights.set(identity, weight);
-      ring = this.#spread(ring, evidence);
+      ring = new Map([...this.#spread(ring, evidence)].filter(([identity]) => !barred.has(identity)));
     }
   }
 

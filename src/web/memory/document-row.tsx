@@ -53,20 +53,21 @@ interface ListProps {
   of: IndexQuery;
   empty: ReactNode;
   relation?(document: Envelope): string;
+  omit?(document: Envelope): boolean;
 }
 
 /** Newest first, a page at a time. */
-export function DocumentList({ of, empty, relation }: ListProps): ReactNode {
+export function DocumentList({ of, empty, relation, omit }: ListProps): ReactNode {
   const list = useInfiniteQuery({
     ...MEMORY_QUERY,
     queryKey: ["memory", "list", of],
     queryFn: ({ pageParam: after }) => mirror.index({ ...of, order: "newest", limit: 25, after }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
+    select: ({ pages }) => pages.flatMap(({ items }) => items).filter(({ envelope }) => !omit?.(envelope)),
   });
   return (
-    <Loaded query={list} empty={empty}>
+    <Loaded query={list} empty={list.hasNextPage ? undefined : empty}>
       {(items) => (
         <>
           <Rows>

@@ -31,7 +31,9 @@ export function Payload({ document }: { document: Envelope }): ReactNode {
         <dl className="flex flex-col gap-3">
           {fields.map(([name, value]) => (
             <div key={name} className="min-w-0">
-              <dt className="wrap-anywhere mb-0.5 font-semibold text-muted text-sm">{inWords(name)}</dt>
+              <dt className="wrap-anywhere mb-0.5 font-semibold text-muted text-sm">
+                {name === "verified" ? "Checked by its author" : inWords(name)}
+              </dt>
               <dd>
                 <Value name={name} value={value} />
               </dd>

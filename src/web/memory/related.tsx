@@ -52,13 +52,16 @@ export function Thread({ hash }: { hash: string }): ReactNode {
 }
 
 export function References({ hash }: { hash: string }): ReactNode {
-  function relation(document: Envelope): string {
-    const relations = referencesOf(document).flatMap((each) => (each.target === hash ? each.relation : []));
-    return inWords(`${relations.find((name) => name !== "replies-to") ?? "replies-to"} this`);
-  }
+  const relation = (document: Envelope): string =>
+    inWords(`${referencesOf(document).find(({ target }) => target === hash)?.relation} this`);
   return (
     <Section title="Referred to by">
-      <DocumentList of={{ references: hash }} relation={relation} empty={<None>Nothing refers to it yet.</None>} />
+      <DocumentList
+        of={{ references: hash }}
+        relation={relation}
+        omit={({ replyTo }) => replyTo === hash}
+        empty={<None>Nothing outside the thread.</None>}
+      />
     </Section>
   );
 }

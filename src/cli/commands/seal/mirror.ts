@@ -10,7 +10,7 @@ import type { StartMirrorOptions } from "../../../seal/mirror/start-mirror.ts";
 import { keyFileFor } from "../../../seal/session/settings.ts";
 import { storeAt } from "../../../seal/store/blob-store.ts";
 import { parseWith } from "../../parse-with.ts";
-import { repeatable, type ServerFlags, wholeNumber, withServerOptions } from "../../server-options.ts";
+import { databaseOption, repeatable, type ServerFlags, wholeNumber, withServerOptions } from "../../server-options.ts";
 import { untilStopped } from "../../until-stopped.ts";
 
 const MIRROR_PORT = 7421;
@@ -37,12 +37,13 @@ export function defineMirror(command: Command): void {
   command
     .command("withhold")
     .description("Stop serving a document from this mirror, whether or not it is running")
-    .usage("[options] <hash>   (give --database-url and --blob-url before `withhold`)")
+    .addOption(databaseOption())
+    .option("--blob-url <url>", "the mirror's folder or bucket, if it has one")
     .argument("<hash>", "the document's hash", parseWith(hashField("")))
     .option("--undo", "serve it again")
-    .action(async (hash: string, { undo }: { undo?: boolean }) => {
+    .action(async (hash: string, { undo, ...given }: Partial<Flags> & { undo?: boolean }) => {
       const { withholdBesideMirror } = await import("../../../seal/mirror/start-mirror.ts");
-      await withholdBesideMirror(await placeOf(command.opts<Flags>()), hash, !undo);
+      await withholdBesideMirror(await placeOf({ ...command.opts<Flags>(), ...given }), hash, !undo);
       console.log(undo ? `Serving ${hash} again.` : `Withholding ${hash}.`);
     });
 }

@@ -49,7 +49,9 @@ export function defineTransfer(parent: Command, session: () => Promise<SealSessi
     .argument("<file>", FILE)
     .option("--json", "print the result as JSON")
     .action(async (file: string, { json }: { json?: boolean }) => {
-      const result = await importDocuments((await session()).mirror, file);
+      const seal = await session();
+      await seal.destination.bind?.((await seal.identity()).current);
+      const result = await importDocuments(seal.mirror, file);
       const { imported, alreadyHeld, deleted, faults } = result;
       const summary = `Imported ${counted(imported)}: ${alreadyHeld} already held, ${deleted} deleted, ${faults.length} refused.`;
       report(json ? JSON.stringify(result) : summary, faults);
