@@ -141,6 +141,7 @@ export const workerApi = {
     summary: `Put a question to whoever queued the task, or an approval to the worker's owner. A repeated clientId returns the card as it now stands. ${LEASED}`,
     body: z.object({
       clientId: id,
+      summary: line(100),
       details: agentCardDetails,
       expiresInSeconds: z.number().int().min(1).max(86_400),
     }),

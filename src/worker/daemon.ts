@@ -6,16 +6,19 @@ import { HubError } from "../client/hub-error.ts";
 import { untilAnswered } from "../client/retry.ts";
 import { type Subscription, subscribe } from "../client/subscribe.ts";
 import type { HubEvent } from "../protocol/events.ts";
+import { spendingApi } from "../protocol/spending.ts";
 import { WORKER_PRESENCE_MS } from "../protocol/work-values.ts";
 import { workerApi } from "../protocol/work-worker.ts";
 import { TaskFailure } from "./failure.ts";
 import { watchPullRequests } from "./github/watch.ts";
 import { recoverOrphans } from "./task/records.ts";
 import { type RunningTask, startTask } from "./task/run-task.ts";
+import { reportCharges } from "./task/spending.ts";
 import type { Served, Workplace } from "./workplace.ts";
 
 /** How long a stopping worker waits for the hub to take its last words. */
 const LAST_WORDS_MS = 8_000;
+const MACHINE = hostname() || "worker";
 
 /** Stays online, and claims tasks while it has room for them. */
 export class Daemon {
@@ -31,6 +34,7 @@ export class Daemon {
   #presence: Heartbeat | undefined;
   #stream: Subscription | undefined;
   #mayBeWork = true;
+  #paused: string | null = null;
   #closing: Promise<void> | undefined;
 
   constructor(workplace: Workplace, repos: Map<string, Served>, concurrency: number) {
@@ -44,9 +48,14 @@ export class Daemon {
     const workplace = this.#workplace;
     const refuse = (error: Error): void => void this.#news.emit("refused", error);
     await recoverOrphans(workplace, AbortSignal.timeout(LAST_WORDS_MS));
+    await workplace.hub.call(spendingApi.showDailyLimits, { body: { name: MACHINE, ...workplace.ledger.limits } });
     await this.#announce(true);
     // Each beat also looks for work, which finds tasks that were held for another worker until it went offline.
-    const beat = (): Promise<void> => this.#announce(true).then(() => this.#wake());
+    const beat = async (): Promise<void> => {
+      await this.#announce(true);
+      this.#wake();
+      await reportCharges(workplace, this.#givingUp.signal).catch(() => {});
+    };
     this.#presence = startHeartbeat({ everyMs: WORKER_PRESENCE_MS, beat, onLost: refuse });
     this.#stream = subscribe(workplace.hub, { onEvent: (event) => this.#hear(event), onRefused: refuse });
     const { signal } = this.#stopping;
@@ -98,7 +107,8 @@ export class Daemon {
   }
 
   async #claim(): Promise<void> {
-    const { hub, workerId, log } = this.#workplace;
+    const { hub, workerId, log, ledger } = this.#workplace;
+    if ((await ledger.allowance()).reached) return;
     const leaseId = newClientId();
     const giveUp = this.#givingUp.signal;
     const input = { params: { id: workerId }, body: { leaseId, repoIds: [...this.#repos.keys()] }, signal: giveUp };
@@ -116,13 +126,17 @@ export class Daemon {
       .catch((err: unknown) => log.error({ err }, `Could not run ${id}`))
       .then(() => {
         this.#running.delete(id);
+        this.#presence?.now();
         this.#wake();
       });
   }
 
   async #announce(online: boolean): Promise<void> {
-    const { hub, workerId, sandboxed, queuers } = this.#workplace;
-    const body = { machine: hostname() || "worker", repoIds: [...this.#repos.keys()], online, sandboxed, queuers };
+    const { hub, workerId, sandboxed, queuers, ledger, log } = this.#workplace;
+    const { reached: paused = null } = await ledger.allowance();
+    if (paused && paused !== this.#paused) log.warn(`Taking no more work. ${paused}`);
+    this.#paused = paused;
+    const body = { machine: MACHINE, repoIds: [...this.#repos.keys()], online, sandboxed, queuers, paused };
     await hub.call(workerApi.announceWorker, { params: { id: workerId }, body, signal: this.#givingUp.signal });
   }
 }

@@ -1,13 +1,16 @@
 import { z } from "zod";
+import { HubClient } from "../client/hub-client.ts";
 import { canonHome } from "../local/home.ts";
 import type { Log } from "../local/log.ts";
+import { personCredential } from "../local/person-credential.ts";
+import { type DailyLimits, SpendingLedger } from "../local/spending.ts";
 import { UsageError } from "../local/usage-error.ts";
 import { accountsApi } from "../protocol/accounts.ts";
 import { workApi } from "../protocol/work.ts";
 import type { Queuers } from "../protocol/work-values.ts";
+import { lazySession } from "../seal/session/session.ts";
 import { sandboxProblem } from "./containment/commands.ts";
 import { Daemon } from "./daemon.ts";
-import { personsHub } from "./person.ts";
 import { readyClone, readyRuntime, stableWorkerId } from "./preflight.ts";
 import type { Served, Workplace } from "./workplace.ts";
 
@@ -24,6 +27,7 @@ export interface WorkerOptions {
   /** False does without one. */
   sandbox?: boolean;
   watchSeconds?: number;
+  limits?: DailyLimits;
 }
 
 export interface Worker {
@@ -39,7 +43,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { env, log } = options;
   const timeLimitMs = timeLimitMinutes(env) * 60_000;
   const home = canonHome(env);
-  const hub = await personsHub(env);
+  const credential = await personCredential(env);
+  const hub = new HubClient(credential);
   const owner = await hub.call(accountsApi.me);
   const repos = new Map<string, Served>();
   for (const directory of options.directories) {
@@ -55,7 +60,22 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const sandboxed = whyNoSandbox === undefined;
   const queuers = options.queuers ?? (sandboxed ? "everyone" : []);
   const workerId = await stableWorkerId(home);
-  const workplace: Workplace = { workerId, owner, hub, home, env, log, runtime, sandboxed, queuers, timeLimitMs };
+  const ledger = new SpendingLedger(home, "worker", options.limits ?? { totalUsd: null, perPersonUsd: null });
+  const seal = lazySession(() => ({ home, hub: credential }));
+  const workplace: Workplace = {
+    workerId,
+    owner,
+    hub,
+    home,
+    env,
+    log,
+    runtime,
+    sandboxed,
+    queuers,
+    timeLimitMs,
+    ledger,
+    seal,
+  };
 
   if (sandboxed) log.info("The model's commands, setup and checks run in a sandbox");
   else
@@ -71,7 +91,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     workerId,
     repos: [...repos.values()].map(({ repoId, config }) => ({ id: repoId, name: config.repo })),
     refused: daemon.refused,
-    close: () => daemon.close(),
+    close: () => daemon.close().finally(seal.close),
   };
 }
 

@@ -1,8 +1,10 @@
 import type { HubClient } from "../client/hub-client.ts";
 import type { Log } from "../local/log.ts";
+import type { SpendingLedger } from "../local/spending.ts";
 import type { Author } from "../protocol/accounts.ts";
 import type { Queuers } from "../protocol/work-values.ts";
 import type { Launcher } from "../runtime/types.ts";
+import type { SealSession } from "../seal/session/session.ts";
 import type { RepoConfig } from "./config.ts";
 import type { Clone } from "./git/clone.ts";
 import type { GitHub } from "./github/github.ts";
@@ -21,6 +23,9 @@ export interface Workplace {
   sandboxed: boolean;
   queuers: Queuers;
   timeLimitMs: number;
+  ledger: SpendingLedger;
+  /** The team's memory, on the same hub. It is opened at its first use. */
+  seal: { get(): Promise<SealSession> };
 }
 
 /** One repository that it serves. */

@@ -5,6 +5,7 @@ import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts"
 import { findRuntime, type Runtime } from "../../runtime/find-runtime.ts";
 import { type AgentAccount, AgentLink } from "../link.ts";
 import { artifactVerbs } from "../verbs/artifacts/artifact-verbs.ts";
+import { proposeChange } from "../verbs/changes.ts";
 import { otherRoomVerbs } from "../verbs/other-rooms.ts";
 import { thisRoomVerbs } from "../verbs/this-room.ts";
 import type { HostContext } from "./context.ts";
@@ -50,7 +51,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
     if (orphans > 0) log.warn(`Ended ${orphans} of the last host's processes, which had outlived it.`);
     const env = { ...options.env, ...processTag(tag) };
     const runtime = await findRuntime({ cwd, env, log, trust: options.trustRepository ? "repository" : "owner" });
-    const verbs = [...thisRoomVerbs, ...otherRoomVerbs, ...(options.sharedWork ? artifactVerbs : [])];
+    const verbs = [...thisRoomVerbs, ...otherRoomVerbs, proposeChange, ...(options.sharedWork ? artifactVerbs : [])];
     const host: HostContext = {
       options,
       link,

@@ -10,9 +10,10 @@ import { importIssues } from "../../worker/import-issues.ts";
 import { initWorker } from "../../worker/init.ts";
 import { startWorker, WORKER_DEFAULTS } from "../../worker/start-worker.ts";
 import { parseWith } from "../parse-with.ts";
+import { dailyLimits, type SpendingFlags, withSpendingOptions } from "../spending-options.ts";
 import { untilStopped } from "../until-stopped.ts";
 
-interface WorkerFlags {
+interface WorkerFlags extends SpendingFlags {
   cwd?: string[];
   concurrency: number;
   allow?: Queuers;
@@ -32,7 +33,7 @@ const allowed = z
 
 export function define(command: Command): void {
   const { concurrency, watchSeconds } = WORKER_DEFAULTS;
-  command
+  withSpendingOptions(command)
     .enablePositionalOptions()
     .option("--cwd <directory...>", "a clone of each repository to serve (default: this one)")
     .option("--concurrency <n>", "tasks at a time", parseWith(z.coerce.number().int().min(1).max(64)), concurrency)
@@ -79,6 +80,7 @@ async function serve({ cwd = ["."], allow, json, ...flags }: WorkerFlags): Promi
     ...flags,
     directories,
     queuers: allow,
+    limits: dailyLimits(flags),
     env: process.env,
     log: createLog("worker"),
   });

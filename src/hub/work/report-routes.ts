@@ -56,7 +56,7 @@ export const reportRoutes: Route[] = [
 
   route(workerApi.askFromTask, (call) =>
     underTaskLease(call, async (write, task) => {
-      const { clientId, details, expiresInSeconds } = call.body;
+      const { clientId, summary, details, expiresInSeconds } = call.body;
       const key = { task_id: task.id, client_id: clientId };
       const first = await write.db
         .selectFrom("task_cards")
@@ -64,10 +64,10 @@ export const reportRoutes: Route[] = [
         .where((where) => where.and(key))
         .executeTakeFirst();
       if (first) return repeated(call.http, (await cardById(write.db, first.card_id)) as Card);
-      const isQuestion = details.kind === "question";
+      const { queuedBy } = await asTask(write.db, task);
       const card = await openCard(write, {
-        answererId: isQuestion ? task.queued_by : call.caller.id,
-        summary: `${isQuestion ? "A question" : `A command for @${(await asTask(write.db, task)).queuedBy.handle},`} from the task “${task.title}”`,
+        answererId: details.kind === "question" ? task.queued_by : call.caller.id,
+        summary: `${summary}, for @${queuedBy.handle}'s task “${task.title}”`,
         details,
         lifetimeMs: expiresInSeconds * 1000,
       });

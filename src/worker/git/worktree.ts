@@ -8,7 +8,13 @@ import { checkResult } from "../../protocol/work-values.ts";
 import type { Clone } from "./clone.ts";
 import type { Git } from "./git.ts";
 
-const checked = z.object({ goal: z.string(), commit: z.string(), summary: z.string(), checks: z.array(checkResult) });
+const checked = z.object({
+  goal: z.string(),
+  commit: z.string(),
+  summary: z.string(),
+  checks: z.array(checkResult),
+  at: z.string(),
+});
 /** A commit that has been through the checks, so that a later attempt only has to deliver it. */
 export type Checked = z.infer<typeof checked>;
 

@@ -17,15 +17,17 @@ export async function askAPerson(run: Run, call: ToolCall, directory: string): P
   if (!run.config.ask)
     return { allow: false, reason: "This needs a person's approval, and nobody can be asked. Find another way." };
   if (call.name === "AskUserQuestion") {
-    const { answer } = await untilClosed(run, { kind: "question", ...questions.parse(call.input) });
+    const { answer } = await untilClosed(run, "A question", { kind: "question", ...questions.parse(call.input) });
     if (answer?.answers && answer.decision !== "deny")
       return { allow: true, input: { ...call.input, answers: answer.answers } };
     return { allow: false, reason: "The question was not answered. Decide, and say what you assumed." };
   }
   if (call.name !== "Bash") return { allow: false, reason: "A worker does not allow this." };
-  const { state, answer, answerer } = await untilClosed(run, {
+  const confined = run.workplace.sandboxed && !call.input.dangerouslyDisableSandbox;
+  const summary = confined ? "Run a command" : "Run a command outside any sandbox";
+  const { state, answer, answerer } = await untilClosed(run, summary, {
     kind: "approval",
-    tool: run.workplace.sandboxed && !call.input.dangerouslyDisableSandbox ? "Bash" : "Bash, outside any sandbox",
+    tool: call.name,
     directory,
     preview: { kind: "command", ...command.parse(call.input) },
     sessionRules: [],
@@ -36,8 +38,8 @@ export async function askAPerson(run: Run, call: ToolCall, directory: string): P
   return { allow: false, reason: answer?.feedback || "The worker's owner did not allow this command." };
 }
 
-function untilClosed({ report, timeLimit, signal }: Run, details: AgentCardDetails): Promise<Card> {
-  const body = { clientId: newClientId(), details, expiresInSeconds: WAIT_SECONDS };
+function untilClosed({ report, timeLimit, signal }: Run, summary: string, details: AgentCardDetails): Promise<Card> {
+  const body = { clientId: newClientId(), summary, details, expiresInSeconds: WAIT_SECONDS };
   const look = (): Promise<Card> => report.tell((hub, params) => hub.call(workerApi.askFromTask, { params, body }));
   return timeLimit.notCounting(async () => {
     let card = await look();

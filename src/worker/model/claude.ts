@@ -8,6 +8,7 @@ import { failAs, TaskFailure } from "../failure.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { lineageNotes, noteForLineage } from "../task/lineage.ts";
 import { confinement, type Run } from "../task/run.ts";
+import { charge, requireAllowance } from "../task/spending.ts";
 import { labelFor } from "./labels.ts";
 import { CARRY_ON } from "./prompts.ts";
 import { sessionOptions } from "./session-options.ts";
@@ -39,7 +40,6 @@ export class Claude {
   readonly #worktree: string;
   readonly #result: z.ZodType | undefined;
   #session: Session | undefined;
-  #sessionCostUsd = 0;
   #noted: Promise<void> | undefined;
 
   constructor(run: Run, worktree: Worktree, result?: z.ZodType) {
@@ -55,9 +55,11 @@ export class Claude {
       const outcome = await this.#turn(attempt === 1 ? prompt : `${CARRY_ON}\n\n${prompt}`);
       signal.throwIfAborted();
       if (outcome.kind === "answered") return outcome;
+      // The runtime ends a turn that has used up the allowance, and calls that an error.
+      await requireAllowance(this.#run);
       const cause = outcome.kind === "failed" ? outcome.cause : "crashed";
       const wait = isPassingFailure(cause) ? RETRY_WAITS_MS[attempt - 1] : undefined;
-      if (cause === "prompt-too-long") await noteForLineage(this.#run, { sessionId: undefined });
+      if (cause === "prompt-too-long") await noteForLineage(this.#run, () => ({ sessionId: undefined }));
       if (wait === undefined) throw new TaskFailure(FAILURES[cause], { cause: outcome });
       report.step("failed", `${FAILURES[cause]} Attempt ${attempt + 1} of ${RETRY_WAITS_MS.length + 1} follows.`);
       await sleep(wait, undefined, { signal });
@@ -72,7 +74,8 @@ export class Claude {
 
   async #turn(prompt: string): Promise<Outcome> {
     const { report, signal } = this.#run;
-    if (!this.#session?.alive) this.#session = await this.#open();
+    const leftUsd = await requireAllowance(this.#run);
+    if (!this.#session?.alive) this.#session = await this.#open(leftUsd);
     const session = this.#session;
     signal.throwIfAborted();
     const stop = (): void => session.stop();
@@ -87,8 +90,7 @@ export class Claude {
     });
     signal.removeEventListener("abort", stop);
     await this.#noted;
-    report.addCost(Math.max(0, outcome.sessionCostUsd - this.#sessionCostUsd));
-    this.#sessionCostUsd = Math.max(this.#sessionCostUsd, outcome.sessionCostUsd);
+    await charge(this.#run, outcome.costUsd);
     if (outcome.kind === "answered") report.log(`From Claude:\n${outcome.text}`);
     return outcome;
   }
@@ -96,16 +98,17 @@ export class Claude {
   /** At the model's first word rather than its last, so that the session survives a SIGKILL. */
   #noteSession({ observed: { sessionId } }: Session): void {
     if (this.#result) return;
-    this.#noted ??= noteForLineage(this.#run, { sessionId }).catch((error) => this.#run.report.log(String(error)));
+    this.#noted ??= noteForLineage(this.#run, () => ({ sessionId })).catch((error) =>
+      this.#run.report.log(String(error)),
+    );
   }
 
-  async #open(): Promise<Session> {
+  async #open(leftUsd: number): Promise<Session> {
     const run = this.#run;
     const { runtime } = run.workplace;
     const env = { ...runtime.env, ...confinement(run, this.#worktree).env, ...processTag(run.tag) };
-    const options = sessionOptions(run, this.#worktree, this.#result);
+    const options = sessionOptions(run, this.#worktree, this.#result, leftUsd);
     const sessionId = this.#result ? undefined : (await lineageNotes(run)).sessionId;
-    this.#sessionCostUsd = 0;
     this.#noted = undefined;
     if (sessionId) {
       try {

@@ -16,7 +16,7 @@ const FIXED = new Map([
   ["Glob", "Listed files"],
   ["AskUserQuestion", "Asked a question"],
   ["StructuredOutput", "Gave its result"],
-  ["mcp__seal__seal_search", "Searched the team's memory"],
+  ["mcp__seal__seal_resolve", "Searched the team's memory"],
   ["mcp__seal__seal_fetch", "Read from the team's memory"],
 ]);
 

@@ -2,17 +2,25 @@ import { z } from "zod";
 import type { SessionOptions } from "../../runtime/types.ts";
 import { CLAUDE_SECRETS, secretPaths } from "../containment/environment.ts";
 import { EDITING_TOOLS, type GatePolicy, gate, READING_TOOLS } from "../containment/gate.ts";
+import { memoryTools } from "../task/memory.ts";
 import { confinement, type Run } from "../task/run.ts";
 import { askAPerson } from "./ask.ts";
 import { editorInstructions, READER_INSTRUCTIONS } from "./prompts.ts";
 
 /** With a `result` schema the session only reads, and answers in that shape. Without one it edits. */
-export function sessionOptions(run: Run, worktree: string, result: z.ZodType | undefined): SessionOptions {
+export function sessionOptions(
+  run: Run,
+  worktree: string,
+  result: z.ZodType | undefined,
+  leftUsd: number,
+): SessionOptions {
   const { workplace, config, report } = run;
   const { sandboxed } = workplace;
   const readOnly = result !== undefined;
   const trusted = config.trustRepository && !readOnly;
-  const policy: GatePolicy = { ...config, worktree, sandboxed, readOnly, ownTools: [] };
+  const memory = memoryTools(run);
+  const ownTools = memory.tools.map(({ name }) => `mcp__${memory.name}__${name}`);
+  const policy: GatePolicy = { ...config, worktree, sandboxed, readOnly, ownTools };
   const { rules } = confinement(run, worktree);
   const editing = readOnly ? [] : [...EDITING_TOOLS, "Bash", ...(config.ask ? ["AskUserQuestion"] : [])];
   return {
@@ -24,7 +32,9 @@ export function sessionOptions(run: Run, worktree: string, result: z.ZodType | u
     deniedPaths: secretPaths(workplace.home, workplace.env),
     // The owner's hooks would run in the worktree, outside the sandbox. So would the git that writes those instructions.
     settings: { disableAllHooks: !trusted, includeGitInstructions: false, enableAllProjectMcpServers: trusted },
+    toolServers: [memory],
     sdk: {
+      maxBudgetUsd: Number.isFinite(leftUsd) ? leftUsd : undefined,
       tools: [...READING_TOOLS, ...editing],
       strictMcpConfig: !trusted,
       persistSession: !readOnly,

@@ -82,7 +82,13 @@ async function checkAndRepair(bench: Bench, summary: string): Promise<Checked> {
       await requireChange(bench);
       if ((await worktree.head()) !== before) continue;
     }
-    const checked = { goal: job.goal, commit: await worktree.head(), summary, checks: results };
+    const checked = {
+      goal: job.goal,
+      commit: await worktree.head(),
+      summary,
+      checks: results,
+      at: new Date().toISOString(),
+    };
     await worktree.note({ checked });
     return checked;
   }

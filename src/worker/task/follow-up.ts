@@ -1,10 +1,11 @@
 import { failAs, TaskFailure } from "../failure.ts";
-import { Worktree } from "../git/worktree.ts";
+import { type Checked, Worktree } from "../git/worktree.ts";
 import type { Activity } from "../github/activity.ts";
 import { type Feedback, feedbackIn, fromWriters, isFromBranch } from "../github/feedback.ts";
 import { withEditor } from "../model/claude.ts";
 import { followUpPrompt } from "../model/prompts.ts";
 import { checkedEarlier, deliver } from "./deliver.ts";
+import { publishLessons } from "./memory.ts";
 import type { Run } from "./run.ts";
 import { recordSlice, refreshPullRequest, withdrawIfFailing } from "./slices.ts";
 
@@ -59,14 +60,16 @@ export async function followUp(run: Run): Promise<void> {
       commitMessage: `Answer ${describe(feedback)}\n\n${feedback.map(({ key }) => `${TRAILER}: ${key}`).join("\n")}`,
     };
     checked = await withEditor(run, worktree, (claude) => {
-      const beforePush = async ({ checks }: NonNullable<typeof checked>): Promise<void> => {
+      const beforePush = async ({ checks }: Checked): Promise<void> => {
         await withdrawIfFailing(run, { ...pullRequest, draft: (await stillOpen()).isDraft }, checks);
       };
       return deliver({ run, worktree, claude, job: { ...job, beforePush } });
     });
   }
-  if (checked)
+  if (checked) {
     await recordSlice(run, slice, await refreshPullRequest(run, slice, pullRequest.number, checked.checks), checked);
+    await publishLessons(run, checked);
+  }
   await worktree.remove();
 }
 

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { withFileLock } from "../../local/file-lock.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-file.ts";
 import { workerFolder } from "./records.ts";
 import type { Run } from "./run.ts";
@@ -10,6 +11,8 @@ const notes = z.object({
   sessionId: z.string().optional(),
   /** What each slice is to do, by title. The hub has only the titles. */
   plan: z.record(z.string(), z.string()).default({}),
+  /** The hashes of the documents that the model has fetched, and that no outcome has yet been published for. */
+  reliedOn: z.array(z.string()).default([]),
 });
 export type LineageNotes = z.infer<typeof notes>;
 
@@ -22,6 +25,9 @@ export async function lineageNotes(run: Run): Promise<LineageNotes> {
   return (await readJsonFile(pathFor(run), notes)) ?? notes.parse({ version: 1 });
 }
 
-export async function noteForLineage(run: Run, changes: Partial<LineageNotes>): Promise<void> {
-  await writeJsonFile(pathFor(run), { ...(await lineageNotes(run)), ...changes });
+export function noteForLineage(run: Run, change: (notes: LineageNotes) => Partial<LineageNotes>): Promise<void> {
+  return withFileLock(pathFor(run), async () => {
+    const before = await lineageNotes(run);
+    await writeJsonFile(pathFor(run), { ...before, ...change(before) });
+  });
 }

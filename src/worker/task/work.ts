@@ -1,13 +1,21 @@
 import { z } from "zod";
-import { type Change, changeText, isDelivered, type Slice, WORK_LIMITS } from "../../protocol/work-values.ts";
+import {
+  type Change,
+  changeText,
+  isDelivered,
+  type PullRequest,
+  type Slice,
+  WORK_LIMITS,
+} from "../../protocol/work-values.ts";
 import { workerApi } from "../../protocol/work-worker.ts";
 import { failAs, TaskFailure } from "../failure.ts";
-import { Worktree } from "../git/worktree.ts";
+import { type Checked, Worktree } from "../git/worktree.ts";
 import { allPassed, pullRequestBody } from "../github/pull-request-body.ts";
 import { type Claude, withEditor, withReader } from "../model/claude.ts";
 import { planPrompt, workPrompt } from "../model/prompts.ts";
 import { checkedEarlier, deliver } from "./deliver.ts";
 import { lineageNotes, noteForLineage } from "./lineage.ts";
+import { publishLessons } from "./memory.ts";
 import type { Run } from "./run.ts";
 import { recordSlice, refreshPullRequest, withdrawIfFailing } from "./slices.ts";
 
@@ -55,7 +63,8 @@ async function plan(run: Run, worktree: Worktree, change: Change): Promise<Chang
   const reply = await withReader(run, worktree, planned, (claude) => claude.ask(planPrompt(change)));
   const slices = planned.safeParse(reply.structured).data?.slices;
   if (!slices) run.report.step("stage", "Claude gave no plan, so the feature is one slice");
-  await noteForLineage(run, { plan: Object.fromEntries(slices?.map((each) => [each.title, each.description]) ?? []) });
+  const descriptions = Object.fromEntries(slices?.map((each) => [each.title, each.description]) ?? []);
+  await noteForLineage(run, () => ({ plan: descriptions }));
   const titles = slices?.map(({ title }) => title) ?? [change.title];
   return run.report.tell((hub, params) => hub.call(workerApi.reportPlan, { params, body: { titles } }));
 }
@@ -75,10 +84,15 @@ async function workOnSlice(
   const goal = JSON.stringify([branch, change.title, change.body]);
   const existing = await github.pullRequestFor(branch).catch(failAs(GH_FAILED));
 
+  async function conclude(pullRequest: PullRequest, checked: Checked | undefined): Promise<Change> {
+    if (checked) await publishLessons(run, checked, { change, title, pullRequest });
+    return recordSlice(run, slice, pullRequest, checked);
+  }
+
   const allPushed = pushed && (await worktree.isClean()) && (await clone.isAncestor(await worktree.head(), pushed));
   if (existing && (existing.state === "merged" || (existing.state === "open" && allPushed))) {
     report.step("stage", `Found pull request #${existing.number}, from an earlier attempt`);
-    return recordSlice(run, slice, existing, await checkedEarlier(worktree, goal));
+    return conclude(existing, await checkedEarlier(worktree, goal));
   }
 
   const wasRejected = existing?.state === "closed" && pushed !== undefined;
@@ -97,14 +111,14 @@ async function workOnSlice(
       beforePush: open && (({ checks }) => withdrawIfFailing(run, open, checks)),
     },
   });
-  if (open) return recordSlice(run, slice, await refreshPullRequest(run, slice, open.number, checked.checks), checked);
+  if (open) return conclude(await refreshPullRequest(run, slice, open.number, checked.checks), checked);
 
   await report.confirmLease();
   const body = pullRequestBody({ change, slice, ...checked, requestedBy: run.assignment.task.queuedBy.name });
   const draft = !allPassed(checked.checks);
   const made = await github.open({ head: branch, base: base.branch, title, body, draft }).catch(failAs(GH_FAILED));
   report.step("passed", `Opened ${made.draft ? "draft " : ""}pull request #${made.number}`);
-  return recordSlice(run, slice, made, checked);
+  return conclude(made, checked);
 }
 
 /** A slice stacks on the nearest earlier one that has not merged. */

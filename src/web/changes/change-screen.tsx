@@ -1,0 +1,129 @@
+import { useMutation } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { Pencil } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { workApi } from "../../protocol/work.ts";
+import { type Change, isInFlight, type Slice } from "../../protocol/work-values.ts";
+import { hub } from "../connection/session.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { Screen } from "../ui/screen.tsx";
+import { cardClass, Rows, Section } from "../ui/section.tsx";
+import { Loaded, Problem } from "../ui/states.tsx";
+import { Provenance, RunButton } from "./change-card.tsx";
+import { ChangeForm } from "./change-form.tsx";
+import { CheckChips, PullRequestChip } from "./chips.tsx";
+import { TaskList } from "./lists.tsx";
+import { useChange, useRepo, useTasks } from "./queries.ts";
+
+const STATES: Record<Change["state"], string> = {
+  open: "Open",
+  in_review: "In review",
+  closed: "Merged",
+  dismissed: "Dismissed",
+};
+
+export function ChangeScreen(): ReactNode {
+  const { repoId, changeId } = useParams({ from: "/app/changes/$repoId/$changeId" });
+  const tasks = useTasks(repoId, changeId);
+  return (
+    <Screen title="Change" subtitle={useRepo(repoId)?.name} back={{ to: "/changes/$repoId", params: { repoId } }}>
+      <Loaded query={useChange(changeId)}>
+        {(change) => (
+          <>
+            <Summary change={change} />
+            {change.slices.length > 0 && (
+              <Section title={change.slices.length > 1 ? "Slices" : "Pull request"}>
+                <Rows>
+                  {change.slices.map((slice) => (
+                    <SliceRow key={slice.position} slice={slice} numbered={change.slices.length > 1} />
+                  ))}
+                </Rows>
+              </Section>
+            )}
+            {change.task && (
+              <Section title="Tasks">
+                <TaskList tasks={tasks} empty={null} />
+              </Section>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Screen>
+  );
+}
+
+function Summary({ change }: { change: Change }): ReactNode {
+  const { id, repoId, kind, title, body, state, task, slices, featureId } = change;
+  const [editing, setEditing] = useState(false);
+  const dismissing = useMutation({
+    mutationFn: (dismissed: boolean) => hub.call(workApi.editChange, { params: { id }, body: { dismissed } }),
+  });
+  const settled = state === "closed" || (task !== null && isInFlight(task));
+  const editable = !settled && !slices.some(({ pullRequest }) => pullRequest?.state === "open");
+  return (
+    <div className={`${cardClass} flex flex-col gap-3 p-4`}>
+      <div>
+        <h2 className="wrap-anywhere font-semibold text-lg leading-snug">{title}</h2>
+        <p className="mt-1 text-muted text-sm">
+          <Badge>{STATES[state]}</Badge> <Provenance change={change} />
+        </p>
+      </div>
+      {body && <Markdown text={body} />}
+      <Problem error={dismissing.error} />
+      <div className="flex flex-wrap gap-2 empty:hidden">
+        <RunButton change={change} />
+        {editable && (
+          <Button icon={Pencil} onClick={() => setEditing(true)}>
+            Edit
+          </Button>
+        )}
+        {!settled && (
+          <Button busy={dismissing.isPending} onClick={() => dismissing.mutate(state !== "dismissed")}>
+            {state === "dismissed" ? "Bring back" : "Dismiss"}
+          </Button>
+        )}
+        {featureId && (
+          <Link
+            to="/changes/$repoId/knowledge/$featureId"
+            params={{ repoId, featureId }}
+            className={buttonClass("quiet")}
+          >
+            Its feature's guide
+          </Link>
+        )}
+      </div>
+      {editing && (
+        <ChangeForm
+          title="Edit the change"
+          action="Save"
+          start={{ kind, title, body }}
+          save={(text) => hub.call(workApi.editChange, { params: { id }, body: text })}
+          onClose={() => setEditing(false)}
+        />
+      )}
+    </div>
+  );
+}
+
+function SliceRow({ slice, numbered }: { slice: Slice; numbered: boolean }): ReactNode {
+  const { position, title, branch, pullRequest, checks, capped } = slice;
+  return (
+    <li className="flex flex-col gap-0.5 px-4 py-3">
+      {numbered && (
+        <p className="wrap-anywhere font-medium">
+          {position}. {title}
+        </p>
+      )}
+      <code className="wrap-anywhere text-[0.8125rem] text-muted">{branch}</code>
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+        {pullRequest ? <PullRequestChip pullRequest={pullRequest} /> : <Badge>Not opened yet</Badge>}
+        <CheckChips checks={checks} />
+      </div>
+      {capped && pullRequest?.state === "open" && (
+        <Problem error="More feedback has come, and the follow-ups are used up. A person has to take it from here." />
+      )}
+    </li>
+  );
+}

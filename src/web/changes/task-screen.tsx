@@ -1,0 +1,168 @@
+import { useMutation } from "@tanstack/react-query";
+import { Link, type LinkOptions, useParams } from "@tanstack/react-router";
+import { clsx } from "clsx";
+import { Check, CircleDot, Dot, type LucideIcon, RotateCcw, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { workApi } from "../../protocol/work.ts";
+import { isInFlight, type Task, type TaskStep } from "../../protocol/work-values.ts";
+import { useMe } from "../connection/queries.ts";
+import { hub } from "../connection/session.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button, buttonClass } from "../ui/button.tsx";
+import { Facts, Literal } from "../ui/facts.tsx";
+import { Screen } from "../ui/screen.tsx";
+import { cardClass, RowContent, Rows, rowClass, Section } from "../ui/section.tsx";
+import { Loaded, Problem } from "../ui/states.tsx";
+import { Time } from "../ui/time.tsx";
+import { PullRequestChip, TaskState } from "./chips.tsx";
+import { useRepo, useSteps, useTask } from "./queries.ts";
+import { QueueButton } from "./queue-button.tsx";
+import { WorkerNotice } from "./repo-frame.tsx";
+
+const STEP_LOOKS: Record<TaskStep["kind"], [LucideIcon, string]> = {
+  stage: [CircleDot, ""],
+  tool: [Dot, "text-muted"],
+  passed: [Check, "text-good-ink"],
+  failed: [X, "text-danger-ink"],
+};
+
+const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+
+export function TaskScreen(): ReactNode {
+  const { taskId } = useParams({ from: "/app/tasks/$taskId" });
+  const query = useTask(taskId);
+  const repo = useRepo(query.data?.repoId ?? "");
+  return (
+    <Screen title="Task" subtitle={repo?.name} back={query.data ? subjectOf(query.data) : { to: "/changes" }}>
+      <Loaded query={query}>
+        {(task) => (
+          <>
+            <Summary task={task} />
+            {task.state === "queued" && repo && <WorkerNotice repo={repo} />}
+            {task.documents.length > 0 && <Documents task={task} />}
+            {task.startedAt && <Trace task={task} startedAt={task.startedAt} />}
+          </>
+        )}
+      </Loaded>
+    </Screen>
+  );
+}
+
+/** Where the task's result shows. */
+function subjectOf({ repoId, changeId, featureId }: Task): LinkOptions {
+  if (changeId) return { to: "/changes/$repoId/$changeId", params: { repoId, changeId } };
+  if (featureId) return { to: "/changes/$repoId/knowledge/$featureId", params: { repoId, featureId } };
+  return { to: "/changes/$repoId/knowledge", params: { repoId } };
+}
+
+function Summary({ task }: { task: Task }): ReactNode {
+  const { id, repoId, state, worker, branch, costUsd } = task;
+  const me = useMe();
+  const cancelling = useMutation({ mutationFn: () => hub.call(workApi.cancelTask, { params: { id } }) });
+  const facts = {
+    Queued: (
+      <>
+        by {task.queuedBy.name}, <Time at={task.createdAt} format="whole" />
+      </>
+    ),
+    Worker: worker && `${worker.machine}, run by ${worker.owner.name}`,
+    Branch: branch && <Literal text={branch} />,
+    Cost: costUsd > 0 && (costUsd < 0.01 ? "Under $0.01" : `About ${dollars.format(costUsd)}`),
+  };
+  return (
+    <div className={`${cardClass} flex flex-col gap-3 p-4`}>
+      <h2 className="wrap-anywhere font-semibold text-lg leading-snug">{task.title}</h2>
+      <div aria-live="polite" className="flex flex-wrap items-center gap-x-2">
+        <TaskState task={task} />
+        {task.pullRequests.map((pullRequest) => (
+          <PullRequestChip key={pullRequest.number} pullRequest={pullRequest} />
+        ))}
+      </div>
+      <Facts of={facts} />
+      <Problem error={cancelling.error ?? task.error} />
+      <div className="flex flex-wrap gap-2 empty:hidden">
+        {task.waitingFor?.id === me.id && (
+          <Link to="/inbox" className={buttonClass("primary")}>
+            Answer in the Inbox
+          </Link>
+        )}
+        {isInFlight(task) && (
+          <Button
+            variant="danger"
+            busy={cancelling.isPending}
+            disabled={task.cancelRequested}
+            onClick={() => cancelling.mutate()}
+          >
+            Cancel
+          </Button>
+        )}
+        {(state === "failed" || state === "cancelled") && (
+          <QueueButton
+            repoId={repoId}
+            icon={RotateCcw}
+            follow
+            queue={() => hub.call(workApi.requeueTask, { params: { id } })}
+          >
+            Re-queue
+          </QueueButton>
+        )}
+        {state === "succeeded" && !task.changeId && (
+          <Link {...subjectOf(task)} className={buttonClass("primary")}>
+            See the result
+          </Link>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Documents({ task }: { task: Task }): ReactNode {
+  return (
+    <Section title="Memory">
+      <Rows>
+        {task.documents.map(({ hash, use, title }) => (
+          <li key={use + hash}>
+            <Link to="/memory/documents/$hash" params={{ hash }} className={`${rowClass} hover:bg-sunken`}>
+              <RowContent title={title}>
+                <Badge tone={use === "wrote" ? "accent" : "neutral"}>{use === "wrote" ? "Wrote" : "Read"}</Badge>
+              </RowContent>
+            </Link>
+          </li>
+        ))}
+      </Rows>
+    </Section>
+  );
+}
+
+function Trace({ task, startedAt }: { task: Task; startedAt: string }): ReactNode {
+  const hint = (
+    <>
+      The full log stays on the worker, in its Canon home: <Literal text={`worker/logs/${task.id}.log`} />
+    </>
+  );
+  return (
+    <Section title="Trace" hint={hint}>
+      <Loaded query={useSteps(task.id)} empty={<p className="px-1 text-muted">No steps yet.</p>}>
+        {(steps) => (
+          <ol aria-label="Trace" className={`${cardClass} px-4 py-3 text-sm`}>
+            {steps.map(({ seq, kind, label, at }) => {
+              const [Icon, colour] = STEP_LOOKS[kind];
+              return (
+                <li key={seq} className={clsx("flex items-start gap-2.5 py-1", colour)}>
+                  <Icon className="mt-0.5 size-4 shrink-0" />
+                  <span className="wrap-anywhere min-w-0 flex-1">{label}</span>
+                  <span className="text-muted text-xs tabular-nums leading-5">{elapsed(startedAt, at)}</span>
+                </li>
+              );
+            })}
+          </ol>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function elapsed(from: string, to: string): string {
+  const seconds = Math.max(0, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
