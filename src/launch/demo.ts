@@ -6,11 +6,13 @@ import { takeProcessLock } from "../local/process-lock.ts";
 import { startScriptedModel } from "../sim/model/server.ts";
 import { chatScenes, chatScript } from "./demo-chat.ts";
 import { createDemoProject } from "./demo-project.ts";
+import { startDemoWork } from "./demo-work.ts";
+import { proposeScene, workScript } from "./demo-work-script.ts";
 import { Teardown } from "./teardown.ts";
 import { startUp, type Up, type UpOptions } from "./up.ts";
 
 /**
- * The real hub, host and runtime against a scripted model. Everything is made afresh in `demo/` in the Canon home, and
+ * The real hub, host, worker and runtime against a scripted model. Everything is made afresh in `demo/` in the Canon home, and
  * the runtime gets none of the person's settings or credentials.
  */
 export function startDemo(options: UpOptions): Promise<Up> {
@@ -21,7 +23,14 @@ export function startDemo(options: UpOptions): Promise<Up> {
     await rm(folder, { recursive: true, force: true });
     const project = privateDirectory(folder, "corner-shop");
     await createDemoProject(project);
-    const model = teardown.keep(await startScriptedModel(chatScript(chatScenes, project)));
+    const scenes = [...chatScenes, proposeScene];
+    const model = teardown.keep(await startScriptedModel(workScript(chatScript(scenes, project))));
+    const env = {
+      PATH: [dirname(process.execPath), options.env.PATH].join(delimiter),
+      HOME: privateDirectory(folder, "home"),
+      CLAUDE_CONFIG_DIR: join(folder, "home", ".claude"),
+      ...model.env,
+    };
     const up = await startUp({
       owner: options.owner ?? "you",
       hub: {
@@ -29,16 +38,13 @@ export function startDemo(options: UpOptions): Promise<Up> {
         home: privateDirectory(folder, "canon"),
         databaseUrl: undefined,
         blobUrl: undefined,
-        demo: { suggestions: chatScenes.map(({ suggestion }) => suggestion) },
+        demo: { suggestions: scenes.map(({ suggestion }) => suggestion) },
       },
       host: { ...options.host, cwd: project, workspaces: [], workspaceRoots: [], defaultExecutionMode: "locked" },
-      env: {
-        PATH: [dirname(process.execPath), options.env.PATH].join(delimiter),
-        HOME: privateDirectory(folder, "home"),
-        CLAUDE_CONFIG_DIR: join(folder, "home", ".claude"),
-        ...model.env,
-      },
+      env,
     });
-    return { ...teardown.keep(up), close: teardown.close };
+    teardown.keep(up);
+    teardown.keep(await startDemoWork(up, folder, env));
+    return { ...up, close: teardown.close };
   });
 }

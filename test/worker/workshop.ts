@@ -24,7 +24,7 @@ export async function workshop(files = { "README.md": "# A shop\n" }) {
   const events = await owner.listen();
   const remote = join(scratchDirectory(), "shop.git");
   const author = gitProject(scratchDirectory(), { "old.txt": "from before develop\n" });
-  git(author, "branch", "master");
+  git(author, "branch", "-m", "master");
   git(author, "checkout", "-qb", "develop");
   commit(author, files);
   git(author, "clone", "-q", "--bare", ".", remote);

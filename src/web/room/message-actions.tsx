@@ -1,8 +1,9 @@
 import { clsx } from "clsx";
-import { Reply, SmilePlus } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { GitPullRequest, Reply, SmilePlus } from "lucide-react";
+import { type ReactNode, Suspense, useState } from "react";
 import { excerptOf } from "../../protocol/excerpt.ts";
 import type { Message } from "../../protocol/messages.ts";
+import { ChangeFromMessage } from "../changes/lazy.ts";
 import { editDraft } from "../composer/drafts.ts";
 import { IconButton } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
@@ -20,6 +21,7 @@ export function Actionable({ message, mine, className, children }: ActionablePro
   const { id, roomId, seq, author, text } = message;
   const [hovered, setHovered] = useState(false);
   const [focused, setFocused] = useState(false);
+  const [proposing, setProposing] = useState(false);
   const [picking, setPicking] = useState(false);
   return (
     <article
@@ -52,7 +54,20 @@ export function Actionable({ message, mine, className, children }: ActionablePro
             onClick={() => editDraft(roomId, () => ({ replyTo: { id, seq, author, excerpt: excerptOf(message) } }))}
           />
           {text && <CopyButton text={text} />}
+          {text && !message.changeId && (
+            <IconButton
+              icon={GitPullRequest}
+              label="Make a change"
+              className="*:size-4"
+              onClick={() => setProposing(true)}
+            />
+          )}
         </div>
+      )}
+      {proposing && (
+        <Suspense>
+          <ChangeFromMessage message={message} onClose={() => setProposing(false)} />
+        </Suspense>
       )}
       {picking && <ReactionPicker message={message} onClose={() => setPicking(false)} />}
     </article>

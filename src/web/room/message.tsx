@@ -1,7 +1,8 @@
 import { clsx } from "clsx";
 import { Info } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, Suspense } from "react";
 import type { Message } from "../../protocol/messages.ts";
+import { ChangeInRoom } from "../changes/lazy.ts";
 import { useMe } from "../connection/queries.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Time } from "../ui/time.tsx";
@@ -78,10 +79,16 @@ function Speech({ message, myId, quotes }: { message: Message; myId: string; quo
 }
 
 function Notice({ message }: { message: Message }): ReactNode {
-  return (
+  const words = (
     <div className="flex max-w-full items-start gap-2 rounded-[1.125rem] border border-muted/40 border-dashed px-3.5 py-2 text-sm">
       <Info role="img" aria-label="Notice" className="mt-0.5 size-4 shrink-0 text-muted" />
       <Markdown text={message.text} />
     </div>
+  );
+  if (!message.changeId) return words;
+  return (
+    <Suspense fallback={words}>
+      <ChangeInRoom changeId={message.changeId}>{words}</ChangeInRoom>
+    </Suspense>
   );
 }

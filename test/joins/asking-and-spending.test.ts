@@ -1,0 +1,73 @@
+import { describe, expect, it } from "vitest";
+import { api } from "../../src/client/index.ts";
+import { call, say } from "../harness/model.ts";
+import { bash, gh, workshop, write } from "../worker/workshop.ts";
+
+const options = ["Up", "Down"].map((label) => ({ label, description: "" }));
+const question = call("AskUserQuestion", {
+  questions: [{ question: "Which way?", header: "Way", options, multiSelect: false }],
+});
+
+describe.skipIf(!gh)("a worker", () => {
+  it("asks whoever queued the task, has its owner approve commands, and does neither unless configured to", async () => {
+    const shop = await workshop();
+    const teammate = await shop.hub.person("teammate");
+    const theirs = await teammate.listen();
+    const nextCard = (events) => events.next("card.updated", ({ state }) => state === "open");
+    const quiet = await shop.machine().start("--no-sandbox", "--allow", "everyone");
+    shop.model.on("Make this change", question, bash("touch denied.txt"), bash("touch allowed.txt"), question);
+    expect((await shop.run(await shop.write("Unasked"), teammate)).error).toContain("changed nothing");
+    expect([...theirs.of("card.updated"), ...shop.events.of("card.updated")]).toEqual([]);
+    await quiet.stop();
+
+    await shop.machine({ config: { ask: true } }).start("--no-sandbox", "--allow", "everyone");
+    const task = await shop.queue(await shop.write("Asked"), teammate);
+    const asked = await nextCard(theirs);
+    await shop.events.next("task.updated", ({ waitingFor }) => waitingFor?.id === teammate.id);
+    await teammate.answer(asked, { answers: { "Which way?": "Sideways" } });
+    const approval = await nextCard(shop.events);
+    expect(approval.summary).toBe("Run a command outside any sandbox, for @teammate's task “Asked”");
+    await expect(teammate.answer(approval, "allow")).rejects.toMatchObject({ status: 404 });
+    await shop.owner.answer(approval, "deny");
+    await shop.owner.answer(await nextCard(shop.events), "allow");
+    const last = await nextCard(theirs);
+    await teammate.call(api.cancelTask, { params: { id: task.id } });
+    expect((await shop.ended(task)).state).toBe("cancelled");
+    expect((await teammate.call(api.getCard, { params: { id: last.id } })).state).toBe("cancelled");
+
+    expect(shop.model.lastResults()).toMatchObject([
+      { text: expect.stringContaining("Sideways") },
+      { failed: true },
+      { failed: false },
+    ]);
+  });
+
+  it("stops at its daily limits, says so, and still counts after a restart", async () => {
+    const shop = await workshop();
+    const teammate = await shop.hub.person("teammate");
+    const machine = shop.machine();
+    const first = await machine.start("--no-sandbox", "--allow", "everyone", "--daily-limit-per-person", "0.000001");
+    shop.model.on("Make this change", write("a.txt", "a"), write("b.txt", "b"), say("Done."));
+    const change = await shop.write("Dear");
+    const cutShort = await shop.run(change, teammate);
+    expect(cutShort).toMatchObject({ state: "failed", error: expect.stringContaining("for each person is reached") });
+    expect(shop.model.requests).toHaveLength(1);
+    expect((await shop.run(change, teammate)).error).toBe(cutShort.error);
+    expect(shop.model.requests).toHaveLength(1);
+    await first.stop();
+
+    // A resumed session's earlier cost is not held against what is left.
+    const second = await machine.start("--no-sandbox", "--daily-limit", String((cutShort.costUsd * 3.7).toFixed(6)));
+    const owners = await shop.run(change);
+    expect(owners.error).toContain("daily spending limit");
+    expect(shop.model.requests).toHaveLength(4);
+    await second.stop();
+
+    await machine.start("--no-sandbox", "--daily-limit", String((cutShort.costUsd * 3.7).toFixed(6)));
+    const waiting = await shop.queue(change);
+    expect((await shop.owner.call(api.listRepos)).items[0].workers[0].paused).toBe(owners.error);
+    const total = async () => JSON.stringify(await shop.owner.call(api.getSpending));
+    await expect.poll(total).toContain("teammate");
+    expect((await shop.owner.call(api.getTask, { params: { id: waiting.id } })).state).toBe("queued");
+  });
+});
