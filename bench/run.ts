@@ -15,7 +15,8 @@ console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.mod
 for (const name of named.length > 0 ? named : available) {
   console.log(`\n${name}`);
   const { measure } = (await import(`./${name}.bench.ts`)) as { measure(): Promise<Figure[]> };
-  for (const figure of await measure().finally(cleanUpScope())) {
+  const cleanUp = cleanUpScope();
+  for (const figure of await measure().finally(cleanUp)) {
     const { what, value, unit, atMost, atLeast, beside } = figure;
     const met = meetsTarget(figure);
     const target = atMost === undefined ? `at least ${atLeast}` : `at most ${atMost}`;
