@@ -77,7 +77,11 @@ export const pushApi = {
     path: "/push/viewing",
     access: "person",
     summary: "Say which room this page shows, if any. None of my devices is notified about that room meanwhile",
-    body: z.object({ pageId: id, roomId: id.nullable() }),
+    body: z.object({
+      pageId: id,
+      roomId: id.nullable(),
+      behindPanel: z.boolean().default(false).describe("The room's cards may be out of sight, so they notify later"),
+    }),
     reply: done,
   }),
 };

@@ -142,6 +142,18 @@ describe.each(dialects)("on %s", (dialect) => {
     expect(phone.bodies()).toEqual(["Elsewhere", "The phone was locked"]);
   });
 
+  test("a card that came behind a panel notifies once I leave; an answer there does not", async () => {
+    const { server, owner, host, room, phone, startTurn } = await chat();
+    const view = (roomId) => owner.call(api.reportViewing, { body: { pageId: "tab", roomId, behindPanel: true } });
+    await view(room.id);
+    await host.endTurn(await startTurn(), "Nf3");
+    await host.openCard(await startTurn());
+    await view(room.id);
+    await view(null);
+    await allSent(server);
+    expect(phone.bodies()).toEqual(["Run a command: npm run migrate"]);
+  });
+
   test("a failure is shown, tried again after a restart, and cleared once it works", async () => {
     const { server, guest, direct, phone, devices, set } = await chat();
     phone.replies.push({ status: 503, headers: { "Retry-After": "600" } });

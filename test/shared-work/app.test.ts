@@ -44,7 +44,10 @@ describe.skipIf(!chromium)("shared work on a phone, with an agent", () => {
     await expectAccessible(page);
 
     await button("History").click();
-    await page.getByRole("dialog").getByRole("link", { name: "Played e4" }).click();
+    const firstMove = page.getByRole("dialog").getByRole("link", { name: "Played e4" });
+    await firstMove.waitFor();
+    await expectAccessible(page);
+    await firstMove.click();
     await see(button("c7, black pawn")).toBeVisible();
     await see(button("Resign")).toHaveCount(0);
     await page.getByRole("link", { name: "Show latest" }).click();
@@ -71,7 +74,7 @@ describe.skipIf(!chromium)("shared work on a phone, with an agent", () => {
     await see(page.getByRole("definition")).toHaveText(["Monday", "2"]);
 
     await button("Refer to it in a message").click();
-    await page.getByRole("textbox").or(page.getByRole("combobox")).fill("Please answer");
+    await page.getByRole("textbox", { name: "Message" }).fill("Please answer");
     await button(/^Send$/).click();
     await page.getByRole("link", { name: `${HOSTILE} 2 responses` }).click();
     await see(page.getByRole("definition")).toHaveText(["Monday", "2", "Friday", "1"]);
@@ -105,5 +108,9 @@ describe.skipIf(!chromium)("shared work on a phone, with an agent", () => {
       { text: HOSTILE, x: expect.closeTo(0.25, 1), y: expect.closeTo(0.5, 1) },
     ]);
     await see(page.locator("img[src=x]")).toHaveCount(0);
+
+    await page.locator("[data-panel]").getByRole("link", { name: "Back" }).click();
+    await see(page.locator("[data-panel]").getByRole("link", { name: "1 image, 1 comment" })).toBeVisible();
+    await expectAccessible(page);
   });
 });

@@ -8,6 +8,7 @@ import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { aboutCard, aboutMessage, aboutTask, concerns, type Notification } from "./notifications.ts";
+import type { PushTables } from "./tables.ts";
 
 const KEPT_MS = 24 * 3600_000;
 
@@ -37,13 +38,14 @@ async function forMessage(db: Db, message: Message): Promise<void> {
   const firstMembers = await db.selectFrom("members").select("kind").where("room_id", "=", roomId).limit(3).execute();
   const { title } = await db.selectFrom("rooms").select("title").where("id", "=", roomId).executeTakeFirstOrThrow();
   const concerned = devices.filter(({ account_id }) => concerns(account_id, message, firstMembers.length === 2));
-  await enqueue(db, concerned, roomId, aboutMessage(message, title));
+  await enqueue(db, concerned, aboutMessage(message, title), { room_id: roomId, seq: message.seq });
 }
 
 async function forCard(db: Db, card: Card): Promise<void> {
   const { id } = card.answerer;
   const roomId = card.roomId && (await isMember(db, card.roomId, id)) ? card.roomId : null;
-  await enqueue(db, await devicesOf(db, id), roomId, aboutCard(card, roomId), card.expiresAt);
+  const cause = { room_id: roomId, card_id: card.id, expires_at: card.expiresAt };
+  await enqueue(db, await devicesOf(db, id), aboutCard(card, roomId), cause);
 }
 
 async function forFinishedTask(db: Db, task: Task): Promise<void> {
@@ -53,7 +55,7 @@ async function forFinishedTask(db: Db, task: Task): Promise<void> {
     .onConflict((conflict) => conflict.doNothing())
     .returning("task_id")
     .executeTakeFirst();
-  if (isFirstWord) await enqueue(db, await devicesOf(db, task.queuedBy.id), null, aboutTask(task));
+  if (isFirstWord) await enqueue(db, await devicesOf(db, task.queuedBy.id), aboutTask(task));
 }
 
 function devicesOf(db: Db, accountId: string): Promise<{ credential_id: string }[]> {
@@ -63,12 +65,11 @@ function devicesOf(db: Db, accountId: string): Promise<{ credential_id: string }
 async function enqueue(
   db: Db,
   devices: { credential_id: string }[],
-  room_id: string | null,
   notification: Notification,
-  expires_at: string = fromNow(KEPT_MS),
+  cause: Partial<Pick<PushTables["push_queue"], "room_id" | "seq" | "card_id" | "expires_at">> = {},
 ): Promise<void> {
   if (devices.length === 0) return;
-  const row = { room_id, notification: JSON.stringify(notification), due_at: now(), expires_at };
+  const row = { notification: JSON.stringify(notification), due_at: now(), expires_at: fromNow(KEPT_MS), ...cause };
   await db
     .insertInto("push_queue")
     .values(devices.map(({ credential_id }) => ({ ...row, credential_id })))

@@ -4,12 +4,7 @@ import type { Message } from "../../protocol/messages.ts";
 import type { PushPayload } from "../../protocol/push.ts";
 import type { Task } from "../../protocol/work-values.ts";
 
-export interface Notification extends Pick<PushPayload, "title" | "body" | "path" | "tag"> {
-  /** For a message. Once the room is read this far, it is no longer news. */
-  seq?: number;
-  /** For a card. Once that closes, it is no longer news. */
-  cardId?: string;
-}
+export type Notification = Pick<PushPayload, "title" | "body" | "path" | "tag">;
 
 /** Whether a member who has not muted the room hears of this message. */
 export function concerns(personId: string, message: Message, isOneToOne: boolean): boolean {
@@ -22,9 +17,9 @@ export function concerns(personId: string, message: Message, isOneToOne: boolean
 }
 
 export function aboutMessage(message: Message, roomTitle: string | null): Notification {
-  const { author, roomId, seq } = message;
+  const { author, roomId } = message;
   const title = roomTitle ? `${author.name} in ${roomTitle}` : author.name;
-  return { title: brief(title), body: excerptOf(message), path: `/rooms/${roomId}`, tag: roomId, seq };
+  return { title: brief(title), body: excerptOf(message), path: `/rooms/${roomId}`, tag: roomId };
 }
 
 /** `roomId` is the card's room if the answerer can open it. */
@@ -36,7 +31,6 @@ export function aboutCard(card: Card, roomId: string | null): Notification {
     body: brief(gist ? `${card.summary}: ${gist}` : card.summary),
     path: roomId ? `/rooms/${roomId}` : "/inbox",
     tag: card.id,
-    cardId: card.id,
   };
 }
 

@@ -90,9 +90,9 @@ export const pushRoutes: Route[] = [
 
   route(
     pushApi.reportViewing,
-    async ({ hub, caller, body: { pageId, roomId } }) => {
+    async ({ hub, caller, body }) => {
       const getsNotifications = (await subscriptionsOf(hub.db, caller.id)).length > 0;
-      if (getsNotifications) await hub.write(({ db }) => noteViewing(db, caller.id, pageId, roomId));
+      if (getsNotifications) await hub.write(({ db }) => noteViewing(db, caller.id, body));
       return {};
     },
     { name: "reports of the room in view", count: 600, seconds: 60 },

@@ -1,17 +1,12 @@
+import type { Selectable } from "kysely";
 import type { Hub } from "../hub.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { Db } from "../tables.ts";
 import { every } from "../timed-job.ts";
 import { deliver, record, type Subscription } from "./deliver.ts";
-import type { Notification } from "./notifications.ts";
+import type { PushTables } from "./tables.ts";
 
-interface Queued extends Subscription {
-  id: number;
-  room_id: string | null;
-  notification: string;
-  attempts: number;
-  expires_at: string;
-}
+type Queued = Selectable<PushTables["push_queue"]> & Subscription;
 
 const LOOK_EVERY_MS = 250;
 const MAX_IN_FLIGHT = 100;
@@ -50,7 +45,7 @@ function due(db: Db, limit: number): Promise<Queued[]> {
         .on("viewer.until", ">", now()),
     )
     .selectAll("device")
-    .select(["queued.id", "queued.room_id", "notification", "attempts", "expires_at"])
+    .selectAll("queued")
     .where("due_at", "<=", now())
     .where("viewer.page_id", "is", null)
     .orderBy("queued.id")
@@ -69,9 +64,8 @@ async function claim(db: Db, limit: number): Promise<Queued[]> {
 
 async function send(hub: Hub, queued: Queued): Promise<void> {
   const { id, attempts, expires_at } = queued;
-  const notification = JSON.parse(queued.notification) as Notification;
-  const isNews = await isStillNews(hub.db, queued, notification);
-  const outcome = isNews ? await deliver(hub, queued, notification, expires_at) : undefined;
+  const isNews = await isStillNews(hub.db, queued);
+  const outcome = isNews ? await deliver(hub, queued, JSON.parse(queued.notification), expires_at) : undefined;
   await hub.write(async (write) => {
     if (outcome?.kind === "try-later") {
       const due_at = fromNow(Math.min(Math.max(outcome.waitMs, FIRST_RETRY_MS * 2 ** attempts), LONGEST_RETRY_MS));
@@ -82,12 +76,13 @@ async function send(hub: Hub, queued: Queued): Promise<void> {
   });
 }
 
-async function isStillNews(db: Db, queued: Queued, { cardId, seq }: Notification): Promise<boolean> {
+async function isStillNews(db: Db, queued: Queued): Promise<boolean> {
+  const { card_id: cardId, seq } = queued;
   if (queued.expires_at <= now()) return false;
-  if (cardId !== undefined) {
+  if (cardId !== null) {
     return (await db.selectFrom("cards").select("state").where("id", "=", cardId).executeTakeFirst())?.state === "open";
   }
-  if (seq === undefined) return true;
+  if (seq === null) return true;
   const member = await db
     .selectFrom("members")
     .select(["read_seq", "muted"])

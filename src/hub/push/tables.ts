@@ -18,6 +18,10 @@ export interface PushTables {
     id: Generated<number>;
     credential_id: string;
     room_id: string | null;
+    /** For a message. Once the room is read this far, it is no longer news. */
+    seq: number | null;
+    /** For a card. Once that closes, it is no longer news. */
+    card_id: string | null;
     /** JSON of `Notification`. */
     notification: string;
     attempts: Generated<number>;
@@ -40,8 +44,8 @@ export const migrations: Migration[] = [
       "create index push_subscriptions_by_account on push_subscriptions (account_id)",
       `create table push_queue (
         id ${dialect === "postgres" ? "bigserial primary key" : "integer primary key autoincrement"},
-        credential_id text not null references push_subscriptions on delete cascade, room_id text,
-        notification text not null, attempts integer not null default 0, due_at text not null,
+        credential_id text not null references push_subscriptions on delete cascade, room_id text, seq bigint,
+        card_id text, notification text not null, attempts integer not null default 0, due_at text not null,
         expires_at text not null)`,
       "create index push_queue_by_due on push_queue (due_at)",
       `create table push_viewers (

@@ -1,6 +1,9 @@
-import { VIEWING_RENEW_MS } from "../../protocol/push.ts";
+import type { z } from "zod";
+import { type pushApi, VIEWING_RENEW_MS } from "../../protocol/push.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { Db } from "../tables.ts";
+
+type Viewing = z.output<typeof pushApi.reportViewing.body>;
 
 const BELIEVED_MS = VIEWING_RENEW_MS * 2.5;
 
@@ -8,7 +11,8 @@ const BELIEVED_MS = VIEWING_RENEW_MS * 2.5;
  * A notification for a room on someone's screen is held, not dropped: the phone may just have been locked, with no
  * chance to say so. It is dropped here, when a page reports again and so shows that they were there to see it.
  */
-export async function noteViewing(db: Db, account_id: string, page_id: string, room_id: string | null): Promise<void> {
+export async function noteViewing(db: Db, account_id: string, viewing: Viewing): Promise<void> {
+  const { pageId: page_id, roomId: room_id, behindPanel } = viewing;
   await db
     .deleteFrom("push_viewers")
     .where((where) => where.and({ account_id, page_id }).or("until", "<", now()))
@@ -19,5 +23,6 @@ export async function noteViewing(db: Db, account_id: string, page_id: string, r
     .values({ account_id, page_id, room_id, until: fromNow(BELIEVED_MS) })
     .execute();
   const devices = db.selectFrom("push_subscriptions").select("credential_id").where("account_id", "=", account_id);
-  await db.deleteFrom("push_queue").where("room_id", "=", room_id).where("credential_id", "in", devices).execute();
+  const held = db.deleteFrom("push_queue").where("room_id", "=", room_id).where("credential_id", "in", devices);
+  await (behindPanel ? held.where("card_id", "is", null) : held).execute();
 }

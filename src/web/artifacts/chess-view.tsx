@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
 import type { Artifact, ChessGame, ChessMove, Side } from "../../protocol/artifacts.ts";
 import { outbox } from "../connection/outbox.ts";
@@ -5,7 +6,7 @@ import { useMe } from "../connection/queries.ts";
 import { Avatar, Name } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { CopyButton } from "../ui/copy.tsx";
+import { copyText } from "../ui/copy.tsx";
 import { cardClass, Section } from "../ui/section.tsx";
 import { Confirm, Sheet } from "../ui/sheet.tsx";
 import { Problem } from "../ui/states.tsx";
@@ -25,7 +26,6 @@ export function ChessView({ artifact, content: game, readOnly }: ViewProps<Chess
   const facing = plays("white") || (!plays("black") && (game.black || !game.white)) ? "white" : "black";
   const isLive = !readOnly && !game.result;
   const isMyMove = isLive && (game[game.turn] ? plays(game.turn) : !plays(OTHER[game.turn]));
-  const movetext = game.pgn.slice(game.pgn.indexOf("\n\n")).replace(/\*\s*$/, "");
 
   function pick(moves: ChessMove[]): void {
     setPromotions(moves.length > 1 ? moves : undefined);
@@ -56,14 +56,7 @@ export function ChessView({ artifact, content: game, readOnly }: ViewProps<Chess
           </div>
         )}
       </div>
-      <Section title="Moves" hint="The button copies the game as PGN.">
-        <div className={`${cardClass} flex items-start gap-1 py-1 pr-1 pl-4`}>
-          <p className="min-w-0 flex-1 py-2 tabular-nums">
-            {movetext.trim().replace(/\.\s/g, ".\u00a0") || "None yet"}
-          </p>
-          <CopyButton text={game.pgn} />
-        </div>
-      </Section>
+      <Moves pgn={game.pgn} />
       {promotions && (
         <Sheet title="Promote to" onClose={() => setPromotions(undefined)}>
           <div className="grid grid-cols-2 gap-2">
@@ -89,6 +82,27 @@ export function ChessView({ artifact, content: game, readOnly }: ViewProps<Chess
         </Confirm>
       )}
     </>
+  );
+}
+
+function Moves({ pgn }: { pgn: string }): ReactNode {
+  const movetext = pgn.slice(pgn.indexOf("\n\n")).replace("*", "").trim();
+  const copy = (): Promise<void> => copyText(pgn).then(() => toast("Copied the game as PGN."), toast);
+  return (
+    <Section
+      title="Moves"
+      action={
+        <Button variant="quiet" className="-mb-2" onClick={copy}>
+          Copy PGN
+        </Button>
+      }
+    >
+      <p className={clsx(cardClass, "flex flex-wrap gap-x-4 gap-y-1 px-4 py-3 tabular-nums")}>
+        {(movetext || "None yet").split(/\s(?=\d)/).map((pair) => (
+          <span key={pair}>{pair}</span>
+        ))}
+      </p>
+    </Section>
   );
 }
 

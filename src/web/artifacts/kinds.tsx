@@ -4,8 +4,8 @@ import type { Artifact, ArtifactKind, ArtifactSummary } from "../../protocol/art
 
 export const KINDS: Record<ArtifactKind, { name: string; purpose: string; icon: LucideIcon }> = {
   chess: { name: "Chess board", purpose: "Play a person or an agent", icon: ChessKnight },
-  form: { name: "Form", purpose: "Collect a response from each member", icon: ClipboardList },
-  images: { name: "Image board", purpose: "Caption images and pin comments to them", icon: Images },
+  form: { name: "Form", purpose: "One response from each member", icon: ClipboardList },
+  images: { name: "Image board", purpose: "Captions and pinned comments", icon: Images },
 };
 
 /** What the view of each kind is given. */

@@ -31,13 +31,17 @@ export async function turnOn(): Promise<void> {
 export async function turnOff(): Promise<void> {
   localStorage.removeItem(WANTED);
   useWanted.setState(false);
-  await hub.call(pushApi.unsubscribePush);
-  await (await (await navigator.serviceWorker.ready).pushManager.getSubscription())?.unsubscribe();
+  await navigator.locks.request(WANTED, async () => {
+    await hub.call(pushApi.unsubscribePush);
+    const registration = await navigator.serviceWorker.getRegistration();
+    await (await registration?.pushManager.getSubscription())?.unsubscribe();
+  });
 }
 
 /** Brings the browser and the hub into step. Browsers replace subscriptions unasked, and keep ones that have died. */
 export async function keepSubscribed(): Promise<void> {
   await navigator.locks.request(WANTED, async () => {
+    if (!(await navigator.serviceWorker.getRegistration())) throw new Error("The app did not install here. Reload it.");
     const { pushManager } = await navigator.serviceWorker.ready;
     const [{ items }, { publicKey }] = await Promise.all([
       hub.call(pushApi.listPushDevices),

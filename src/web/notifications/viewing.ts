@@ -10,7 +10,7 @@ const pageId = newClientId();
 let reports: Promise<unknown> = Promise.resolve();
 
 /** Tells the hub for as long as someone is looking at this room here, and returns the way to stop. */
-export function reportViewing(roomId: string): () => void {
+export function reportViewing(roomId: string, behindPanel: boolean): () => void {
   let lastTouched = Date.now();
   let looking = false;
   const listening = new AbortController();
@@ -19,7 +19,7 @@ export function reportViewing(roomId: string): () => void {
     const was = looking;
     const isPresent = !document.hidden && document.hasFocus() && Date.now() - lastTouched < AWAY_AFTER_MS;
     looking = isPresent && !listening.signal.aborted && useConnection.getState() === "live";
-    if (looking || was) report(looking ? roomId : null);
+    if (looking || was) report(looking ? roomId : null, behindPanel);
   }
   function touched(): void {
     lastTouched = Date.now();
@@ -42,7 +42,7 @@ export function reportViewing(roomId: string): () => void {
 }
 
 /** In order, so that leaving one room cannot overtake entering the next. One that is lost only delays a notification. */
-function report(roomId: string | null): void {
-  const input = { body: { pageId, roomId }, timeoutMs: VIEWING_RENEW_MS / 2 };
+function report(roomId: string | null, behindPanel: boolean): void {
+  const input = { body: { pageId, roomId, behindPanel }, timeoutMs: VIEWING_RENEW_MS / 2 };
   reports = reports.then(() => hub.call(pushApi.reportViewing, input)).catch(() => {});
 }

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useParams, useRouter } from "@tanstack/react-router";
+import { useLocation, useParams, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { isPassing } from "../../client/hub-error.ts";
 import { useHubEvent } from "../connection/events.ts";
@@ -12,6 +12,7 @@ import { reportViewing } from "./viewing.ts";
 export function NotificationsWatcher(): ReactNode {
   const router = useRouter();
   const { roomId } = useParams({ strict: false });
+  const behindPanel = useLocation({ select: ({ pathname }) => pathname.startsWith(`/rooms/${roomId}/`) });
   const waiting = useQuery(inboxQuery).data?.length;
   const devices = useQuery(pushDevicesQuery).data;
   const wanted = useWanted();
@@ -22,14 +23,15 @@ export function NotificationsWatcher(): ReactNode {
     if (waiting !== undefined) navigator.setAppBadge?.(waiting).catch(() => {});
   }, [waiting]);
 
-  useEffect(() => (roomId && anyDevice ? reportViewing(roomId) : undefined), [roomId, anyDevice]);
+  useEffect(
+    () => (roomId && anyDevice ? reportViewing(roomId, behindPanel) : undefined),
+    [roomId, behindPanel, anyDevice],
+  );
 
   useEffect(() => {
-    if (!wanted || thisDevice === undefined) return;
-    keepSubscribed().catch((error: unknown) => {
-      if (!isPassing(error)) toast("Notifications have stopped on this device. Turn them on again in Settings.");
-    });
+    if (wanted && thisDevice !== undefined) mendSubscription();
   }, [wanted, thisDevice]);
+  useHubEvent("stream.ready", () => wanted && mendSubscription());
 
   useEffect(() => {
     const open = ({ data }: MessageEvent): void => {
@@ -42,6 +44,12 @@ export function NotificationsWatcher(): ReactNode {
   useHubEvent("card.updated", ({ id, state }) => state !== "open" && dismiss(id));
   useHubEvent("membership.updated", (read) => dismiss(read.roomId));
   return null;
+}
+
+function mendSubscription(): void {
+  keepSubscribed().catch((error: unknown) => {
+    if (!isPassing(error)) toast("Notifications have stopped on this device. Turn them on again in Settings.");
+  });
 }
 
 /** Takes down what has been dealt with, here or on another device. */
