@@ -37,7 +37,7 @@ export function defineTransfer(parent: Command, session: () => Promise<SealSessi
     .option("--json", "with a file, print the count as JSON")
     .action(async (file: string | undefined, { json, ...selection }: { json?: boolean }) => {
       const lines = exportLines((await session()).mirror, selection);
-      if (!file || file === "-") return pipeline(lines, process.stdout, { end: false });
+      if (!file || file === "-") return pipeline(lines, process.stdout, { end: false }).catch(unlessReaderLeft);
       const exported = await exportToFile(lines, file);
       console.log(json ? JSON.stringify({ exported, file }) : `Wrote ${counted(exported)} to ${file}.`);
     });
@@ -62,6 +62,10 @@ function report(summary: string, faults: Fault[]): void {
   for (const { place, message } of faults.slice(0, 20)) console.error(printable(`${place}: ${message}`));
   console.log(summary);
   if (faults.length > 0) process.exitCode = 1;
+}
+
+function unlessReaderLeft(error: NodeJS.ErrnoException): void {
+  if (error.code !== "EPIPE") throw error;
 }
 
 function counted(documents: number): string {
