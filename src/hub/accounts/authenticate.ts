@@ -3,6 +3,7 @@ import { HttpError } from "../../http/http-error.ts";
 import { hashSecret } from "../../local/secrets.ts";
 import type { Author, Role } from "../../protocol/accounts.ts";
 import { LEASE_HEADER, PAGE_SECRET_HEADER } from "../../protocol/endpoint.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import type { Hub } from "../hub.ts";
 import type { HubContext } from "../route.ts";
 import { fromNow, now } from "../stamps.ts";
@@ -20,6 +21,20 @@ export interface Caller extends Author {
 const NOT_VALID = "This credential is not valid here. It may have been revoked.";
 const LAST_USED_PRECISION_MS = 5 * 60_000;
 
+const withAccounts = (db: Db) =>
+  db.selectFrom("credentials").innerJoin("accounts", "accounts.id", "credentials.account_id");
+
+const byHash = compiledOnce((db: Db, { hash }: { hash: string }) =>
+  withAccounts(db)
+    .select(["accounts.id", "handle", "accounts.kind", "name", "role", "owner_id as ownerId"])
+    .select(["credentials.id as credentialId", "page_secret_hash", "last_used_at"])
+    .where("hash", "=", hash),
+);
+
+const roleBehind = compiledOnce((db: Db, { id }: { id: string }) =>
+  withAccounts(db).select("role").where("credentials.id", "=", id),
+);
+
 /** Cookies ignore ports, so two hubs on one machine need different names. */
 export function cookieName(hub: Hub): string {
   return `canon_${hub.environmentId}`;
@@ -30,13 +45,7 @@ export async function authenticate(hub: Hub, http: HubContext): Promise<Caller> 
   const bearer = /^Bearer +(\S+)$/i.exec(http.req.header("Authorization") ?? "")?.[1];
   const secret = bearer ?? getCookie(http, cookieName(hub));
   if (!secret) throw unauthorized("Sign in, or send a token as `Authorization: Bearer …`.");
-  const found = await hub.db
-    .selectFrom("credentials")
-    .innerJoin("accounts", "accounts.id", "credentials.account_id")
-    .select(["accounts.id", "handle", "accounts.kind", "name", "role", "owner_id as ownerId"])
-    .select(["credentials.id as credentialId", "page_secret_hash", "last_used_at"])
-    .where("hash", "=", hashSecret(secret))
-    .executeTakeFirst();
+  const [found] = await byHash(hub.db, { hash: hashSecret(secret) });
   const pageSecretHash = bearer ? null : hashSecret(http.req.header(PAGE_SECRET_HEADER) ?? "");
   if (!found || found.page_secret_hash !== pageSecretHash) throw unauthorized(NOT_VALID);
   const { page_secret_hash: _, last_used_at: lastUsedAt, ...caller } = found;
@@ -46,12 +55,7 @@ export async function authenticate(hub: Hub, http: HubContext): Promise<Caller> 
 
 /** Brings the caller's role up to date, or throws a 401 if their credential has since been revoked. */
 export async function reauthenticate(db: Db, caller: Caller): Promise<void> {
-  const found = await db
-    .selectFrom("credentials")
-    .innerJoin("accounts", "accounts.id", "credentials.account_id")
-    .select("role")
-    .where("credentials.id", "=", caller.credentialId)
-    .executeTakeFirst();
+  const [found] = await roleBehind(db, { id: caller.credentialId });
   if (!found) throw unauthorized(NOT_VALID);
   caller.role = found.role;
 }

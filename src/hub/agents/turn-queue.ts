@@ -2,7 +2,7 @@ import { isAddressed, type Message } from "../../protocol/messages.ts";
 import { LIMITS } from "../../protocol/values.ts";
 import { toAccount } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
-import { type Member, membersOf } from "../rooms/membership.ts";
+import { agentsIn, type Member } from "../rooms/membership.ts";
 import { newId } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { announceStatus } from "./status.ts";
@@ -11,7 +11,7 @@ import { announceStatus } from "./status.ts";
 export async function queueTurns(write: HubWrite, message: Message): Promise<void> {
   const { db } = write;
   const { roomId } = message;
-  const agents = await membersOf(db, [roomId], "agent");
+  const agents = await agentsIn(db, { roomId });
   if (agents.length === 0) return;
   const firstMembers = await db.selectFrom("members").select("kind").where("room_id", "=", roomId).limit(3).execute();
   for (const agent of agents.filter(({ id }) => isAddressed(id, message, firstMembers.length))) {

@@ -1,5 +1,6 @@
 import type { Selectable } from "kysely";
 import type { HubEvent } from "../../protocol/events.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { Db } from "../tables.ts";
 import type { Audience } from "./audience.ts";
@@ -15,10 +16,12 @@ const KEPT_MS = 7 * 24 * 3600_000;
 const KEPT_EVENTS = 1_000_000;
 const PRUNED_AT_ONCE = 5_000;
 
+const insert = compiledOnce((db: Db, row: Omit<LoggedEvent, "id">) => db.insertInto("events").values(row));
+
 /** Writes never overlap, so ids follow commit order. */
 export async function appendEvent(db: Db, { topic, except = [] }: Audience, { type, data }: HubEvent): Promise<void> {
   const row = { topic, excepted: except.join(" "), type, data: JSON.stringify(data), at: now() };
-  await db.insertInto("events").values(row).execute();
+  await insert(db, row);
 }
 
 export function eventsAfter(db: Db, cursor: number, limit: number): Promise<LoggedEvent[]> {

@@ -2,6 +2,7 @@ import type { Card } from "../../protocol/cards.ts";
 import type { HubEvent } from "../../protocol/events.ts";
 import type { Message } from "../../protocol/messages.ts";
 import type { Task } from "../../protocol/work-values.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import type { Audience } from "../events/audience.ts";
 import { isMember } from "../rooms/membership.ts";
 import { fromNow, now } from "../stamps.ts";
@@ -11,6 +12,15 @@ import { aboutCard, aboutMessage, aboutTask, concerns, type Notification } from 
 import type { PushTables } from "./tables.ts";
 
 const KEPT_MS = 24 * 3600_000;
+
+const unmutedDevices = compiledOnce((db: Db, { roomId }: { roomId: string }) =>
+  db
+    .selectFrom("members")
+    .innerJoin("push_subscriptions", "push_subscriptions.account_id", "members.account_id")
+    .select(["members.account_id", "credential_id"])
+    .where("room_id", "=", roomId)
+    .where("muted", "=", 0),
+);
 
 /** Queues an event's notifications in the write that logs it. Live text is never logged, so it never gets here. */
 export function enqueueFor({ db }: HubWrite, event: HubEvent, audience: Audience): Promise<void> | undefined {
@@ -27,13 +37,7 @@ export function enqueueFor({ db }: HubWrite, event: HubEvent, audience: Audience
 
 async function forMessage(db: Db, message: Message): Promise<void> {
   const { roomId } = message;
-  const devices = await db
-    .selectFrom("members")
-    .innerJoin("push_subscriptions", "push_subscriptions.account_id", "members.account_id")
-    .select(["members.account_id", "credential_id"])
-    .where("room_id", "=", roomId)
-    .where("muted", "=", 0)
-    .execute();
+  const devices = await unmutedDevices(db, { roomId });
   if (devices.length === 0) return;
   const firstMembers = await db.selectFrom("members").select("kind").where("room_id", "=", roomId).limit(3).execute();
   const { title } = await db.selectFrom("rooms").select("title").where("id", "=", roomId).executeTakeFirstOrThrow();

@@ -1,10 +1,12 @@
 import type { Author } from "../../protocol/accounts.ts";
 import { excerptOf } from "../../protocol/excerpt.ts";
 import type { Message } from "../../protocol/messages.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { toRoom } from "../events/audience.ts";
 import { newId, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
 import { fold, mentionedHandles } from "./message-text.ts";
 import { asMessage, type MessageExtras, type MessageRow } from "./message-view.ts";
 
@@ -17,22 +19,34 @@ export interface NewMessage extends Omit<MessageExtras, "replyTo" | "mentions" |
   replyTo?: Message;
 }
 
+const takeSeq = compiledOnce((db: Db, given: { roomId: string; createdAt: string; keepsHops: number }) =>
+  db
+    .updateTable("rooms")
+    .set((room) => ({
+      last_seq: room("last_seq", "+", 1),
+      last_activity_at: given.createdAt,
+      agent_hops: room("agent_hops", "*", given.keepsHops),
+    }))
+    .where("id", "=", given.roomId)
+    .returning("last_seq"),
+);
+
+const insert = compiledOnce((db: Db, row: MessageRow) => db.insertInto("messages").values(row));
+
+const markRead = compiledOnce(
+  (db: Db, { roomId, accountId, seq }: { roomId: string; accountId: string; seq: number }) =>
+    db.updateTable("members").set({ read_seq: seq }).where("room_id", "=", roomId).where("account_id", "=", accountId),
+);
+
 /** Stores a message at the end of its room, and announces it. It starts no turn. */
 export async function appendMessage(write: HubWrite, fields: NewMessage): Promise<Message> {
   const { db } = write;
   const { roomId, author, kind, text, clientId, replyTo, ...rest } = fields;
   const id = newId("msg");
   const createdAt = now();
-  const { last_seq: seq } = await db
-    .updateTable("rooms")
-    .set((room) => ({
-      last_seq: room("last_seq", "+", 1),
-      last_activity_at: createdAt,
-      ...(author.kind === "person" && { agent_hops: 0 }),
-    }))
-    .where("id", "=", roomId)
-    .returning("last_seq")
-    .executeTakeFirstOrThrow();
+  const [room] = await takeSeq(db, { roomId, createdAt, keepsHops: Number(author.kind !== "person") });
+  if (!room) throw new Error(`There is no room ${roomId}.`);
+  const seq = room.last_seq;
   const extras: MessageExtras = {
     ...rest,
     mentions: await markMentioned(write, roomId, kind === "notice" ? [] : mentionedHandles(text), seq),
@@ -50,13 +64,8 @@ export async function appendMessage(write: HubWrite, fields: NewMessage): Promis
     extras: JSON.stringify(extras),
     created_at: createdAt,
   };
-  await db.insertInto("messages").values(row).execute();
-  await db
-    .updateTable("members")
-    .set({ read_seq: seq })
-    .where("room_id", "=", roomId)
-    .where("account_id", "=", author.id)
-    .execute();
+  await insert(db, row);
+  await markRead(db, { roomId, accountId: author.id, seq });
   const message = asMessage(row, asAuthor(author));
   await write.emit(toRoom(roomId), "message.created", message);
   return message;

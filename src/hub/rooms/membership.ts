@@ -1,5 +1,6 @@
 import { notFound } from "../../http/http-error.ts";
 import type { Author } from "../../protocol/accounts.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import type { Db } from "../tables.ts";
 
 export interface Member extends Author {
@@ -7,9 +8,19 @@ export interface Member extends Author {
   ownerId: string | null;
 }
 
+const membership = compiledOnce((db: Db, key: { room_id: string; account_id: string }) =>
+  db
+    .selectFrom("members")
+    .select("kind")
+    .where((where) => where.and(key)),
+);
+
+export const agentsIn: (db: Db, room: { roomId: string }) => Promise<Member[]> = compiledOnce(
+  (db: Db, { roomId }: { roomId: string }) => membersIn(db, [roomId]).where("members.kind", "=", "agent"),
+);
+
 export async function isMember(db: Db, roomId: string, accountId: string): Promise<boolean> {
-  const row = db.selectFrom("members").select("kind").where("room_id", "=", roomId).where("account_id", "=", accountId);
-  return (await row.executeTakeFirst()) !== undefined;
+  return (await membership(db, { room_id: roomId, account_id: accountId })).length > 0;
 }
 
 export async function requireMember(db: Db, roomId: string, accountId: string): Promise<void> {
@@ -23,12 +34,16 @@ export async function roomIdsOf(db: Db, accountId: string): Promise<string[]> {
 
 export async function membersOf(db: Db, roomIds: string[], only?: Author["kind"]): Promise<Member[]> {
   if (roomIds.length === 0) return [];
-  const members = db
+  const members = membersIn(db, roomIds);
+  return (only ? members.where("members.kind", "=", only) : members).execute();
+}
+
+function membersIn(db: Db, roomIds: string[]) {
+  return db
     .selectFrom("members")
     .innerJoin("accounts", "accounts.id", "members.account_id")
     .select(["accounts.id", "handle", "accounts.kind", "name", "room_id as roomId", "owner_id as ownerId"])
     .where("room_id", "in", roomIds)
     .orderBy("joined_at")
     .orderBy("accounts.created_at");
-  return (only ? members.where("members.kind", "=", only) : members).execute();
 }

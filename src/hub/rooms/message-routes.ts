@@ -2,11 +2,13 @@ import { sql } from "kysely";
 import { conflict, invalid, notFound } from "../../http/http-error.ts";
 import type { RateLimit } from "../../http/rate-limits.ts";
 import { type Message, messagesApi } from "../../protocol/messages.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { queueTurns } from "../agents/turn-queue.ts";
 import { requireArtifactsInRoom } from "../artifacts/stored-artifacts.ts";
 import { toRoom } from "../events/audience.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
+import type { Db } from "../tables.ts";
 import { appendMessage } from "./append-message.ts";
 import { attachmentsInRoom } from "./attachments.ts";
 import { fold } from "./message-text.ts";
@@ -16,6 +18,13 @@ const MESSAGES: RateLimit = { name: "messages and reactions", count: 600, second
 const MAX_DIFFERENT_REACTIONS = 50;
 const MAX_SEARCH_WORDS = 20;
 
+const sentBefore = compiledOnce((db: Db, key: { room_id: string; author_id: string; client_id: string }) =>
+  db
+    .selectFrom("messages")
+    .selectAll()
+    .where((where) => where.and(key)),
+);
+
 export const messageRoutes: Route[] = [
   route(
     messagesApi.postMessage,
@@ -24,11 +33,7 @@ export const messageRoutes: Route[] = [
         const { db } = write;
         const { clientId, text } = body;
         const artifactIds = [...new Set(body.artifactIds)];
-        const first = await db
-          .selectFrom("messages")
-          .selectAll()
-          .where((where) => where.and({ room_id: roomId, author_id: caller.id, client_id: clientId }))
-          .executeTakeFirst();
+        const [first] = await sentBefore(db, { room_id: roomId, author_id: caller.id, client_id: clientId });
         if (first) return repeated(http, asMessage(first, asAuthor(caller)));
         const replyTo = body.replyTo === undefined ? undefined : await messageInRoom(db, roomId, body.replyTo);
         if (body.replyTo && !replyTo) throw invalid("replyTo is not a message in this room.");
