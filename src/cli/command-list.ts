@@ -11,6 +11,7 @@ const START = "Start here:";
 const SERVE = "Run a hub:";
 const AGENTS = "Put agents to work:";
 const TOOLS = "Tools for agents:";
+const MACHINE = "Fit this machine:";
 
 export const commands: CommandEntry[] = [
   {
@@ -69,4 +70,16 @@ export const commands: CommandEntry[] = [
   },
   { group: TOOLS, name: "seal", summary: "Signed, searchable memory", load: () => import("./commands/seal.ts") },
   { group: TOOLS, name: "desk", summary: "Read-only market tools", load: () => import("./commands/desk.ts") },
+  {
+    group: MACHINE,
+    name: "setup",
+    summary: "Install the skills, or wire up an MCP host",
+    load: () => import("./commands/setup.ts"),
+  },
+  {
+    group: MACHINE,
+    name: "service",
+    summary: "Keep a hub, host or worker running",
+    load: () => import("./commands/service.ts"),
+  },
 ];

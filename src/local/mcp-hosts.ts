@@ -112,7 +112,7 @@ export function describeHostSetup(setup: HostSetup): string {
 }
 
 /** These files often hold tokens, so the copy is its owner's alone. */
-async function backUp(path: string, bytes: Uint8Array): Promise<string> {
+export async function backUp(path: string, bytes: Uint8Array): Promise<string> {
   const backup = `${path}.bak-${new Date().toISOString().replace(/[-:.]/g, "")}`;
   await writeFile(backup, bytes, { mode: 0o600, flag: "wx", flush: true });
   return backup;
