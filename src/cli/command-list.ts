@@ -8,7 +8,6 @@ interface CommandEntry {
 }
 
 const START = "Start here:";
-const SERVE = "Run a hub:";
 const AGENTS = "Put agents to work:";
 const TOOLS = "Tools for agents:";
 const MACHINE = "Fit this machine:";
@@ -21,13 +20,13 @@ export const commands: CommandEntry[] = [
     load: () => import("./commands/up.ts"),
   },
   {
-    group: SERVE,
+    group: START,
     name: "hub",
     summary: "The server, its sign-in links and tokens",
     load: () => import("./commands/hub.ts"),
   },
   {
-    group: SERVE,
+    group: START,
     name: "login",
     summary: "Sign this machine in as a person",
     load: () => import("./commands/login.ts"),
@@ -81,5 +80,11 @@ export const commands: CommandEntry[] = [
     name: "service",
     summary: "Keep a hub, host or worker running",
     load: () => import("./commands/service.ts"),
+  },
+  {
+    group: MACHINE,
+    name: "doctor",
+    summary: "Check this machine, with a fix for each fault",
+    load: () => import("./commands/doctor.ts"),
   },
 ];

@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Help } from "commander";
 import { version } from "../local/package.ts";
 import { UsageError } from "../local/usage-error.ts";
 import { commands } from "./command-list.ts";
@@ -6,8 +6,9 @@ import { commands } from "./command-list.ts";
 /** Runs `canon` with these arguments. Only the named command's code is loaded. */
 export async function main(args: string[]): Promise<void> {
   const program = new Command("canon")
-    .description("A self-hosted home for a team's coding agents.")
+    .usage("<command> [--help] | --version")
     .version(version)
+    .configureHelp({ visibleOptions: (command) => (command.parent ? new Help().visibleOptions(command) : []) })
     .enablePositionalOptions()
     .helpCommand(false)
     .showHelpAfterError("Add --help to see the usage.")

@@ -48,7 +48,21 @@ export async function openDatabase<Schema>(options: DatabaseOptions): Promise<Da
   return { dialect, read: reader, write: (work) => writer.write(work), signals, pool, close };
 }
 
-async function connect<Schema>({ url, owner, onError = () => {} }: DatabaseOptions): Promise<Connection<Schema>> {
+/** Looks into a database without migrating it, which would not be safe beside an older program that is using it. */
+export async function readDatabase<Schema, T>(
+  url: string,
+  owner: string,
+  look: (db: Kysely<Schema>) => Promise<T>,
+): Promise<T> {
+  const connection = await connect<Schema>({ url, owner });
+  return look(connection.reader).finally(() => connection.close());
+}
+
+async function connect<Schema>({
+  url,
+  owner,
+  onError = () => {},
+}: Omit<DatabaseOptions, "migrations">): Promise<Connection<Schema>> {
   const location = locate(url);
   if (location.dialect === "sqlite") return (await import("./sqlite.ts")).connectSqlite(location.path);
   return (await import("./postgres.ts")).connectPostgres(url, owner, onError);
