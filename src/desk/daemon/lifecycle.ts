@@ -36,13 +36,21 @@ export async function startDaemon(paths: DeskPaths, env: NodeJS.ProcessEnv, isDe
 export async function stopDaemon({ lock }: DeskPaths): Promise<boolean> {
   const pid = await lockHolder(lock);
   if (pid === undefined) return false;
-  process.kill(pid, "SIGTERM");
+  signalIfThere(pid, "SIGTERM");
   const deadline = Date.now() + STOP_MS;
   while ((await lockHolder(lock)) === pid) {
-    if (Date.now() > deadline) process.kill(pid, "SIGKILL");
+    if (Date.now() > deadline) signalIfThere(pid, "SIGKILL");
     await sleep(POLL_MS);
   }
   return true;
+}
+
+function signalIfThere(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+  }
 }
 
 async function untilListening(paths: DeskPaths, env: NodeJS.ProcessEnv, isDemo: boolean): Promise<void> {

@@ -1,6 +1,6 @@
 import { addDays, type IsoDate } from "../../../calendar/dates.ts";
 import { difference, type Maybe, product, sum } from "../../numbers.ts";
-import { isCovered, type Span } from "../extents.ts";
+import { isCovered, nextBusinessDay, type Span } from "../extents.ts";
 import type { AccountRecord } from "../statement-store.ts";
 
 export interface AccountPnl {
@@ -46,7 +46,9 @@ export function accountPnl({ ledger, extents }: AccountRecord, window: Span): Ac
   ]
     .filter(({ date }) => date === null || (date >= between.from && date <= between.to))
     .map(({ date, amount, fx }) => (date === null ? null : product(amount, fx)));
-  const isWhole = isCovered(extents, "CashTransactions", between) && isCovered(extents, "Transfers", between);
+  // A statement that starts on a Monday opens with Friday's equity.
+  const reported = { from: nextBusinessDay(start.date), to: end.date };
+  const isWhole = isCovered(extents, "CashTransactions", reported) && isCovered(extents, "Transfers", reported);
   const external = isWhole ? sum(flows) : null;
   return {
     from: start.date,

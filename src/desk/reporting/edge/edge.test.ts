@@ -4,6 +4,7 @@ import { sessionsFrom } from "../../../calendar/sessions.ts";
 import { DEFAULT_POLICY } from "../../config/default-policy.ts";
 import { flexXml, trade } from "../flex.fixture.ts";
 import { parseStatements } from "../statement.ts";
+import { accountPnl } from "./account-pnl.ts";
 import { changesIn } from "./changes.ts";
 import { reviewEdge } from "./edge.ts";
 
@@ -58,6 +59,14 @@ test("account P&L is the change in equity less deposits and transfers, and is mi
   };
   expect(edgeOf([], { sections }).account_pnl).toMatchObject({ external_flows: 9_000, pnl: 11_000 });
   expect(edgeOf([], { sections: { ...sections, Transfers: null } }).account_pnl.pnl).toBeNull();
+});
+
+test("a statement that starts on a Monday counts from Friday's equity", () => {
+  const extents = parseStatements(flexXml({ EquitySummaryInBase: EQUITY }, { from: "20260105" }));
+  expect(accountPnl({ extents, ledger: extents[0].ledger }, extents[0])).toMatchObject({
+    from: "2026-01-02",
+    pnl: 20_000,
+  });
 });
 
 test("impact is quantity × (horizon close − VWAP) × horizon FX − costs", () => {
