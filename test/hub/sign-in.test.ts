@@ -103,12 +103,16 @@ describe.each(dialects)("on %s", (dialect) => {
     },
   );
 
-  test.runIf(dialect === "postgres")("processes share one count", async () => {
-    const { server } = await door({ rateLimits: true });
-    const urls = [server.url, (await server.again({ port: 0 })).url];
-    const guesses = Array.from({ length: 22 }, (_, n) => send(urls[n % 2], "POST", "sign-in", { body: { code: "x" } }));
-    expect((await Promise.all(guesses)).filter(({ status }) => status === 429)).toHaveLength(2);
-  });
+  if (dialect === "postgres") {
+    test("processes share one count", async () => {
+      const { server } = await door({ rateLimits: true });
+      const urls = [server.url, (await server.again({ port: 0 })).url];
+      const guesses = Array.from({ length: 22 }, (_, n) =>
+        send(urls[n % 2], "POST", "sign-in", { body: { code: "x" } }),
+      );
+      expect((await Promise.all(guesses)).filter(({ status }) => status === 429)).toHaveLength(2);
+    });
+  }
 
   test("a client sends no credential to a hub that reports another environment", async () => {
     const { server } = await door();

@@ -3,13 +3,18 @@ import { ChessBishop, ChessKing, ChessKnight, ChessPawn, ChessQueen, ChessRook, 
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import type { ChessGame, ChessMove, Side } from "../../protocol/artifacts.ts";
 
-export const PIECES: Record<string, { name: string; icon: LucideIcon }> = {
+/** `body` closes an icon that is drawn in loose lines, which take no fill. */
+export const PIECES: Record<string, { name: string; icon: LucideIcon; body?: string }> = {
   k: { name: "king", icon: ChessKing },
-  q: { name: "queen", icon: ChessQueen },
-  r: { name: "rook", icon: ChessRook },
+  q: {
+    name: "queen",
+    icon: ChessQueen,
+    body: "M6.5 18 3.6 9l2.3-1.3 3.3 3.3 1.5-5.5h2.6l1.5 5.5 3.3-3.3L20.4 9l-2.9 9z",
+  },
+  r: { name: "rook", icon: ChessRook, body: "M8 9h8l1 9H7z" },
   b: { name: "bishop", icon: ChessBishop },
   n: { name: "knight", icon: ChessKnight },
-  p: { name: "pawn", icon: ChessPawn },
+  p: { name: "pawn", icon: ChessPawn, body: "M9.5 10h5l1.5 8H8z" },
 };
 
 const ARROWS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -8, ArrowDown: 8 };
@@ -73,7 +78,9 @@ export function ChessBoard({ game, facing, moves, onPick }: ChessBoardProps): Re
               <piece.icon
                 strokeWidth={1.25}
                 className={clsx("size-[78%]", side === "white" ? "fill-white" : "fill-[#3c4252] text-black")}
-              />
+              >
+                <path d={piece.body} />
+              </piece.icon>
             )}
             {isTarget && (
               <span

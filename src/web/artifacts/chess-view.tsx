@@ -92,7 +92,7 @@ function Moves({ pgn }: { pgn: string }): ReactNode {
     <Section
       title="Moves"
       action={
-        <Button variant="quiet" className="-mb-2" onClick={copy}>
+        <Button variant="quiet" className="-mb-3 pointer-fine:-mb-2" onClick={copy}>
           Copy PGN
         </Button>
       }
