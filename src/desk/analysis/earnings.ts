@@ -9,11 +9,13 @@ export interface Earnings {
   date: IsoDate | null;
   source: "override" | "nasdaq" | "instrument" | null;
   as_of: string | null;
+  /** The source's own guess, and not the company's announcement. */
+  estimated?: boolean;
 }
 
 export interface EarningsSources {
   overrides: Record<string, string>;
-  lookedUp: ReadonlyMap<string, { date: IsoDate | null; as_of: string }>;
+  lookedUp: ReadonlyMap<string, { date: IsoDate | null; estimated: boolean; as_of: string }>;
   /** Index funds that the owner hedges with. */
   funds: readonly string[];
   freshDays: number;
@@ -31,7 +33,7 @@ export function nextEarnings(name: Name, sources: EarningsSources, today: IsoDat
   const found = sources.lookedUp.get(name.symbol);
   if (!found?.date || found.date < today || minutesSince(found.as_of, now) > sources.freshDays * 1440)
     return UNKNOWN_EARNINGS;
-  return { status: "known", date: found.date, source: "nasdaq", as_of: found.as_of };
+  return { status: "known", date: found.date, source: "nasdaq", as_of: found.as_of, estimated: found.estimated };
 }
 
 export function reportsEarnings(

@@ -59,7 +59,7 @@ export async function observeMarket(desk: Desk): Promise<Market> {
   const { history, quotes, published } = desk;
   const ticker = async (symbol: string): Promise<Ticker> => {
     const [bars, quote] = await Promise.all([
-      history.read(listed(symbol), REGIME_HISTORY_DAYS, REGIME_REUSE_MINUTES),
+      history.read(listed(symbol), REGIME_HISTORY_DAYS, { reuseMinutes: REGIME_REUSE_MINUTES }),
       quotes.read(listed(symbol)),
     ]);
     return { bars, quote };
@@ -117,7 +117,7 @@ export async function observeEarnings(desk: Desk, book: Book): Promise<Map<strin
       const source = earningsSource(symbol);
       desk.inBackground(desk.published.refreshIfDue(source));
       const { value, quality } = await desk.published.read(source);
-      return quality.as_of ? [[symbol, { date: value, as_of: quality.as_of }] as const] : [];
+      return value && quality.as_of ? [[symbol, { ...value, as_of: quality.as_of }] as const] : [];
     }),
   );
   const sources = {

@@ -121,8 +121,8 @@ export async function proposals(
   };
 }
 
-/** A 14-day average hardly moves within a day, and every history request counts against the pacing limit. */
-const ATR_REUSE_MINUTES = 6 * 60;
+/** A 14-day average hardly moves within a day, and a long list of holdings must not use up the pacing limit. */
+const ATR_READS = { reuseMinutes: 6 * 60, reserve: 30 };
 
 export async function proposalsFor(desk: Desk, book: Book, orders: Observed<JournalOrder[]>): Promise<Proposal[]> {
   const coverage = protectionCoverage(book, orders, desk.policy.features.option_trails);
@@ -132,7 +132,7 @@ export async function proposalsFor(desk: Desk, book: Book, orders: Observed<Jour
     book.positions
       .filter((position) => canBeProtected(position, false) && !isCovered(position.con_id))
       .map(async (stock) => {
-        const { value, quality } = await desk.history.read(targetOf(stock), 365, ATR_REUSE_MINUTES);
+        const { value, quality } = await desk.history.read(targetOf(stock), 365, ATR_READS);
         return [stock.con_id, value && isSound(quality) ? percent(averageTrueRange(value), stock.mark) : null] as const;
       }),
   );

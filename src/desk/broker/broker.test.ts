@@ -166,6 +166,20 @@ test("history stays within sixty requests in ten minutes", async () => {
   expect(sent(t, REQUEST.history)).toHaveLength(60);
 });
 
+test("proposals for a long list of holdings leave history for other tools", async () => {
+  const holdMany = ({ world }) => {
+    for (let conId = 1; conId <= 61; conId++) {
+      const listing = { ...world.listings[0], conId, symbol: `S${conId}` };
+      world.listings.push(listing);
+      world.positions.push({ listing, quantity: 1, cost: 1 });
+    }
+    world.sessions = world.sessions.slice(-20);
+  };
+  const t = await testDesk({ arrange: holdMany, web: null });
+  expect((await t.call("proposals")).proposals.at(-1).figures).toMatchObject({ atr_pct: null, trail_pct: 10 });
+  expect((await t.call("technical", { symbols: ["QQQ"] })).rows[0].price).toBe(610);
+});
+
 test("delayed data is announced and still read, and unset values are missing", async () => {
   const delayed = (frames, [, , id]) => [
     notice(10167, "Displaying delayed market data.", id),

@@ -20,6 +20,13 @@ export interface Bar {
   volume: Maybe;
 }
 
+export interface ReadOptions {
+  /** How long an earlier reading still serves. */
+  reuseMinutes?: number;
+  /** How many of the pacing limit's requests to leave for more pressing reads. */
+  reserve?: number;
+}
+
 const BUDGET = { requests: 60, minutes: 10 };
 const MAX_SERIES_KEPT = 200;
 const SOURCE = "gateway";
@@ -44,13 +51,14 @@ export class History {
     this.#now = now;
   }
 
-  get budgetLeft(): number {
+  get #budgetLeft(): number {
     this.#requestTimes = this.#requestTimes.filter((time) => minutesSince(time, this.#now()) < BUDGET.minutes);
     return BUDGET.requests - this.#requestTimes.length;
   }
 
   /** At least `days` calendar days of bars, oldest first. While the market is open the last is unfinished. */
-  async read(target: Target, days: number, reuseMinutes = BUDGET.minutes): Promise<Observed<Bar[]>> {
+  async read(target: Target, days: number, options: ReadOptions = {}): Promise<Observed<Bar[]>> {
+    const { reuseMinutes = BUDGET.minutes, reserve = 0 } = options;
     // The gateway takes a span of more than a year only in years.
     const years = Math.ceil(days / 365);
     const key = `${targetKey(target)}|${years}`;
@@ -59,7 +67,8 @@ export class History {
       const link = await this.#gateway.market();
       if (last && minutesSince(last.quality.as_of, this.#now()) < reuseMinutes) return last;
       const reading =
-        this.#reading.get(key) ?? this.#fetch(link, target, years, key).finally(() => this.#reading.delete(key));
+        this.#reading.get(key) ??
+        this.#fetch(link, target, years, key, reserve).finally(() => this.#reading.delete(key));
       this.#reading.set(key, reading);
       return await reading;
     } catch (error) {
@@ -67,8 +76,8 @@ export class History {
     }
   }
 
-  async #fetch(link: Link, target: Target, years: number, key: string): Promise<Observed<Bar[]>> {
-    if (this.budgetLeft <= 0) {
+  async #fetch(link: Link, target: Target, years: number, key: string, reserve: number): Promise<Observed<Bar[]>> {
+    if (this.#budgetLeft <= reserve) {
       const limit = `${BUDGET.requests} history requests in ${BUDGET.minutes} minutes`;
       throw new ToolError("history_paced", `The broker allows ${limit}, and they are used. Ask again later.`);
     }

@@ -1,5 +1,5 @@
 import type { IsoDate } from "../../calendar/dates.ts";
-import { type Maybe, product, sum } from "../numbers.ts";
+import { type Maybe, product } from "../numbers.ts";
 import { type Attributes, flexDate, flexNumber, flexRate, flexText, flexTime } from "./flex-values.ts";
 
 /** Something that happened to one contract, or was true of it, on one date. */
@@ -107,7 +107,8 @@ export const SECTIONS: { [Name in SectionName]: Section<Rows[Name]> } = {
       const directed = (amount: Maybe): Maybe =>
         product(amount === null ? null : Math.abs(amount), { IN: 1, OUT: -1 }[row.direction ?? ""] ?? null);
       const contract = contractRow(row, row.reportDate || row.date, row.quantity);
-      const amount = sum([directed(flexNumber(row.positionAmount)), directed(flexNumber(row.cashTransfer))]);
+      const isCash = contract.asset === "CASH" || contract.quantity === 0;
+      const amount = directed(flexNumber(isCash ? row.cashTransfer : row.positionAmount));
       return { ...contract, quantity: directed(contract.quantity), amount };
     },
     identity: ["date", "con_id", "quantity", "currency"],

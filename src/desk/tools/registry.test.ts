@@ -109,7 +109,8 @@ test("with the gateway down, each tool says so or answers without it, and none s
 test("the owner's earnings dates and thresholds win, and the next day's brief shows what changed", async () => {
   const t = await testDesk();
   expect((await t.call("rules")).earnings).toMatchObject({
-    AAPL: { date: "2026-11-15", source: "nasdaq" },
+    AAPL: { date: "2026-11-15", source: "nasdaq", estimated: false },
+    NVDA: { estimated: true },
     SAP: { status: "unknown" },
     SPY: { status: "none" },
   });

@@ -52,9 +52,13 @@ function pages(world: World, { origin, pathname, searchParams }: URL): [RegExp, 
       () => {
         const symbol = pathname.split("/")[3] ?? "";
         const days = EARNINGS_IN_DAYS[symbol];
+        const reportText = `${symbol} is ${days && days > 45 ? "estimated" : "expected*"} to report earnings.`;
         return JSON.stringify({
           data: days
-            ? { announcement: `Earnings announcement* for ${symbol}: ${spelled(soon(days), "en-US", "medium")}` }
+            ? {
+                reportText,
+                announcement: `Earnings announcement* for ${symbol}: ${spelled(soon(days), "en-US", "medium")}`,
+              }
             : null,
         });
       },

@@ -54,9 +54,9 @@ export async function collectCloses(
     const isWhole = (points[0]?.date ?? to) <= from && (points.at(-1)?.date ?? "") >= earlier(to, lastClose);
     const days = daysBetween(from, marketDate("us", now)) + 7;
     if (isWhole || days > MAX_HISTORY_DAYS || minutesSince(stored?.attempted_at ?? null, now) < RETRY_MINUTES) continue;
-    if (history.budgetLeft <= RESERVED_REQUESTS) return false;
-    const { value, quality } = await history.read(target, days);
-    if (/^(gateway|upstream)_/.test(quality.reason?.code ?? "")) return false;
+    const { value, quality } = await history.read(target, days, { reserve: RESERVED_REQUESTS });
+    if (/^(gateway_(unavailable|disconnected|silent)|upstream_lost|history_paced)$/.test(quality.reason?.code ?? ""))
+      return false;
     // A bar is a close only if its session had ended when it was read.
     const ended = lastSession("us", "close", new Date(quality.as_of ?? now))?.date ?? "";
     const fresh = isSound(quality)

@@ -55,7 +55,17 @@ test("account P&L is the change in equity less deposits and transfers, and is mi
       cash("Dividends", 500),
       cash("Deposits/Withdrawals", 999, "20260102"),
     ],
-    Transfers: [{ reportDate: "20260401", direction: "OUT", positionAmount: 3_000, cashTransfer: 0, fxRateToBase: 1 }],
+    Transfers: [
+      {
+        reportDate: "20260401",
+        direction: "OUT",
+        quantity: -35,
+        positionAmount: -3_500,
+        cashTransfer: "",
+        fxRateToBase: 1,
+      },
+      { reportDate: "20260401", direction: "IN", assetCategory: "CASH", cashTransfer: 500, fxRateToBase: 1 },
+    ],
   };
   expect(edgeOf([], { sections }).account_pnl).toMatchObject({ external_flows: 9_000, pnl: 11_000 });
   expect(edgeOf([], { sections: { ...sections, Transfers: null } }).account_pnl.pnl).toBeNull();

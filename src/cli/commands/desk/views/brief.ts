@@ -36,7 +36,9 @@ export function brief({ scope, base_currency, review, ready }: Result<"brief">):
     ...lines("Gamma, breadth", ready.gamma, String),
     ...lines("Stress", ready.stress, ({ action, severity }) => `${words(action)} (${severity})`),
     ...lines("Earnings", ready.held_name_events, (names) =>
-      names.map(({ symbol, date }) => `${symbol} ${date ?? "unknown"}`).join(", "),
+      names
+        .map(({ symbol, date, estimated }) => `${symbol} ${date ?? "unknown"}${estimated ? " (estimated)" : ""}`)
+        .join(", "),
     ),
     ...lines("Premium at risk", ready.premium_at_risk, premium),
     ...lines("Hedge cost", ready.hedge_cost, premium),
