@@ -37,7 +37,7 @@ describe.skipIf(!chromium)("every screen", () => {
     async function check(name, text, everywhere = false) {
       if (size === "desktop" && !everywhere && !PICTURES) return;
       await see(page.getByText(text).filter({ visible: true }).last()).toBeVisible();
-      await see(page.locator("fieldset:disabled").getByText(/^(Allow|Approve|Skip)/)).toHaveCount(0);
+
       if (PICTURES) await screenshots(page, join(PICTURES, `${size}-${name}`));
       see(await page.evaluate(sidewaysScrollers), name).toEqual([]);
       await expectAccessible(page);

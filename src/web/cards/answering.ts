@@ -2,29 +2,32 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { HubError } from "../../client/hub-error.ts";
 import { type Card, type CardAnswer, cardsApi, type Decision } from "../../protocol/cards.ts";
-import { announce } from "../connection/events.ts";
+import { announce, useHubEvent } from "../connection/events.ts";
 import { refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 
 /** A card can take the place of the one just answered, under a thumb that is still coming down. */
-const ARMED_AFTER_MS = 400;
+const STEADY_AFTER_MS = 400;
 const ANSWER_TIMEOUT_MS = 10_000;
 
 export interface Answering {
   send(answer: CardAnswer): void;
   /** The props of a button that sends this decision. */
   button(decision: Decision): { busy: boolean; onClick(): void };
-  locked: boolean;
+  sending: boolean;
+  /** False just after the cards have moved. */
+  steady: boolean;
   problem: string | undefined;
 }
 
 /** An answer is tried once, now. It is never kept for later, when things may stand differently. */
 export function useAnswering(card: Card): Answering {
-  const [armed, setArmed] = useState(false);
+  const [moves, setMoves] = useState(1);
+  useHubEvent("card.updated", ({ answerer }) => answerer.id === card.answerer.id && setMoves((count) => count + 1));
   useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), ARMED_AFTER_MS);
+    const timer = moves > 0 ? setTimeout(() => setMoves(0), STEADY_AFTER_MS) : undefined;
     return () => clearTimeout(timer);
-  }, []);
+  }, [moves]);
   const { mutate, isPending, variables, error } = useMutation({
     mutationFn: (body: CardAnswer) =>
       hub.call(cardsApi.answerCard, { params: { id: card.id }, body, timeoutMs: ANSWER_TIMEOUT_MS }),
@@ -35,7 +38,8 @@ export function useAnswering(card: Card): Answering {
   return {
     send: mutate,
     button: (decision) => ({ busy: isPending && variables.decision === decision, onClick: () => mutate({ decision }) }),
-    locked: !armed || isPending,
+    sending: isPending,
+    steady: moves === 0,
     problem: unreachable
       ? "The hub did not confirm your answer, and it will not be sent later. Answer again once you are online."
       : error?.message,

@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import {
   CircleHelp,
   FilePen,
@@ -52,7 +53,10 @@ export function OpenCard({ card, details, place }: { card: Card; details: CardDe
       <div className="flex flex-col gap-3 p-3.5">
         {details.kind !== "question" && <CardContents card={card} />}
         <Problem error={answering.problem} />
-        <fieldset disabled={answering.locked} className="flex min-w-0 flex-col gap-2">
+        <fieldset
+          disabled={answering.sending}
+          className={clsx("flex min-w-0 flex-col gap-2", !answering.steady && "pointer-events-none")}
+        >
           {details.kind === "question" ? (
             <QuestionForm questions={details.questions} answering={answering} />
           ) : (

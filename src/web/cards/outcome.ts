@@ -1,4 +1,5 @@
 import type { Card, Decision } from "../../protocol/cards.ts";
+import { revealed } from "../ui/words.ts";
 
 const DECIDED: Record<Decision, string> = {
   allow: "allowed",
@@ -24,6 +25,6 @@ export function subject({ details, answer, summary }: Card): string {
   if (answer?.answers) return Object.values(answer.answers).join("; ");
   if (details?.kind !== "approval") return summary;
   const { preview } = details;
-  if (preview.kind === "command") return preview.command;
-  return summary;
+  if (preview.kind === "input") return summary;
+  return revealed(preview.kind === "command" ? preview.command : `${details.tool} ${preview.path}`);
 }

@@ -31,7 +31,9 @@ export function AgentState({
     <span className={clsx("inline-flex min-w-0 items-center gap-1.5 text-xs", LOOKS[look].text)}>
       <span className={clsx("size-2 shrink-0 rounded-full", LOOKS[look].dot)} />
       <span className="truncate">
-        {named ? `${agent.name} is ${words.replace(/^./, (first) => first.toLowerCase())}` : words}
+        {named && look !== "needsMe"
+          ? `${agent.name} is ${words.replace(/^./, (first) => first.toLowerCase())}`
+          : words}
       </span>
     </span>
   );

@@ -1,5 +1,5 @@
-const LEAD = 50;
-const LENGTH = 220;
+const LEAD = 40;
+const LENGTH = 150;
 
 /** The part of a message around its first match, in pieces. Every second piece is a match. */
 export function snippet(text: string, query: string): string[] {

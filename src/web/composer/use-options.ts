@@ -35,7 +35,7 @@ export function useOptions(room: Room, trigger: Trigger | undefined): Option[] {
   function ownCommands(status: AgentStatus): Option[] {
     const params = { roomId: room.id, handle: status.agent.handle };
     const controls = [
-      { name: "/stop", detail: "Stop", command: "stop" },
+      { name: "/stop", detail: "Stop the running turn", command: "stop" },
       { name: "/stop-all", detail: "Stop & clear queue", command: "stop_and_clear" },
       { name: "/new", detail: "New session, with the same setup", command: "new_session" },
     ] as const;

@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useMemo, useState } from "react";
 import type { Room } from "../../protocol/rooms.ts";
@@ -5,9 +6,10 @@ import { OpenCard } from "../cards/open-card.tsx";
 import { Receipt } from "../cards/receipt.tsx";
 import { Composer } from "../composer/composer.tsx";
 import { useHubEvent } from "../connection/events.ts";
+import { inboxQuery } from "../connection/inbox.ts";
 import { useUnsent } from "../connection/outbox.ts";
 import { useMe } from "../connection/queries.ts";
-import { lastSeq } from "../connection/stretch.ts";
+import { lastSeq, withCards } from "../connection/stretch.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Beginning } from "./beginning.tsx";
 import { Lane } from "./bubble.tsx";
@@ -26,12 +28,15 @@ export function Conversation({ room, at }: { room: Room; at: number | undefined 
   const [following, setFollowing] = useState(at === undefined);
   const [firstUnreadSeq] = useState(room.unread > 0 && room.readSeq > 0 ? room.readSeq + 1 : undefined);
   const stretch = query.data;
+  // A card that waits for me belongs on screen even if the talk has left its message pages behind.
+  const inbox = useQuery(inboxQuery).data;
   const rows = useMemo(() => {
+    const waiting = inbox?.filter(({ roomId }) => roomId === room.id) ?? [];
     const present = inThePast
       ? undefined
       : { agents: room.agents, unsent: entries.filter(({ roomId }) => roomId === room.id) };
-    return stretch ? rowsOf({ stretch, present, myId: me.id, firstUnreadSeq }) : [];
-  }, [stretch, inThePast, room.agents, room.id, entries, me.id, firstUnreadSeq]);
+    return stretch ? rowsOf({ stretch: withCards(stretch, waiting), present, myId: me.id, firstUnreadSeq }) : [];
+  }, [stretch, inbox, inThePast, room.agents, room.id, entries, me.id, firstUnreadSeq]);
   useMarkRead(room, stretch && following ? lastSeq(stretch) : 0);
 
   function jumpToEnd(): void {

@@ -41,10 +41,11 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
       </Link>
       {stoppable.length > 0 && (
         <Button
-          className="px-3! text-sm"
+          title="Stop"
+          className="text-sm max-sm:size-11 max-sm:rounded-full max-sm:px-0!"
           onClick={() => Promise.all(stoppable.map((each) => runCommand(room.id, each, "stop")))}
         >
-          <Square className="size-3 fill-current" /> Stop
+          <Square className="size-3 fill-current" /> <span className="max-sm:sr-only">Stop</span>
         </Button>
       )}
       {status && (

@@ -24,6 +24,7 @@ export function RunningTurn({
   const offline = state === "offline";
   // With no turn running, the first in the queue is about to start and is not worth a line.
   const waiting = turn || offline ? queued : queued - 1;
+  if (state === "waiting" && steps.length === 0 && !receipts && waiting <= 0) return null;
   return (
     <Lane inGroup={room.members.length > 2} speaker={agent} className="pt-3">
       <Steps steps={steps} receipts={receipts} live={!offline} />

@@ -42,7 +42,7 @@ export function Devices(): ReactNode {
       {link && !paired && (
         <LinkSheet title="Pair a device" link={link} onClose={pairing.reset}>
           <div className="text-center">
-            <p className="text-muted text-sm">Open {new URL(link.url).host} on the other device, and type</p>
+            <p className="text-muted text-sm">Type this code at {new URL(link.url).host}</p>
             <output aria-label="Pairing code" className="font-mono font-semibold text-3xl tracking-widest">
               {link.code}
             </output>

@@ -27,7 +27,7 @@ export function Avatar({ of, size = "medium", presence }: AvatarProps): ReactNod
       className={clsx(
         "relative grid shrink-0 select-none place-items-center font-semibold",
         SIZES[size],
-        isAgent ? "rounded-[30%] bg-ink text-surface" : "rounded-full text-white",
+        isAgent ? "rounded-[30%] bg-agent text-white" : "rounded-full text-white",
       )}
     >
       {isAgent ? <Bot className="size-[58%]" /> : initials(of.name)}

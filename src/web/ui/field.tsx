@@ -1,4 +1,5 @@
 import { clsx } from "clsx";
+import { ChevronDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 
 export const inputClass =
@@ -55,7 +56,12 @@ export function Select({ label, hint, className, ...rest }: Labelled & Component
     <Field
       label={label}
       hint={hint}
-      control={(ids) => <select {...ids} {...rest} className={clsx(inputClass, className)} />}
+      control={(ids) => (
+        <span className="relative grid items-center">
+          <select {...ids} {...rest} className={clsx(inputClass, "appearance-none truncate pr-9", className)} />
+          <ChevronDown className="pointer-events-none absolute right-3 size-4 text-muted" />
+        </span>
+      )}
     />
   );
 }

@@ -4,6 +4,8 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkBreaks from "remark-breaks";
 import remarkGfm from "remark-gfm";
 import { CodeBlock } from "./code-block.tsx";
+import { isTooCostlyToFormat } from "./markdown-cost.ts";
+import { OrElse } from "./or-else.tsx";
 
 const plugins = [remarkGfm, remarkBreaks];
 
@@ -45,11 +47,18 @@ const components: Components = {
 
 /** Untrusted Markdown. HTML stays text, only web and mail links are links, and no image is fetched. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+  const plain = <p className="whitespace-pre-wrap">{text}</p>;
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={plugins} components={components}>
-        {text}
-      </ReactMarkdown>
+      {isTooCostlyToFormat(text) ? (
+        plain
+      ) : (
+        <OrElse plain={plain}>
+          <ReactMarkdown remarkPlugins={plugins} components={components}>
+            {text}
+          </ReactMarkdown>
+        </OrElse>
+      )}
     </div>
   );
 });

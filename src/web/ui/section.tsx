@@ -11,7 +11,7 @@ interface SectionProps {
 export function Section({ title, hint, action, children }: SectionProps): ReactNode {
   return (
     <section className="flex min-w-0 flex-col gap-2">
-      <div className="flex items-end justify-between gap-3">
+      <div className="flex items-center justify-between gap-3">
         <h2 className="px-1 font-semibold text-muted text-sm">{title}</h2>
         {action}
       </div>

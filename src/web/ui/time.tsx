@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import type { ReactNode } from "react";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
@@ -31,7 +32,7 @@ interface TimeProps {
 export function Time({ at, format = "brief", className }: TimeProps): ReactNode {
   const moment = new Date(at);
   return (
-    <time dateTime={at} title={whole.format(moment)} className={className}>
+    <time dateTime={at} title={whole.format(moment)} className={clsx("whitespace-nowrap", className)}>
       {FORMATS[format](moment)}
     </time>
   );

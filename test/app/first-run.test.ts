@@ -1,0 +1,71 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { chromium, DESKTOP, launchBrowser, see, signIn } from "../harness/browser.ts";
+import { deferred } from "../harness/hub.ts";
+import { createMachine } from "../harness/machine.ts";
+import { call, pause, say, testModel } from "../harness/model.ts";
+import { gitProject } from "../harness/project.ts";
+import { button, conversation, delivered, send } from "./chat.ts";
+
+describe.skipIf(!chromium)("from the printed link, through the real runtime", () => {
+  let browser;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+
+  async function askForAnEdit() {
+    const model = await testModel();
+    const machine = createMachine(model.env);
+    const file_path = join(gitProject(join(machine.home, "project"), { "greeting.txt": "hello\n" }), "greeting.txt");
+    const seen = deferred();
+    model.on(
+      "Shout",
+      [say("Reading it first."), pause(seen.promise), call("Read", { file_path })],
+      call("Edit", { file_path, old_string: "hello", new_string: "HELLO" }),
+      ({ results }) => say(results[1].failed ? "Left as it was." : "It shouts now."),
+    );
+    const { ready } = await machine.serve(["up", "--port", "0", "--cwd", "project"]);
+    const page = await signIn(browser, ready.signInUrl);
+    await send(page, "Shout the greeting");
+    await see(conversation(page).getByText("Reading it first.")).toBeVisible();
+    seen.resolve();
+    await see(page.getByRole("article", { name: "Edit a file" })).toContainText(/greeting\.txt.*−hello.*\+HELLO/);
+    const onDisk = () => readFileSync(file_path, "utf8");
+    expect(onDisk()).toBe("hello\n");
+    return { page, model, onDisk };
+  }
+
+  test("an approved edit is on disk", async () => {
+    const { page, onDisk } = await askForAnEdit();
+    await button(page, "Allow").click();
+    await see(delivered(page, "It shouts now.")).toBeVisible();
+    expect(onDisk()).toBe("HELLO\n");
+    await see(conversation(page)).toContainText(/Reading it first.*Read.*greeting\.txt.*You allowed.*It shouts now/);
+    await see(page.getByRole("img", { name: /Context \d+% full/ })).toBeVisible();
+  });
+
+  test("a denied edit leaves the file unchanged, and the agent hears why", async () => {
+    const { page, model, onDisk } = await askForAnEdit();
+    await button(page, "Deny with a note").click();
+    await page.getByLabel("What should it do instead?").fill("Whisper instead");
+    await button(page, "Send note").click();
+    await see(delivered(page, "Left as it was.")).toBeVisible();
+    await see(page.getByText("You denied")).toBeVisible();
+    expect(onDisk()).toBe("hello\n");
+    expect(model.saw("Whisper instead")).toBe(true);
+  });
+
+  test("the demo says that it is scripted, and its suggestions lead to a question and an edit", async () => {
+    const { ready } = await createMachine().serve(["up", "--demo", "--port", "0"]);
+    const page = await signIn(browser, ready.signInUrl, DESKTOP);
+    await button(page, "Fix the rounding bug in the cart").click();
+    await page.getByRole("radio", { name: /^Down/ }).check();
+    await button(page, "Answer").click();
+    await see(page.getByRole("article", { name: "Edit a file" })).toContainText("Math.floor");
+    await button(page, "Allow").click();
+    await see(delivered(page, "Fixed in")).toBeVisible();
+    await page.getByRole("link", { name: "Settings" }).click();
+    await see(page.getByText("the model is scripted")).toBeVisible();
+  });
+});

@@ -1,0 +1,128 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { api } from "../../src/client/index.ts";
+import { diffSteps } from "../../src/protocol/live-turn.ts";
+import { chromium, DESKTOP, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
+import { deferred } from "../harness/hub.ts";
+import { agentByHand } from "./busy-team.ts";
+import { button, conversation, delivered } from "./chat.ts";
+import { fillRoom } from "./fill-room.ts";
+
+describe.skipIf(!chromium)("a room", () => {
+  let browser;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+  });
+
+  async function open({ hub, room }, device) {
+    const page = await signIn(browser, await hub.signInLink("olivia"), device);
+    await visit(page, `/rooms/${room.id}`);
+    return page;
+  }
+
+  test("keeps hostile Markdown, file names and SVG inert", async () => {
+    const team = await agentByHand();
+    const { hub, olivia, room, host, turnFor } = team;
+    const attack = "window.attacked=1";
+    const page = await open(team, { viewport: { width: 1280, height: 2000 } });
+    const requested = [];
+    page.on("request", (request) => requested.push(request.url()));
+    const svg = `<svg xmlns="http://www.w3.org/2000/svg" onload="${attack}"><script>${attack}</script></svg>`;
+    const names = ["drawing.svg", "disguised.png", `<img src=x onerror=${attack}>.html`, "invoice\u202Efdp.exe"];
+    const files = await Promise.all(names.map((name) => olivia.upload(room, name, svg)));
+    const text = [
+      `<script>${attack}</script><img src=x onerror="${attack}"><iframe src="/"></iframe>`,
+      `[one](javascript:${attack}) [two](JaVaScRiPt&colon;${attack}) [three](data:text/html,x) [four](/sign-in#code)`,
+      `![pixel](${hub.url}/tracker.png) [safe](https://example.com/)`,
+    ].join("\n\n");
+    await olivia.say(room, text, { attachmentIds: files.map(({ id }) => id) });
+
+    const message = delivered(page, `<script>${attack}</script>`);
+    await see(message.getByRole("link")).toHaveText(["Image: pixel", "safe"]);
+    await see(message.locator("img, script, iframe, object, embed")).toHaveCount(0);
+    await see(message).toContainText(names[2]);
+    await see(message).toContainText("invoice_fdp.exe");
+    const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("drawing.svg").click()]);
+    const opened = await page.context().newPage();
+    await expect(opened.goto(download.url())).rejects.toThrow(/Download is starting|ERR_ABORTED/);
+
+    await host.endTurn(await host.startTurn(room), `${"www.a_".repeat(16_000)} the end`);
+    await see(delivered(page, "the end")).toBeVisible();
+    const preview = { kind: "command", command: "ls \u202E; rm -rf x\u200B", description: null };
+    const details = { kind: "approval", tool: "Bash", directory: "/", preview, sessionRules: [], offersReads: false };
+    await host.openCard(await turnFor("Go on"), { details });
+    await see(page.getByText("ls ‹U+202E›; rm -rf x‹U+200B›")).toBeVisible();
+    expect(await page.evaluate("window.attacked")).toBeUndefined();
+    expect(requested.filter((url) => url.includes("tracker"))).toEqual([]);
+  });
+
+  test("of 10,000 messages opens on its newest, scrolls back in place, and opens on a search result", async () => {
+    const team = await agentByHand();
+    const { hub, room, host, turnFor, olivia } = team;
+    await fillRoom(hub, room, 10_000);
+    const page = await open(team, DESKTOP);
+    const numbered = (number) => delivered(page, `Message ${number}.`);
+    await see(numbered(10_000)).toBeInViewport();
+    await expect.poll(async () => (await olivia.call(api.getRoom, { params: { id: room.id } })).unread).toBe(0);
+
+    const older = deferred();
+    await page.route(/before=9951/, (route) => older.promise.then(() => route.continue()));
+    await see(async () => {
+      await conversation(page).evaluate((list) => list.scrollTo(0, 0));
+      await see(numbered(9_951)).toBeInViewport({ timeout: 1_000 });
+    }).toPass();
+    const top = async () => Math.round((await numbered(9_952).boundingBox()).y);
+    const before = await top();
+    older.resolve();
+    await see(numbered(9_950)).toBeAttached();
+    await expect.poll(async () => Math.abs((await top()) - before)).toBeLessThan(2);
+
+    const turn = await turnFor("Write at length");
+    const steps = [{ kind: "text", text: "A line\n".repeat(60) }];
+    await host.call(api.streamTurn, { params: { id: turn.id }, body: diffSteps([], steps) });
+    await host.endTurn(turn, `${steps[0].text}The last line`);
+    await see(page.getByRole("link", { name: /A line A line/ })).toBeVisible();
+    expect(Math.abs((await top()) - before)).toBeLessThan(2);
+    expect(await conversation(page).getByRole("article").count()).toBeLessThan(60);
+    await button(page, "Jump to newest").click();
+    await see(page.getByText("The last line")).toBeVisible();
+
+    await page.getByRole("link", { name: "Search" }).click();
+    await page.getByRole("searchbox").fill("MESSAGE 4321.");
+    await page.getByRole("link", { name: /Message 4321\./ }).click();
+    await see(numbered(4_321)).toBeInViewport();
+    await button(page, "Jump to newest").click();
+    await see(delivered(page, "The last line")).toBeInViewport();
+    await page.goBack();
+    await see(numbered(4_321)).toBeInViewport();
+  });
+
+  test("follows live text, and holds a card's buttons still against a second tap", async () => {
+    const team = await agentByHand();
+    const { host, turnFor, olivia } = team;
+    const page = await open(team);
+    const turn = await turnFor("Write at length");
+    await see(page.getByRole("img", { name: "Claude is thinking" })).toBeVisible();
+    const steps = [
+      { kind: "text", text: "A line\n".repeat(80) },
+      { kind: "tool", tool: "Bash", label: "npm test", state: "running" },
+    ];
+    await host.call(api.streamTurn, { params: { id: turn.id }, body: diffSteps([], steps) });
+    await see(page.getByText("npm test")).toBeInViewport();
+
+    const [first, second] = [await host.openCard(turn), await host.openCard(turn)];
+    await page.clock.install();
+    await visit(page, "/inbox");
+    await see(button(page, "Allow")).toHaveCount(2);
+    await button(page, "Allow").first().click({ trial: true });
+    const { x, y } = await button(page, "Allow").first().boundingBox();
+    await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 5_000);
+    await page.touchscreen.tap(x + 20, y + 20);
+    await expect.poll(() => page.clock.runFor(1).then(() => button(page, "Allow").count())).toBe(1);
+    await page.touchscreen.tap(x + 20, y + 20);
+    await page.clock.resume();
+    await button(page, "Deny").click();
+    await see(page.getByText("Nothing is waiting")).toBeVisible();
+    const decisionOn = async ({ id }) => (await olivia.call(api.getCard, { params: { id } })).answer.decision;
+    expect([await decisionOn(first), await decisionOn(second)].sort()).toEqual(["allow", "deny"]);
+  });
+});
