@@ -15,6 +15,8 @@ export interface GatePolicy extends Pick<RepoConfig, "allowCommands" | "ask" | "
 export const READING_TOOLS = ["Read", "Grep", "Glob"];
 export const EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"];
 
+const PATH_FIELDS: Record<string, string> = { Grep: "path", Glob: "path", NotebookEdit: "notebook_path" };
+
 /** No quoting, expansion, redirection or second command. */
 const PLAIN_WORDS = /^[\w@%+=:,./ -]*$/;
 
@@ -34,8 +36,8 @@ export function gate({ name, input }: ToolCall, policy: GatePolicy): Screening {
 }
 
 /** Where a file tool's path leads, from the worktree's root, if it stays inside. */
-export function pathInWorktree({ input }: ToolCall, worktree: string): string | undefined {
-  const given = input.file_path ?? input.notebook_path ?? input.path ?? ".";
+export function pathInWorktree({ name, input }: ToolCall, worktree: string): string | undefined {
+  const given = input[PATH_FIELDS[name] ?? "file_path"] ?? ".";
   // The runtime tidies a path before it uses it, and the gate must judge the same one.
   if (typeof given !== "string" || given !== given.trim()) return undefined;
   const path = resolvedPath(given, worktree);

@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { api } from "../../src/client/index.ts";
+import { git, writeFiles } from "../harness/project.ts";
+import { gh, workshop } from "./workshop.ts";
+
+describe.skipIf(!gh)("setting a worker up", () => {
+  it("proposes commands, keeps what was edited, imports issues once each, and takes changes from the command line", async () => {
+    const shop = await workshop();
+    const { clone: cwd, canon } = shop.machine({ config: null });
+    const json = async (...args) => JSON.parse((await canon([...args, "--json"], { cwd })).stdout);
+    const path = join(cwd, ".canon/config.json");
+    writeFiles(cwd, { "package.json": { scripts: { lint: "x", test: "y" } }, "package-lock.json": "{}" });
+    expect((await canon(["worker", "init"], { cwd })).exitCode).toBe(2);
+    expect((await canon(["worker", "init", "--repo", "acme/shop"], { cwd })).stdout).toContain(
+      "every pull request is a draft",
+    );
+    expect(JSON.parse(readFileSync(path, "utf8"))).toMatchObject({ setup: "npm ci", checks: { test: "npm run test" } });
+    const edited = '\uFEFF{\r\n"repo": "acme/shop", "setup": "make"\r\n}\r\n';
+    writeFiles(cwd, { ".canon/config.json": edited });
+    expect(await json("worker", "init", "--repo", "acme/shop")).toMatchObject({
+      repoId: shop.repo.id,
+      config: { setup: "make" },
+    });
+    expect(readFileSync(path, "utf8")).toBe(edited);
+
+    shop.repository.state.issues.push(
+      { number: 1, title: "Crash", body: "On save", labels: ["for canon", "bug"] },
+      { number: 2, title: "Unlabelled", body: "", labels: [] },
+    );
+    const imported = await json("worker", "import", "--label", "for canon");
+    expect(imported.items).toMatchObject([{ kind: "fix", title: "Crash", body: "On save", issueNumber: 1 }]);
+    expect(await json("worker", "import", "--label", "for canon")).toEqual(imported);
+    const { task } = await json("changes", "add", "Feat", "By hand", "--run");
+    expect((await json("changes", "cancel", task.id)).state).toBe("cancelled");
+    expect((await json("changes")).items.map(({ title }) => title)).toEqual(["By hand", "Crash"]);
+  });
+
+  it("names what is missing, and claims nothing, when it could not finish a task", async () => {
+    const shop = await workshop();
+    await shop.queue(await shop.write("Waiting"));
+    async function complaint(options, breakIt = () => {}) {
+      const machine = shop.machine(options);
+      breakIt(machine);
+      const { exitCode, stderr } = await machine.canon(["worker", "--no-sandbox"], { cwd: machine.clone });
+      expect(exitCode).toBe(1);
+      return stderr;
+    }
+    expect(await complaint({ config: { cheks: {} } })).toContain('"cheks"');
+    expect(await complaint({}, ({ clone }) => git(clone, "config", "--unset", "user.email"))).toContain("no identity");
+    expect(await complaint({}, ({ clone }) => git(clone, "remote", "remove", "origin"))).toContain(
+      "remote called origin",
+    );
+    expect(await complaint({ env: { GH_TOKEN: "" } })).toContain("gh auth login");
+    expect(await complaint({ env: { ANTHROPIC_API_KEY: "" } })).toContain("Claude is not signed in");
+    shop.repository.state.permissions.owner = "read";
+    expect(await complaint({})).toContain("no write access");
+    expect(await shop.tasks()).toMatchObject([{ state: "queued" }]);
+    expect((await shop.owner.call(api.listRepos)).items[0].workers).toEqual([]);
+  });
+});
