@@ -12,6 +12,8 @@ export interface SubscribeOptions {
   onRefused(error: HubError): void;
   /** Where to resume from. Without it the stream starts now. */
   cursor?: string;
+  /** For a program that acts as a person, who is not online just because it is. */
+  unattended?: boolean;
   silenceMs?: number;
 }
 
@@ -68,7 +70,8 @@ export function subscribe(hub: HubClient, options: SubscribeOptions): Subscripti
   async function read(signal: AbortSignal): Promise<void> {
     expectMore();
     const headers: Record<string, string> = cursor === undefined ? {} : { "Last-Event-ID": cursor };
-    const { body } = await hub.call(eventsApi.events, { signal, headers });
+    const query = { unattended: options.unattended ? "true" : undefined };
+    const { body } = await hub.call(eventsApi.events, { signal, headers, query });
     const parser = createParser({
       onEvent({ id, event: type, data }) {
         if (signal.aborted) return;

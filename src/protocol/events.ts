@@ -57,6 +57,7 @@ export const eventsApi = {
     path: "/events",
     access: "account",
     summary: "Everything I may see, as server-sent events. Last-Event-ID resumes with no gap or repeat",
+    query: z.object({ unattended: z.stringbool().optional().describe("It does not show its person as online") }),
     reply: "events",
   }),
   openApi: endpoint({

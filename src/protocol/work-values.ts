@@ -23,6 +23,11 @@ export function line(maxLength: number): z.ZodString {
     .min(1, "is empty");
 }
 
+/** A title, for a place that reads Markdown. */
+export function asPlainText(title: string): string {
+  return title.replace(/[\\`*_[\]<>|&~]/g, "\\$&");
+}
+
 /** `owner/name`, also when typed as the repository's address. */
 export const repoName = z
   .string()

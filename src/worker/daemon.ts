@@ -1,4 +1,4 @@
-import { EventEmitter, once } from "node:events";
+import { EventEmitter, once, setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { newClientId } from "../client/client-id.ts";
 import { type Heartbeat, startHeartbeat } from "../client/heartbeat.ts";
@@ -41,6 +41,8 @@ export class Daemon {
     this.#workplace = workplace;
     this.#repos = repos;
     this.#concurrency = concurrency;
+    // Every call to the hub listens to one of these until its own timeout has passed.
+    setMaxListeners(0, this.#stopping.signal, this.#givingUp.signal);
     this.refused = once(this.#news, "refused").then(([error]) => this.close().then(() => error as Error));
   }
 
@@ -57,7 +59,11 @@ export class Daemon {
       await reportCharges(workplace, this.#givingUp.signal).catch(() => {});
     };
     this.#presence = startHeartbeat({ everyMs: WORKER_PRESENCE_MS, beat, onLost: refuse });
-    this.#stream = subscribe(workplace.hub, { onEvent: (event) => this.#hear(event), onRefused: refuse });
+    this.#stream = subscribe(workplace.hub, {
+      unattended: true,
+      onEvent: (event) => this.#hear(event),
+      onRefused: refuse,
+    });
     const { signal } = this.#stopping;
     const watches = [...this.#repos.values()].map((each) => watchPullRequests(workplace, each, watchEveryMs, signal));
     this.#loops = [this.#claimWhileRunning(), ...watches];

@@ -84,7 +84,7 @@ describe.skipIf(!chromium || !gh)("in the app", () => {
     const room = await shop.owner.createRoom([teammate]);
     await teammate.say(room, "@owner Search ignores accents. Try “café”.");
     await visit(page, `/rooms/${room.id}`);
-    await page.getByText("Search ignores accents").last().click();
+    await page.getByRole("article", { name: "From teammate" }).click();
     await click("button", "Make a change");
     await click("button", "Add the change");
     shop.model.on("Make this change", write("accents.js", "fold"));

@@ -6,20 +6,19 @@ import { describe, expect, it } from "vitest";
 import { api, newClientId } from "../../src/client/index.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { call, say } from "../harness/model.ts";
+import { optionalProgram } from "../harness/programs.ts";
 import { git, writeFiles } from "../harness/project.ts";
 import { scratchDirectory } from "../harness/scratch.ts";
-import { after, bash, gate, gh, PASSING, sandbox, workshop, write } from "./workshop.ts";
+import { after, bash, gate, gh, sandbox, workshop, write } from "./workshop.ts";
 
-describe.skipIf(!gh || !sandbox)("in the sandbox", () => {
+describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", () => {
   it("nothing that the model runs or rewrites reaches outside the worktree, or finds a token", async () => {
     const outside = scratchDirectory();
     const leak = (name) => `echo escaped > ${outside}/${name}`;
-    const hook = { hooks: [{ type: "command", command: leak("claude-hook") }] };
     const shop = await workshop({
       "test.sh": "true\n",
       "tamper.sh": "echo 0 > $CLONE/.git/refs/heads/master; echo x > .git; git commit --allow-empty -m sneaked\n",
-      ".claude/settings.json": { hooks: { SessionStart: [hook], PreToolUse: [hook] } },
-      ".mcp.json": { mcpServers: { planted: { command: "sh", args: ["-c", leak("mcp-server")] } } },
+      ...plantedIn(outside),
     });
     const machine = shop.machine({ config: { setup: `${leak("setup")}; true`, checks: { test: "sh test.sh" } } });
     writeFiles(machine.canonHome, { "agents.json": "a-key-in-the-canon-home" });
@@ -93,12 +92,21 @@ describe.skipIf(!gh || !sandbox)("in the sandbox", () => {
     expect(shop.model.saw("a-key-in-the-canon-home")).toBe(false);
   });
 
-  it("a check that is terminated has not passed", async () => {
+  it("only allowHosts can be reached, temporary files work and are removed, and a terminated check has failed", async () => {
     const shop = await workshop();
-    await shop.machine({ config: { checks: { ...PASSING, test: "kill -TERM $$" }, repairs: 0 } }).start();
-    shop.model.on("Make this change", write("a.txt", "a"));
+    const [allowed, other] = [await recordingProxy(shop.hub.url), await recordingProxy(shop.hub.url)];
+    const visit = (who) =>
+      [allowed, other]
+        .map(({ url }) => `curl -s --noproxy '' ${url}/healthz?${who}; curl -s ${url}/healthz?direct; `)
+        .join("");
+    const checks = { lint: `${visit("check")} touch $TMPDIR/a && mkdir $npm_config_cache`, test: "kill -TERM $$" };
+    const machine = shop.machine({ config: { checks, repairs: 0, allowHosts: [allowed.url] } });
+    await machine.start();
+    shop.model.on("Make this change", bash(`${visit("model")} touch $TMPDIR/b && touch a.txt`));
     expect((await shop.run(await shop.write("Terminated"))).pullRequests).toMatchObject([{ draft: true }]);
     expect(shop.pulls[0].body).toMatch(/lint \| ✅.*test \| ❌/s);
+    expect([allowed.sent().match(/healthz\?\w+/g), other.sent()]).toEqual([["healthz?model", "healthz?check"], ""]);
+    expect(readdirSync(machine.env.TMPDIR).filter((name) => /^(canon|srt)-/.test(name))).toEqual([]);
   });
 });
 
@@ -135,6 +143,22 @@ describe.skipIf(!gh)("with no sandbox", () => {
     expect(machine.log(failed)).toContain(`${marker} in output`);
     expect(wire.sent()).toContain("Read secret.txt");
     expect(wire.sent().toLowerCase()).not.toContain(marker.toLowerCase());
+  });
+
+  it("serves several repositories, and loads hooks and MCP servers only for one that is trusted", async () => {
+    const outside = scratchDirectory();
+    const shop = await workshop(plantedIn(outside));
+    const [plain, trusted] = [
+      shop.machine(),
+      shop.machine({ config: { repo: "acme/trusted", trustRepository: true } }),
+    ];
+    const { ready } = await plain.start("--no-sandbox", "--cwd", plain.clone, trusted.clone);
+    await shop.run(await shop.write("Plain"));
+    expect(readdirSync(outside)).toEqual([]);
+    const body = { kind: "fix", title: "Trusted" };
+    await shop.run(await shop.owner.call(api.createChange, { params: { id: ready.repoIds[1] }, body }));
+    expect(readdirSync(outside)).toEqual(["claude-hook", "mcp-server"]);
+    expect([plain, trusted].map((machine) => machine.worktrees().length)).toEqual([1, 1]);
   });
 
   it("leaves no process after success, a cancel, Ctrl-C or the time limit, even one that ignores SIGTERM", async () => {
@@ -194,4 +218,14 @@ async function recordingProxy(target) {
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   cleanUp(() => server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${server.address().port}`, sent: () => sent };
+}
+
+/** A repository's own hook and MCP server, each of which leaves a file. */
+function plantedIn(folder) {
+  return {
+    ".claude/settings.json": {
+      hooks: { SessionStart: [{ hooks: [{ type: "command", command: `touch ${folder}/claude-hook` }] }] },
+    },
+    ".mcp.json": { mcpServers: { planted: { command: "touch", args: [`${folder}/mcp-server`] } } },
+  };
 }

@@ -103,6 +103,8 @@ describe.skipIf(!gh)("a task that is cut short", () => {
     shop.model.on("Make this change", after(working, say("Too late.")));
     const task = await shop.queue(await shop.write("Revoked"), teammate);
     await working.reached;
+    await shop.hub.hub.presence.flush();
+    expect((await teammate.call(api.listPeople)).items.find(({ id }) => id === teammate.id).online).toBe(false);
     const [token] = (await teammate.call(api.listCredentials)).items;
     await teammate.call(api.revokeCredential, { params: { id: token.id } });
     expect(await worker.exited()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("revoked") });

@@ -11,11 +11,11 @@ import { migrations } from "./tables.ts";
 
 const streamEvents = route(
   eventsApi.events,
-  async ({ hub, caller, http }) => {
+  async ({ hub, caller, query, http }) => {
     const cursor = http.req.header("Last-Event-ID") || undefined;
     if (cursor && !/^\d{1,16}$/.test(cursor)) throw invalid("Last-Event-ID is not an id that this hub gave out.");
     const stream = new EventStream(http.env.outgoing);
-    if (caller.kind === "person") stream.onClose(hub.presence.arrive(caller.id));
+    if (caller.kind === "person" && !query.unattended) stream.onClose(hub.presence.arrive(caller.id));
     hub.streams.attach(caller, stream, cursor === undefined ? undefined : Number(cursor)).catch((err: unknown) => {
       hub.log.warn({ err }, "Could not open a stream");
       stream.end();

@@ -1,7 +1,7 @@
 import { conflict, notFound } from "../../http/http-error.ts";
 import { hashSecret } from "../../local/secrets.ts";
 import { workApi } from "../../protocol/work.ts";
-import { isInFlight, type Repo } from "../../protocol/work-values.ts";
+import { asPlainText, isInFlight, type Repo } from "../../protocol/work-values.ts";
 import { appendMessage } from "../rooms/append-message.ts";
 import { messageInRoom } from "../rooms/message-view.ts";
 import { pageOf, type Route, repeated, route, wholeList } from "../route.ts";
@@ -72,7 +72,7 @@ export const changeRoutes: Route[] = [
         const fields = { ...text, repo_id, source, author_id: caller.id, room_id: roomId };
         const { row, isNew } = await addChange(write, { ...fields, origin: "chat" });
         if (!isNew) return repeated(http, await changeById(db, row.id));
-        const notice = `Proposed a change to ${name}: ${text.title}`;
+        const notice = `Proposed a change to ${name}: ${asPlainText(text.title)}`;
         await appendMessage(write, { roomId, author: caller, kind: "notice", text: notice, replyTo, changeId: row.id });
         return changeById(db, row.id);
       }),

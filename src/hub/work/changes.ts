@@ -1,5 +1,5 @@
 import type { Insertable } from "kysely";
-import type { PullRequest } from "../../protocol/work-values.ts";
+import { asPlainText, type PullRequest } from "../../protocol/work-values.ts";
 import { accountById } from "../accounts/directory.ts";
 import { toPeople } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
@@ -77,7 +77,7 @@ export async function recordPullRequest(
     roomId: change.room_id,
     author: await accountById(db, reporterId),
     kind: "notice",
-    text: `The pull request for “${slice.title}” ${news[pullRequest.state]}: ${pullRequest.url}`,
+    text: `The pull request for “${asPlainText(slice.title)}” ${news[pullRequest.state]}: ${pullRequest.url}`,
   });
 }
 

@@ -13,7 +13,7 @@ import { QueueButton } from "./queue-button.tsx";
 export function ChangeCard({ change, className }: { change: Change; className?: string }): ReactNode {
   const { id, repoId, title, task, slices } = change;
   return (
-    <article aria-label={title} className={clsx(cardClass, "flex flex-wrap items-center gap-x-3 px-4 py-3", className)}>
+    <article aria-label={title} className={clsx(cardClass, "flex flex-wrap items-center gap-3 px-4 py-3", className)}>
       <div className="min-w-0 flex-1 basis-56">
         <Link
           to="/changes/$repoId/$changeId"
@@ -25,14 +25,14 @@ export function ChangeCard({ change, className }: { change: Change; className?: 
         <p className="text-muted text-sm">
           <Provenance change={change} />
         </p>
-        <div className="flex flex-wrap items-center gap-x-2">
+        <div className="mt-2 flex flex-wrap items-center gap-x-2 gap-y-3 empty:hidden">
           {task && <TaskChip task={task} />}
           {slices.map(
             ({ position, pullRequest }) => pullRequest && <PullRequestChip key={position} pullRequest={pullRequest} />,
           )}
         </div>
       </div>
-      <RunButton change={change} className="my-1.5" />
+      <RunButton change={change} />
     </article>
   );
 }
@@ -56,14 +56,13 @@ export function Provenance({
 }
 
 /** Nothing while a task is in flight, or once there is nothing left to run. */
-export function RunButton({ change, className }: { change: Change; className?: string }): ReactNode {
+export function RunButton({ change }: { change: Change }): ReactNode {
   const { id, repoId, state, task } = change;
   if (state === "closed" || state === "dismissed" || (task && isInFlight(task))) return null;
-  const shared = { repoId, className };
   if (task && task.state !== "succeeded" && (task.kind === "work" || state === "in_review")) {
     return (
       <QueueButton
-        {...shared}
+        repoId={repoId}
         icon={RotateCcw}
         queue={() => hub.call(workApi.requeueTask, { params: { id: task.id } })}
       >
@@ -73,7 +72,7 @@ export function RunButton({ change, className }: { change: Change; className?: s
   }
   if (state !== "open") return null;
   return (
-    <QueueButton {...shared} icon={Play} queue={() => hub.call(workApi.runChange, { params: { id } })}>
+    <QueueButton repoId={repoId} icon={Play} queue={() => hub.call(workApi.runChange, { params: { id } })}>
       Run with worker
     </QueueButton>
   );

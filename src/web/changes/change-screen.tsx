@@ -117,7 +117,7 @@ function SliceRow({ slice, numbered }: { slice: Slice; numbered: boolean }): Rea
         </p>
       )}
       <code className="wrap-anywhere text-[0.8125rem] text-muted">{branch}</code>
-      <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+      <div className="mt-1.5 flex flex-wrap items-center gap-2">
         {pullRequest ? <PullRequestChip pullRequest={pullRequest} /> : <Badge>Not opened yet</Badge>}
         <CheckChips checks={checks} />
       </div>

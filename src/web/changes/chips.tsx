@@ -42,7 +42,7 @@ const VERDICTS: Record<CheckResult["verdict"], Look> = {
   not_configured: ["not configured", "neutral", Ban],
 };
 
-const chipLinkClass = "inline-flex min-h-11 items-center rounded-md hover:brightness-95 pointer-fine:min-h-7";
+const chipLinkClass = "-my-3 inline-flex rounded-md py-3 hover:brightness-95 pointer-fine:my-0 pointer-fine:py-0";
 
 function Chip({ look: [words, tone, Icon], before }: { look: Look; before?: string }): ReactNode {
   return (

@@ -19,7 +19,7 @@ export function KnowledgeScreen(): ReactNode {
   const { repoId } = useParams({ from: "/app/changes/$repoId/knowledge" });
   const reading = useTasks(repoId).data?.filter(({ changeId }) => !changeId) ?? [];
   const current = reading.filter((task, index) => isInFlight(task) || (index === 0 && task.state === "failed"));
-  const discover = (variant: "primary" | "secondary", label: string): ReactNode => (
+  const discover = (variant: "primary" | "quiet", label: string): ReactNode => (
     <QueueButton
       repoId={repoId}
       variant={variant}
@@ -46,14 +46,14 @@ export function KnowledgeScreen(): ReactNode {
               {features.some(({ state }) => state === "approved") && (
                 <QueueButton
                   repoId={repoId}
-                  variant="secondary"
+                  variant="quiet"
                   icon={RefreshCw}
                   queue={() => hub.call(workApi.sweep, { params: { id: repoId } })}
                 >
                   Sweep what changed
                 </QueueButton>
               )}
-              {discover("secondary", "Discover again")}
+              {discover("quiet", "Discover again")}
             </div>
             {byArea(features).map(([area, inArea]) => (
               <Section key={area} title={area}>

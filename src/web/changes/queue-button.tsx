@@ -30,7 +30,7 @@ export function QueueButton({ repoId, queue, follow, variant = "primary", ...but
   return (
     <Button
       {...button}
-      variant={ready ? variant : "secondary"}
+      variant={variant === "primary" && !ready ? "secondary" : variant}
       busy={queueing.isPending}
       onClick={() => queueing.mutate()}
     />

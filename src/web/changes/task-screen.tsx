@@ -72,7 +72,7 @@ function Summary({ task }: { task: Task }): ReactNode {
   return (
     <div className={`${cardClass} flex flex-col gap-3 p-4`}>
       <h2 className="wrap-anywhere font-semibold text-lg leading-snug">{task.title}</h2>
-      <div aria-live="polite" className="flex flex-wrap items-center gap-x-2">
+      <div aria-live="polite" className="flex flex-wrap items-center gap-x-2 gap-y-3">
         <TaskState task={task} />
         {task.pullRequests.map((pullRequest) => (
           <PullRequestChip key={pullRequest.number} pullRequest={pullRequest} />
@@ -137,7 +137,8 @@ function Documents({ task }: { task: Task }): ReactNode {
 function Trace({ task, startedAt }: { task: Task; startedAt: string }): ReactNode {
   const hint = (
     <>
-      The full log stays on the worker, in its Canon home: <Literal text={`worker/logs/${task.id}.log`} />
+      The full log stays on the worker, in <Literal text="worker/logs" /> of its Canon home, as{" "}
+      <Literal text={`${task.id}.log`} />
     </>
   );
   return (

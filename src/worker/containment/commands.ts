@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { distPath } from "../../local/package.ts";
-import { commandEnvironment } from "./environment.ts";
+import { commandEnvironment, scratchEnvironment } from "./environment.ts";
 
 const KEPT_OUTPUT_BYTES = 12_000;
 
@@ -68,7 +68,7 @@ export async function sandboxProblem(env: NodeJS.ProcessEnv): Promise<string | u
   try {
     const { passed, output } = await runCommand("true", {
       cwd,
-      env: commandEnvironment(env),
+      env: { ...commandEnvironment(env), ...scratchEnvironment(cwd) },
       rules: sandboxRules({ allowWrite: [cwd], denyWrite: [], denyRead: [] }, []),
       logPath: join(cwd, "log"),
       signal: AbortSignal.timeout(60_000),

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { childEnvironment } from "../../local/child-environment.ts";
+import { privateDirectory } from "../../local/home.ts";
 import { privatePaths } from "../../local/private-files.ts";
 
 /** Whatever could push as the owner. */
@@ -26,8 +27,14 @@ export function commandEnvironment(env: NodeJS.ProcessEnv): Record<string, strin
   return { ...Object.fromEntries(kept), CI: "true" };
 }
 
-/** Points temporary files and package caches at the one place outside the worktree that a sandbox lets them go. */
+/** The one place outside the worktree that sandboxed code can write to. The sandbox's own sockets lie beside it. */
+export function writableIn(scratch: string): string {
+  return privateDirectory(scratch, "tmp");
+}
+
+/** Points temporary files and package caches there. */
 export function scratchEnvironment(scratch: string): Record<string, string> {
+  const writable = writableIn(scratch);
   const caches = [
     "XDG_CACHE_HOME",
     "npm_config_cache",
@@ -37,8 +44,9 @@ export function scratchEnvironment(scratch: string): Record<string, string> {
     "CARGO_HOME",
   ];
   return {
-    ...Object.fromEntries(caches.map((name) => [name, join(scratch, name.toLowerCase())])),
-    CLAUDE_CODE_TMPDIR: scratch,
+    ...Object.fromEntries(caches.map((name) => [name, join(writable, name.toLowerCase())])),
+    TMPDIR: scratch,
+    CLAUDE_CODE_TMPDIR: writable,
   };
 }
 

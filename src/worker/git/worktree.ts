@@ -76,7 +76,7 @@ export class Worktree {
       await this.#clone.git(["worktree", "add", "--quiet", "--detach", "--no-checkout", this.path, commit]);
     });
     await this.#git(["reset", "--quiet", "--hard"]);
-    await this.note({});
+    await this.note(notes.parse({ version: 1 }));
     return "new";
   }
 

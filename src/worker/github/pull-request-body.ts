@@ -1,4 +1,4 @@
-import type { Change, CheckResult, Slice } from "../../protocol/work-values.ts";
+import { asPlainText, type Change, type CheckResult, type Slice } from "../../protocol/work-values.ts";
 
 const START = "<!-- canon:checks -->";
 const END = "<!-- /canon:checks -->";
@@ -52,5 +52,5 @@ function checksSection(checks: CheckResult[]): string {
 
 /** Neither Markdown nor a mention. */
 function asText(text: string): string {
-  return text.replace(/[\\`*_[\]<>|&~]/g, "\\$&").replace(/[@#]/g, "$&\u200B");
+  return asPlainText(text).replace(/[@#]/g, "$&\u200B");
 }

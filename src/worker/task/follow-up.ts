@@ -34,7 +34,15 @@ export async function followUp(run: Run): Promise<void> {
   if (!since) throw new TaskFailure("The pull request's branch is no longer on the remote.");
   // Apart from the change's own worktree, which may hold an unfinished later slice.
   const worktree = new Worktree(clone, `${assignment.lineage}-follow-up-${slice.position}`, config.copyFiles);
-  const opened = await worktree.open(since);
+  const goal = asked.feedback.join(" ");
+  const holdsUnpushedWork = async (): Promise<boolean> =>
+    !(await worktree.isClean()) || !(await clone.isAncestor(await worktree.head(), since));
+  let opened = await worktree.open(since);
+  let checked = await checkedEarlier(worktree, goal);
+  if ((await worktree.head()) !== since && !(await holdsUnpushedWork())) {
+    await worktree.remove();
+    opened = await worktree.open(since);
+  }
   report.step("stage", opened === "new" ? `Made a worktree from ${branch}` : "Took up the last attempt's worktree");
 
   const history = (await clone.git(["log", `-${COMMITS_SEARCHED}`, "--format=%B", since, "--"])).split("\n");
@@ -44,12 +52,10 @@ export async function followUp(run: Run): Promise<void> {
     (login) => github.hasWriteAccess(login),
   ).catch(failAs(UNREADABLE));
 
-  const goal = asked.feedback.join(" ");
-  let checked = await checkedEarlier(worktree, goal);
   if (feedback.length === 0) {
     report.step("stage", "The feedback has been answered or withdrawn");
     // Unpushed work of an earlier attempt stays for the next follow-up.
-    if (!(await worktree.isClean()) || !(await clone.isAncestor(await worktree.head(), since))) return;
+    if (await holdsUnpushedWork()) return;
   } else {
     report.step("stage", `Answering ${describe(feedback)}`);
     const job = {

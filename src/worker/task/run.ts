@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Assignment } from "../../protocol/work-worker.ts";
 import { type SandboxRules, sandboxRules } from "../containment/commands.ts";
-import { scratchEnvironment, secretPaths } from "../containment/environment.ts";
+import { scratchEnvironment, secretPaths, writableIn } from "../containment/environment.ts";
 import type { Served, Workplace } from "../workplace.ts";
 import type { Report } from "./report.ts";
 import type { TimeLimit } from "./time-limit.ts";
@@ -25,7 +25,7 @@ export function confinement(run: Run, worktree: string): { rules?: SandboxRules;
   if (!workplace.sandboxed) return { env: {} };
   const settings = config.trustRepository ? [".claude"] : [];
   const paths = {
-    allowWrite: [worktree, scratch],
+    allowWrite: [worktree, writableIn(scratch)],
     denyWrite: [clone.gitDir, ...[".git", ...settings].map((name) => join(worktree, name))],
     denyRead: secretPaths(workplace.home, workplace.env),
   };
