@@ -7,7 +7,7 @@ import { connect, machineWithGateway } from "../test/desk/trader.ts";
 import { canonScript } from "../test/harness/machine.ts";
 import { type Figure, median } from "./figures.ts";
 
-const STARTS = 21;
+const STARTS = 41;
 /** Long enough for one turn of the daemon's own upkeep. */
 const IDLE_MS = 35_000;
 

@@ -30,7 +30,15 @@ export const configSchema = z.strictObject({
     .optional(),
   policy: policyOverrides.default({}),
   earnings: z
-    .record(symbol, z.union([z.iso.date(), z.literal("none")], "Use a date as YYYY-MM-DD, or none."))
+    .record(
+      symbol,
+      z
+        .string()
+        .refine(
+          (text) => text === "none" || z.iso.date().safeParse(text).success,
+          "Use a date as YYYY-MM-DD, or none.",
+        ),
+    )
     .default({}),
 });
 

@@ -112,6 +112,7 @@ test("a summary row dated MULTI, unknown attributes, a byte-order mark and CRLF 
 });
 
 test.each([
+  [/empty/, "\r\n"],
   [/not XML/, '"ClientAccountID","Symbol"\n'],
   [/cut short/, flexXml({ Trades: [trade("20260302", 10, 100)] }).slice(0, -30)],
   [/document type/, `<!DOCTYPE a [<!ENTITY b "c">]>${flexXml()}`],

@@ -39,6 +39,7 @@ const parser = new XMLParser({
 /** Reads a Flex file: one statement for each account in it. A file with any fault is refused whole. */
 export function parseStatements(text: string): Statement[] {
   const xml = text.trim();
+  if (!xml) throw invalidStatement("The file is empty. Download it again.");
   if (!xml.startsWith("<")) throw invalidStatement("This is not XML. Set the Flex query's format to XML.");
   if (/<!(DOCTYPE|ENTITY)/i.test(xml))
     throw invalidStatement("This has a document type, which a Flex statement never has.");

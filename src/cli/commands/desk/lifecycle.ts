@@ -108,7 +108,6 @@ async function setUp(named: string | undefined, { profile }: { profile: string }
   if (!host) return report(command, { mcpServers: servers }, mcpSnippet(servers));
   const setup = await addToMcpHost(host, servers);
   report(command, setup, describeHostSetup(setup));
-  if (setup.state === "manual") process.exitCode = 1;
 }
 
 async function stopRunning(command: Command): Promise<boolean> {

@@ -34,7 +34,7 @@ export function edge(result: Result<"edge">): string[] {
       [`Equity on ${pnl.to ?? "the last day"}`]: amount(pnl.ending_equity),
     }),
     pnl.missing ? `Account P&L needs: ${pnl.missing}` : "",
-    `Against doing nothing, ${result.horizon_sessions} sessions on: ${coverage.scored} of ${coverage.eligible} stock changes scored.${excluded.length > 0 ? `\nLeft out: ${excluded.join(", ")}.` : ""}`,
+    `Against doing nothing, at a ${result.horizon_sessions}-session horizon: ${coverage.scored} of ${coverage.eligible} stock changes scored.${excluded.length > 0 ? `\nLeft out: ${excluded.join(", ")}.` : ""}`,
     table(
       ["Action", "Times", "Total", "Median", ""],
       result.actions.map((row) => [
