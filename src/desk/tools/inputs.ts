@@ -5,7 +5,9 @@ import { symbol } from "../symbol.ts";
 const none = z.strictObject({});
 const date = z.iso.date("Use a date as YYYY-MM-DD.");
 const instant = z.iso.datetime({ offset: true, error: "Use an RFC 3339 time, such as 2026-11-27T09:30:00-05:00." });
-const dateOrInstant = z.union([date, instant], "Use a date as YYYY-MM-DD, or an RFC 3339 time.");
+const dateOrInstant = z
+  .string()
+  .refine((text) => date.or(instant).safeParse(text).success, "Use a date as YYYY-MM-DD, or an RFC 3339 time.");
 const venue = z
   .string()
   .regex(/^[A-Za-z0-9.]{1,20}$/, "Use an exchange code such as IBIS.")

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { present } from "../../cli/commands/desk/present.ts";
 import { expectGeneratedPage } from "../../tools/generated-page.fixture.ts";
+import { parametersOf } from "../../tools/parameters.ts";
 import { referencePage } from "../../tools/reference-page.ts";
 import { recordVerdicts } from "../answers/verdicts.ts";
 import { ALLOWED_CALLS, createReadOnlyApi } from "../broker/read-only-api.ts";
@@ -145,6 +146,10 @@ test("the monitor view is compact and refuses profiles, and a symbol cannot carr
   });
   await expect(t.call("technical", { symbols: ["A\u00003"] })).rejects.toMatchObject({ code: "invalid_input" });
   await expect(t.call("constructor")).rejects.toMatchObject({ code: "unknown_method" });
+});
+
+test("no command asks a person to type JSON", () => {
+  expect(DESK_TOOLS.flatMap(({ input }) => parametersOf(input)).filter(({ kind }) => kind === "json")).toEqual([]);
 });
 
 test("the reference page is current", () => {
