@@ -16,11 +16,15 @@ export async function startPostgres(initdb) {
   const control = join(dirname(realpathSync(initdb)), "pg_ctl");
   const settings = `-c listen_addresses= -k ${folder} -c fsync=off -c max_connections=300`;
   await run`${initdb} -A trust -N -U canon -E UTF8 -D ${data}`;
-  await run`${control} start -w -D ${data} -l ${join(folder, "log")} -o ${settings}`;
+  const start = () => run`${control} start -w -D ${data} -l ${join(folder, "log")} -o ${settings}`;
+  const crash = () => run`${control} stop -m immediate -D ${data}`;
+  await start();
   return {
     url: `postgres://canon@localhost/postgres?host=${folder}`,
+    /** With no checkpoint, so that it has to recover. */
+    crashAndRestart: () => crash().then(start),
     async stop() {
-      await run`${control} stop -m immediate -D ${data}`;
+      await crash();
       rmSync(folder, { recursive: true, force: true });
     },
   };

@@ -18,8 +18,8 @@ export const sandbox =
 export const PASSING = { typecheck: "true", lint: "true", test: "true" };
 
 /** A hub, a model, and a repository on the GitHub stand-in whose default branch is `develop`, though it has a `master`. */
-export async function workshop(files = { "README.md": "# A shop\n" }) {
-  const [hub, model] = await Promise.all([testHub(), testModel()]);
+export async function workshop(files = { "README.md": "# A shop\n" }, given = {}) {
+  const [hub, model] = await Promise.all([given.hub ?? testHub(), given.model ?? testModel()]);
   const owner = await hub.person("owner");
   const events = await owner.listen();
   const remote = join(scratchDirectory(), "shop.git");

@@ -1,0 +1,121 @@
+/** Each promise, as a function from a run's history to the ways in which it was broken. */
+export const promises = {
+  *"every acknowledged message is stored once"({ acknowledged, stored, files }) {
+    const copies = groupBy(stored, ({ roomId, clientId }) => `${roomId} ${clientId}`);
+    for (const { roomId, clientId, id, seq, text } of acknowledged) {
+      const [first, ...others] = copies.get(`${roomId} ${clientId}`) ?? [];
+      if (!first) yield `${id} is lost`;
+      else if (others.length > 0) yield `${id} is stored ${others.length + 1} times`;
+      else if (first.id !== id || first.seq !== seq || first.text !== text) yield `${id} is not as it was acknowledged`;
+    }
+    for (const [roomId, messages] of groupBy(stored, ({ roomId }) => roomId)) {
+      const gap = messages.findIndex(({ seq }, index) => seq !== index + 1);
+      if (gap >= 0) yield `${roomId} has no message ${gap + 1}`;
+    }
+    for (const { id, sent, stored } of files) if (stored !== sent) yield `${id} is lost or changed`;
+  },
+
+  *"every message is delivered once, in order"({ streams, stored }) {
+    for (const { reader, roomIds, events } of streams) {
+      if (events.some(({ type }) => type === "stream.reload")) yield `${reader} was told to reload`;
+      const backwards = events.find(({ cursor }, index) => cursor <= events[index - 1]?.cursor);
+      if (backwards) yield `${reader}'s cursor went back to ${backwards.cursor}`;
+      const messages = events.filter(({ type }) => type === "message.created");
+      if (messages.some(({ roomId }) => !roomIds.includes(roomId))) yield `${reader} heard another room`;
+      for (const room of roomIds) {
+        const [got, wanted] = [messages, stored].map((all) => all.filter(({ roomId }) => roomId === room));
+        const differs = [...wanted, undefined].findIndex((message, index) => message?.id !== got[index]?.id);
+        if (differs >= 0) yield `${reader}'s stream of ${room} goes wrong at message ${differs + 1}`;
+      }
+    }
+  },
+
+  *"no turn runs twice, and each is answered"({ asks, modelStarts, ledger, stored }) {
+    const replies = groupBy(stored, ({ replyTo }) => replyTo);
+    for (const ask of repeatsIn(modelStarts)) yield `the model was given ${ask} twice`;
+    for (const line of repeatsIn(ledger.filter((each) => each.startsWith("ran ")))) yield `${line} twice`;
+    for (const { ask, messageId } of asks) {
+      const endings = replies.get(messageId) ?? [];
+      if (endings.length === 0) yield `${ask} got neither an answer nor a notice`;
+      if (endings.filter(({ kind }) => kind === "turn_complete").length > 1) yield `${ask} was answered twice`;
+    }
+  },
+
+  /** The owner writes a decision into the ledger before sending it, and the command writes there when it runs. */
+  *"no tool runs without its approval"({ ledger }) {
+    const allowed = new Set();
+    for (const [word, ask] of ledger.map((line) => line.split(" "))) {
+      if (word === "allow") allowed.add(ask);
+      if (word === "ran" && !allowed.has(ask)) yield `the command of ${ask} ran unapproved`;
+    }
+  },
+
+  *"no task is held by two workers"({ taskStarts, streams, tasks, pullRequests }) {
+    for (const id of repeatsIn(taskStarts.map(({ taskId }) => taskId))) yield `${id} was started twice`;
+    const holders = new Map();
+    for (const { id, changeId, state, workerId } of streams[0].events.filter(({ type }) => type === "task.updated")) {
+      const holder = holders.get(changeId);
+      if (state !== "running") holders.set(changeId, holder?.id === id ? undefined : holder);
+      else if (holder && (holder.id !== id || holder.workerId !== workerId)) yield `${changeId} had two holders`;
+      else holders.set(changeId, { id, workerId });
+    }
+    for (const branch of repeatsIn(pullRequests)) yield `${branch} has two pull requests`;
+    for (const { id, state, branch } of tasks) {
+      if (state === "succeeded" && !pullRequests.includes(branch)) yield `${id} succeeded with no pull request`;
+    }
+  },
+
+  *"no deleted document comes back, and no other is lost"({ documents }) {
+    for (const { hash, deleted, served, foundAfterwards } of documents) {
+      if (deleted && (served || foundAfterwards)) yield `${hash} came back`;
+      if (!deleted && !served) yield `${hash} is lost`;
+    }
+  },
+
+  *"no revoked token is let in"({ revoked }) {
+    for (const { id, admitted } of revoked) if (admitted) yield `${id} was let in`;
+  },
+
+  *"no program gives up"({ crashes }) {
+    yield* crashes;
+  },
+
+  *"there was something to check"(history) {
+    for (const [what, count] of Object.entries(tally(history))) if (count === 0) yield `there were no ${what}`;
+  },
+};
+
+export function check(history) {
+  return Object.entries(promises).flatMap(([promise, breaches]) =>
+    [...breaches(history)].map((breach) => ({ promise, breach })),
+  );
+}
+
+export function tally({ faults, acknowledged, modelStarts, ledger, tasks, taskStarts, documents, revoked }) {
+  const inLedger = (word) => ledger.filter((line) => line.startsWith(`${word} `)).length;
+  return {
+    faults: faults.length,
+    messages: acknowledged.length,
+    turns: modelStarts.length,
+    "commands run": inLedger("ran"),
+    "commands denied": inLedger("deny"),
+    "tasks started": taskStarts.length,
+    "tasks that succeeded": tasks.filter(({ state }) => state === "succeeded").length,
+    "documents deleted": documents.filter(({ deleted }) => deleted).length,
+    "tokens revoked": revoked.length,
+  };
+}
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+function repeatsIn(values) {
+  return [...groupBy(values, (value) => value)].flatMap(([value, all]) => (all.length > 1 ? [value] : []));
+}

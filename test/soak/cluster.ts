@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { untilAnswered } from "../../src/client/index.ts";
+import { besideTheDatabase, tokenFor } from "../../src/hub/operator.ts";
+import { endTaggedProcesses, processTag } from "../../src/local/tagged-processes.ts";
+import { call, say } from "../../src/sim/model/script.ts";
+import { startScriptedModel } from "../../src/sim/model/server.ts";
+import { balancer } from "../harness/balancer.ts";
+import { cleanUp } from "../harness/clean-up.ts";
+import { actor, registerAgent } from "../harness/hub.ts";
+import { createMachine } from "../harness/machine.ts";
+import { startPostgres } from "../harness/postgres-server.ts";
+import { gitProject } from "../harness/project.ts";
+import { postgresRelay } from "../harness/relay.ts";
+import { freePort, scratchDirectory } from "../harness/scratch.ts";
+import { workshop } from "../worker/workshop.ts";
+import { supervised } from "./supervised.ts";
+
+/** One hub on SQLite or, given `initdb`, three on PostgreSQL; two hosts and two workers; all behind one balancer. */
+export async function startCluster({ initdb, folder, history }) {
+  const tag = `soak_${randomUUID()}`;
+  const ledger = join(folder, "ledger.txt");
+  const postgres = initdb && (await startPostgres(initdb));
+  if (postgres) cleanUp(postgres.stop);
+  const databaseUrl = postgres?.url ?? join(scratchDirectory(), "hub.db");
+  const onCrash = (what) => history.crashes.push(what);
+  function supervise(name, machine, args, cwd) {
+    Object.assign(machine.env, processTag(`${tag}_${name}`));
+    cleanUp(() => endTaggedProcesses(`${tag}_${name}`));
+    return supervised({ name, machine, args, cwd, logPath: join(folder, `${name}.log`), onCrash });
+  }
+
+  const blobUrl = scratchDirectory();
+  const hubs = [];
+  for (const name of postgres ? ["hub-1", "hub-2", "hub-3"] : ["hub"]) {
+    const [port, relay] = [await freePort(), postgres && (await postgresRelay(databaseUrl))];
+    const machine = createMachine({ CANON_DATABASE_URL: relay?.url ?? databaseUrl, CANON_BLOB_URL: blobUrl });
+    const hub = supervise(name, machine, ["hub", "--port", String(port)]);
+    hubs.push({ ...hub, relay, url: `http://127.0.0.1:${port}` });
+  }
+  await Promise.all(hubs.map(({ ready }) => ready()));
+  const network = await balancer(hubs.map(({ url }) => url));
+  const inDatabase = (work) => besideTheDatabase({ home: folder, databaseUrl }, work);
+  async function person(handle) {
+    const token = await inDatabase((store) => tokenFor(store, handle));
+    return untilAnswered(() => actor(network.url, token));
+  }
+
+  const model = await startScriptedModel((request) => answer(request, ledger, history));
+  cleanUp(model.close);
+  const shop = await workshop(undefined, { hub: { url: network.url, person }, model });
+  const hosts = [];
+  for (const name of ["host-1", "host-2"]) {
+    const agent = await registerAgent(shop.owner, name);
+    const machine = createMachine({ ...model.env, ...agent.env });
+    const args = ["host", "--cwd", gitProject(join(machine.home, "project")), "--default-execution-mode", "locked"];
+    hosts.push({ ...supervise(name, machine, args), agent, room: await shop.owner.createRoom([agent]) });
+  }
+  const workers = ["worker-1", "worker-2"].map((name) => {
+    const machine = shop.machine({ config: { checks: { test: "true" } } });
+    machine.env.PATH = `${shop.github.bin}:${machine.env.PATH}`;
+    return supervise(name, machine, ["worker", "--no-sandbox"], machine.clone);
+  });
+  const ready = () => Promise.all([...hubs, ...hosts, ...workers].map((each) => each.ready()));
+  await ready();
+  return { postgres, hubs, hosts, workers, network, shop, ledger, person, inDatabase, ready };
+}
+
+/** For an ask, the model has a command write to the ledger. For a change, it writes a file. */
+function answer({ prompt, results, tools }, ledger, history) {
+  const ask = /ask-[\w-]+/.exec(prompt.trim().split("\n").at(-1))?.[0];
+  const change = /change-\d+/.exec(prompt)?.[0];
+  if (tools.length === 0 || results.length > 0) return [say("That is done, as far as I was allowed to do it.", 20)];
+  if (!ask) return [call("Write", { file_path: `${change}.txt`, content: `${change}\n` })];
+  history.modelStarts.push(ask);
+  return [say("I will note that down.", 20), call("Bash", { command: `echo ran ${ask} >> ${ledger}` })];
+}

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { now } from "../../src/hub/stamps.ts";
+import { descendantsOf } from "../harness/processes.ts";
+
+/**
+ * Each fault resolves once it has struck. One that lasts gives `[undo, milliseconds]`, and the next may overlap it.
+ * The long ones outlast a lease or a timeout, and are left out of a short run.
+ */
+export function faultsFor(cluster, { pick, between }, { short }) {
+  const { hubs, hosts, workers, network, postgres } = cluster;
+  const awhile = () => between(300, 3_000);
+  const faults = {
+    "cut every connection": () => network.cut(),
+    "stall every connection": () => [network.stall(), awhile()],
+    "lose replies to writes": () => network.loseReplies(between(3, 12)),
+    "kill what a host started": () => killChildren(pick(hosts)),
+    "let task leases lapse": () => lapseTaskLeases(cluster),
+  };
+  for (const [what, programs] of Object.entries({ hub: hubs, host: hosts, worker: workers })) {
+    faults[`kill a ${what}`] = () => pick(programs).end("SIGKILL");
+    faults[`stop a ${what}`] = () => pick(programs).end("SIGTERM");
+    faults[`freeze a ${what}`] = async () => [await pick(programs).freeze(), awhile()];
+  }
+  if (postgres) {
+    faults["crash PostgreSQL"] = () => postgres.crashAndRestart().then(() => {});
+    faults["cut a hub from PostgreSQL"] = () => pick(hubs).relay.cut();
+    faults["cut a hub's LISTEN"] = () => pick(hubs).relay.cut("listener");
+    faults["stall a hub's PostgreSQL"] = () => [pick(hubs).relay.stall(), awhile()];
+  }
+  const long = {
+    "freeze a host past its lease": async () => [await pick(hosts).freeze(), 24_000],
+    "freeze a hub for long": async () => [await pick(hubs).freeze(), 13_000],
+    ...(postgres && { "stall a hub's PostgreSQL for long": () => [pick(hubs).relay.stall(), 30_000] }),
+  };
+  const usual = Object.entries(faults);
+  return short ? usual : [...usual, ...usual, ...usual, ...Object.entries(long)];
+}
+
+/** Deals the faults out in shuffled rounds, so that every kind has its turn. `breathe` lets work get through. */
+export async function strike({ faults, count, dice, note, breathe }) {
+  const lasting = [];
+  const deck = [];
+  for (let n = 1; n <= count; n++) {
+    if (deck.length === 0) deck.push(...dice.shuffle(faults));
+    const [name, fault] = deck.pop();
+    const [undo, milliseconds] = (await fault()) ?? [];
+    note(name);
+    if (undo) lasting.push(sleep(milliseconds).then(undo));
+    await sleep(dice.between(200, 1_500));
+    if (n % 10 === 0 && n < count) await breathe();
+  }
+  await Promise.all(lasting);
+}
+
+async function killChildren(host) {
+  await host.ready();
+  for (const pid of descendantsOf(host.pid())) {
+    try {
+      process.kill(pid, "SIGKILL");
+    } catch {
+      // It went with its parent.
+    }
+  }
+}
+
+/** Stands for two minutes of silence. The holders, if they live, do not know. */
+async function lapseTaskLeases({ inDatabase }) {
+  await inDatabase((store) =>
+    store.write(({ db }) =>
+      db.updateTable("tasks").set({ lease_until: now() }).where("state", "=", "running").execute(),
+    ),
+  );
+}

@@ -1,0 +1,146 @@
+import { appendFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { api, HubClient, HubError, newClientId, subscribe, untilAnswered } from "../../src/client/index.ts";
+import { generateKeypair, openEnvelope } from "../../src/seal/index.ts";
+import { cleanUp } from "../harness/clean-up.ts";
+import { note, tombstone } from "../seal/mirrors.ts";
+import { dice } from "./dice.ts";
+
+const LOOK_MS = 300;
+
+export async function until(isSo) {
+  while (!(await isSo())) await sleep(LOOK_MS);
+}
+
+/** Calls as the app does: again and again, until the hub answers. */
+export const insist = (who, endpoint, input) => untilAnswered(() => who.call(endpoint, input));
+
+/** A request to the hub's Seal mirror. */
+export function mirror({ url, token }, method, path, body) {
+  return untilAnswered(async () => {
+    const init = { method, headers: { Authorization: `Bearer ${token}` }, body: JSON.stringify(body) };
+    const reply = await fetch(`${url}/seal${path}`, { ...init, signal: AbortSignal.timeout(20_000) })
+      .then(async (response) => ({ status: response.status, json: await response.json() }))
+      .catch(() => ({ status: 0 }));
+    const error = new HubError(reply.status, "mirror", "The mirror did not answer.");
+    return error.passing ? Promise.reject(error) : reply;
+  });
+}
+
+const unless = (status) => (error) => (error.status === status ? undefined : Promise.reject(error));
+
+/** Everybody who keeps the cluster busy. Each is one round of work, and writes what it saw into the history. */
+export async function gatherPeople({ shop, hosts, person, ledger }, history, seed) {
+  const { owner, repo } = shop;
+  const guests = [await person("guest-1"), await person("guest-2")];
+  const lounge = await owner.createRoom(guests);
+  const rooms = [lounge, ...hosts.map(({ room }) => room)];
+  await Promise.all([read(owner, rooms), ...guests.map((guest) => read(guest, [lounge]))]);
+
+  function read({ handle, client }, theirs) {
+    const stream = { reader: handle, roomIds: theirs.map(({ id }) => id), events: [] };
+    history.streams.push(stream);
+    return new Promise((live) => {
+      const onEvent = ({ type, data }, cursor) => {
+        if (type === "stream.ready") live();
+        if (!["message.created", "task.updated", "stream.reload"].includes(type)) return;
+        const { id, roomId, changeId, state, worker } = data;
+        stream.events.push({ type, cursor: Number(cursor), id, roomId, changeId, state, workerId: worker?.id });
+      };
+      const onRefused = ({ message }) => history.crashes.push(`The stream of ${handle} was refused: ${message}`);
+      cleanUp(subscribe(client, { onEvent, onRefused }).close);
+    });
+  }
+
+  async function post(who, room, text, attachmentIds) {
+    const body = { clientId: newClientId(), text, attachmentIds };
+    const { id, seq } = await insist(who, api.postMessage, { params: room, body });
+    history.acknowledged.push({ roomId: room.id, clientId: body.clientId, id, seq, text });
+    return id;
+  }
+
+  function chatter(who) {
+    const { between } = dice(seed, who.handle);
+    return async (round) => {
+      const text = `${who.handle} ${round} ${"ü".repeat(between(0, 20) === 0 ? 20_000 : 0)}.`;
+      if (between(0, 10) > 0) await post(who, lounge, text);
+      else {
+        const query = { clientId: newClientId(), name: "note.txt" };
+        const file = await insist(who, api.upload, { params: lounge, query, body: new Blob([query.clientId]) });
+        history.files.push({ roomId: lounge.id, id: file.id, sent: query.clientId });
+        await post(who, lounge, text, [file.id]);
+      }
+      await sleep(between(100, 500));
+    };
+  }
+
+  /** Asks for a command, then allows it, denies it or stops the turn. Resolves once the turn has been answered. */
+  function asker({ name, room, agent }) {
+    const { pick } = dice(seed, name);
+    return async (round, decision = pick(["allow", "allow", "deny", "stop"])) => {
+      const ask = `ask-${name}-${round}`;
+      const messageId = await post(owner, room, ask);
+      history.asks.push({ ask, messageId, decision });
+      await until(async () => {
+        const { items: cards } = await insist(owner, api.listCards, { query: { state: "open" } });
+        const card = cards.find(({ details }) => details.preview.command.includes(`${ask} `));
+        if (card) await decide(card, ask, decision, agent);
+        const query = { before: Number.MAX_SAFE_INTEGER, limit: 5 };
+        const { items: latest } = await insist(owner, api.listMessages, { params: room, query });
+        return latest.some(({ replyTo }) => replyTo?.id === messageId);
+      });
+    };
+  }
+
+  async function decide(card, ask, decision, agent) {
+    if (decision === "stop") return untilAnswered(() => owner.command(card.roomId, agent, "stop"));
+    appendFileSync(ledger, `${decision} ${ask}\n`);
+    await untilAnswered(() => owner.answer(card, decision)).catch(unless(409));
+  }
+
+  /** Writes a change, has two people run it at once, and runs it again for as long as it fails. */
+  async function requester(round) {
+    const body = { clientId: newClientId(), kind: "fix", title: `change-${round}` };
+    const change = await insist(owner, api.createChange, { params: repo, body });
+    for (let task; task?.state !== "succeeded"; ) {
+      [task] = await Promise.all([owner, owner].map((who) => insist(who, api.runChange, { params: change })));
+      await until(async () => {
+        task = await insist(owner, api.getTask, { params: task });
+        return task.endedAt;
+      });
+      history.tasks.push({ id: task.id, branch: task.branch, state: task.state, error: task.error });
+    }
+  }
+
+  /** Publishes two documents, deletes one, and tries to bring that one back. */
+  async function archivist(round) {
+    const key = generateKeypair();
+    const [kept, doomed] = ["kept", "doomed"].map((word) => note(key, `${word} number${round}`));
+    const [keptHash, hash] = [kept, doomed].map((envelope) => openEnvelope(envelope).hash);
+    const accepted = async (...request) => {
+      const { status, json } = await mirror(owner, ...request);
+      if (status >= 300) throw new Error(`The mirror refused: ${JSON.stringify(json)}`);
+    };
+    for (const envelope of [kept, doomed]) await accepted("POST", "/documents", envelope);
+    await accepted("DELETE", `/documents/${hash}`, tombstone(key, { hash }));
+    await mirror(guests[0], "POST", "/documents", doomed);
+    const { json } = await mirror(guests[1], "GET", `/resolve?q=doomed%20number${round}`);
+    history.documents.push({ hash: keptHash, deleted: false });
+    history.documents.push({ hash, deleted: true, foundAfterwards: JSON.stringify(json).includes(hash) });
+    await sleep(5_000);
+  }
+
+  /** Makes a token, revokes it, and tries it. */
+  async function doorkeeper() {
+    const { token, id } = await insist(owner, api.createToken, { body: { label: "Soon revoked" } });
+    await insist(owner, api.revokeCredential, { params: { id } }).catch(unless(404));
+    const account = await insist(new HubClient({ url: owner.url, token }), api.me).catch(unless(401));
+    history.revoked.push({ id, admitted: account !== undefined });
+    await sleep(3_000);
+  }
+
+  const askers = hosts.map(asker);
+  const secondRequester = (round) => requester(round + 100_000);
+  const everyone = [...[owner, ...guests].map(chatter), ...askers, requester, secondRequester, archivist, doorkeeper];
+  return { rooms, askers, everyone };
+}
