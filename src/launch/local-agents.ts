@@ -14,14 +14,14 @@ export interface LocalAgent {
   pid: number | null;
   /** A channel lives inside someone's own Claude Code session, so nothing can start it again. */
   revivable: boolean;
-  launch: Pick<Launch, "command" | "cwd" | "env" | "startedAt"> | null;
+  launch: Pick<Launch, "command" | "cwd" | "env" | "secrets" | "startedAt"> | null;
 }
 
 /** Every agent that is registered on this machine or has run here. */
 export async function localAgents(home: string): Promise<LocalAgent[]> {
   const launches = await readLaunches(home);
   const launched = launches.map(
-    ({ profile, handle, hub, mode, pid, command, cwd, env, startedAt }): LocalAgent => ({
+    ({ profile, handle, hub, mode, pid, command, cwd, env, secrets, startedAt }): LocalAgent => ({
       name: profile ?? handle,
       handle,
       hub,
@@ -29,7 +29,7 @@ export async function localAgents(home: string): Promise<LocalAgent[]> {
       mode,
       pid: pid ?? null,
       revivable: mode === "host",
-      launch: { command, cwd, env, startedAt },
+      launch: { command, cwd, env, secrets, startedAt },
     }),
   );
   const unused = [...(await readProfiles())]
@@ -51,13 +51,17 @@ export async function localAgents(home: string): Promise<LocalAgent[]> {
 
 /** Runs an agent's last launch command again, in this terminal, until it ends or `stopped` resolves. Gives its exit status. */
 export async function revive(home: string, name: string, stopped: Promise<void>): Promise<number> {
-  const { command, cwd, env } = launchOf(await localAgents(home), name);
+  const { command, cwd, env, secrets } = launchOf(await localAgents(home), name);
   const [program = "", ...args] = command;
   const gone = [cwd, ...command.slice(0, 2)].find((path) => !existsSync(path));
   if (gone) throw new Error(`${gone} no longer exists, so the command cannot be run as it was. Start ${name} by hand.`);
-  // The stored settings replace this shell's, so that nothing differs. A key was never stored, and is taken from here.
-  const isKey = (variable: string): boolean => /_KEY$/.test(variable) && !env.CANON_AGENT;
-  const inherited = Object.entries(process.env).filter(([each]) => !/^(CANON_|INIT_CWD$)/.test(each) || isKey(each));
+  const missing = secrets.filter((variable) => !process.env[variable]).join(" and ");
+  if (missing)
+    throw new Error(`${name} was started with ${missing}, which Canon does not store. Set that, and revive it again.`);
+  // The stored settings replace this shell's, so that nothing differs. Secrets were never stored, and are taken from here.
+  const inherited = Object.entries(process.env).filter(
+    ([each]) => !/^(CANON_|INIT_CWD$)/.test(each) || secrets.includes(each),
+  );
   const child = execa(program, args, {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },

@@ -19,10 +19,20 @@ const launchFile = z.object({
   cwd: z.string(),
   /** The settings that came from the environment. Keys and tokens are never among them. */
   env: z.record(z.string(), z.string()),
+  /** The names of the secrets that were set. */
+  secrets: z.array(z.string()).default([]),
 });
 export type Launch = z.infer<typeof launchFile>;
 
 const SETTING = /^(CANON_(?!STARTED_BY_)|CLAUDE_CONFIG_DIR$)/;
+/** Without these the same command would run as another agent, or on an empty database. */
+const SECRETS = [
+  "CANON_API_KEY",
+  "CANON_PLUGIN_API_KEY",
+  "CANON_DATABASE_URL",
+  "CANON_BLOB_URL",
+  "CANON_METRICS_TOKEN",
+];
 
 /** An agent's own folder in the Canon home. */
 export function agentFolder(home: string, agentId: string): string {
@@ -49,6 +59,7 @@ export function recordLaunch(
     startedAt: new Date().toISOString(),
     command: [process.execPath, ...process.argv.slice(1)],
     cwd: callersDirectory(),
+    secrets: SECRETS.filter((name) => process.env[name]),
     env: {
       ...Object.fromEntries(settings),
       ...(CANON_HUB_URL && { CANON_HUB_URL }),

@@ -3,6 +3,8 @@ import { z } from "zod";
 import { readJsonFile } from "../local/json-file.ts";
 import type { Rule } from "./types.ts";
 
+const SETTINGS_FILES = ["settings.json", "settings.local.json"];
+
 const projectSettings = z.object({
   permissions: z.object({ deny: z.array(z.string()).default([]), ask: z.array(z.string()).default([]) }).optional(),
 });
@@ -25,20 +27,24 @@ export function rulesDenying(paths: string[]): string[] {
 }
 
 /** The part of a repository's settings that can only forbid, and so needs no trust. */
-export function projectRestrictions(cwd: string): Promise<Restrictions> {
-  return restrictionsIn(join(cwd, ".claude"));
+export function projectRestrictions(directories: string[]): Promise<Restrictions> {
+  return restrictionsIn(directories.map((directory) => join(directory, ".claude")));
 }
 
-/** Whether the project's or the owner's settings keep Read from any file. If they cannot be read, they may. */
-export async function restrictsReads(cwd: string, env: Record<string, string>): Promise<boolean> {
-  const folders = [join(cwd, ".claude"), env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "", ".claude")];
-  const found = await Promise.all(folders.map(restrictionsIn)).catch(() => undefined);
-  return found?.some(({ deny, ask }) => [...deny, ...ask].some((rule) => rule.startsWith("Read"))) ?? true;
+/** Whether the project's or the owner's settings have such a rule for Read. If they cannot be read, they may. */
+export async function restrictsReads(
+  directories: string[],
+  env: Record<string, string>,
+  kinds: (keyof Restrictions)[] = ["deny", "ask"],
+): Promise<boolean> {
+  const owners = env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "", ".claude");
+  const found = await Promise.all([projectRestrictions(directories), restrictionsIn([owners])]).catch(() => undefined);
+  return found?.some((rules) => kinds.some((kind) => rules[kind].some((rule) => rule.startsWith("Read")))) ?? true;
 }
 
-async function restrictionsIn(folder: string): Promise<Restrictions> {
-  const names = ["settings.json", "settings.local.json"];
-  const files = await Promise.all(names.map((name) => readJsonFile(join(folder, name), projectSettings)));
+async function restrictionsIn(folders: string[]): Promise<Restrictions> {
+  const paths = [...new Set(folders)].flatMap((folder) => SETTINGS_FILES.map((name) => join(folder, name)));
+  const files = await Promise.all(paths.map((path) => readJsonFile(path, projectSettings)));
   const rules = files.flatMap((file) => file?.permissions ?? []);
   return { deny: rules.flatMap(({ deny }) => deny), ask: rules.flatMap(({ ask }) => ask) };
 }

@@ -26,7 +26,7 @@ const TOOL_TIMEOUT_MS = 2 ** 31 - 1;
 
 export async function sdkOptions(launcher: Launcher, options: SessionOptions): Promise<Options> {
   const { cwd, trust, resume } = options;
-  const restrictions = trust === "repository" ? { deny: [], ask: [] } : await projectRestrictions(cwd);
+  const restrictions = await projectRestrictions(options.restrictedBy ?? (trust === "repository" ? [] : [cwd]));
   return {
     ...options.sdk,
     cwd,
@@ -50,7 +50,7 @@ export async function sdkOptions(launcher: Launcher, options: SessionOptions): P
       ...options.settings,
       permissions: {
         allow: options.allowRules?.map(ruleText),
-        ask: restrictions.ask,
+        ask: [...restrictions.ask, ...(options.askRules ?? []).map(ruleText)],
         deny: [...restrictions.deny, ...rulesDenying(options.deniedPaths ?? [])],
       },
     },

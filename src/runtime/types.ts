@@ -67,6 +67,9 @@ export interface SessionOptions extends Tuning {
   /** Lets `permissionMode` be `bypassPermissions`. */
   allowBypass?: boolean;
   allowRules?: Rule[];
+  askRules?: Rule[];
+  /** The directories whose deny and ask rules apply. By default, `cwd`. */
+  restrictedBy?: string[];
   /** Files and folders that the runtime's own rules keep its tools out of. */
   deniedPaths?: string[];
   toolServers?: ToolServer<unknown>[];

@@ -220,6 +220,25 @@ describe("a teammate's turn", () => {
       expectNothingHappened(t);
     });
 
+    test.each(["default", "acceptEdits", "dontAsk", "plan"])(
+      "in %s mode an edit does not tell a right guess at a file from a wrong one, and attachments are still read",
+      async (mode) => {
+        await t.confirmSetup({ permissionMode: mode }, t.group);
+        const guesses = [t.secret, t.outside].flatMap((file_path) =>
+          ["PRIVATE-M", "PRIVATE-X"].map((old_string) => call("Edit", { file_path, old_string, new_string: "" })),
+        );
+        t.model.on("guess", ...guesses, ({ prompt }) =>
+          call("Read", { file_path: /"path":"([^"]+)"/.exec(prompt)[1] }),
+        );
+        const { id } = await t.teammate.upload(t.group, "note.txt", "From the room");
+        await t.ask("guess", { ...t.asTeammate, attachmentIds: [id] });
+        expect(t.model.lastResults().map(({ text }) => text)).toEqual([
+          ...guesses.map(() => expect.stringContaining("has not been read yet")),
+          expect.stringContaining("From the room"),
+        ]);
+      },
+    );
+
     test.each(["acceptEdits", "dontAsk", "plan"])(
       "in %s mode it is denied, also after it leaves plan mode",
       async (mode) => {
@@ -262,4 +281,9 @@ test("with the starter as approver the card is theirs, and an exempt tool follow
   }
   await t.replyTo(message);
   expect(t.model.lastResults().map(({ failed }) => failed)).toEqual([false, false, false]);
+
+  await t.confirmSetup({ permissionMode: "dontAsk" }, t.group);
+  rmSync(t.ran);
+  await t.ask("go", t.asTeammate);
+  expect(t.model.lastResults().map(({ failed }) => failed)).toEqual([false, true, true]);
 });

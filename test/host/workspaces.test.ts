@@ -24,7 +24,8 @@ describe("a host with several projects", () => {
     gitProject(join(root, "café [shop]"), { "a.txt": "one\n", ".gitignore": ".env\nset-up\n" });
     writeFiles(join(root, "café [shop]"), {
       ".env": "KEY=1",
-      ".canon/config.json": { setup: "echo ran >> set-up", copyFiles: [".env"] },
+      ".claude/settings.local.json": { permissions: { deny: ["Read(./.env)"] } },
+      ".canon/config.json": { setup: "echo ran >> set-up; sleep 600 &", copyFiles: [".env"] },
     });
     gitProject(join(root, "broken"), { ".canon/config.json": { setup: "echo no such package >&2; exit 1" } });
     git(writeFiles(join(root, "unborn"), {}), "init", "-q");
@@ -71,7 +72,7 @@ describe("a host with several projects", () => {
     expect((await teammate.call(api.getSession, { params: t.params(shared) })).private).toBeNull();
   });
 
-  test("a worktree is set up once, and its changes can be reviewed, committed and pushed", async () => {
+  test("a worktree is set up once, though its setup leaves a server running, and its changes can be reviewed, committed and pushed", async () => {
     const project = join(root, "café [shop]");
     const remote = join(t.machine.home, "remote.git");
     git(project, "clone", "-q", "--bare", ".", remote);
@@ -107,6 +108,15 @@ describe("a host with several projects", () => {
     await t.ask("hello", { in: room });
     expect((await detailsOf(room)).directory).toBe(directory);
     expect(readFileSync(join(directory, "set-up"), "utf8")).toBe("ran\n");
+  });
+
+  test("a deny rule that the project has not committed holds in its worktree", async () => {
+    const room = await newRoom();
+    await t.confirmSetup({ projectId: projectId("café [shop]") }, room);
+    await t.ask("hello", { in: room });
+    t.model.on("peek", call("Read", { file_path: join((await detailsOf(room)).directory, ".env") }));
+    await t.ask("peek", { in: room });
+    expect(t.model.lastResults()).toMatchObject([{ failed: true, text: expect.stringContaining("denied") }]);
   });
 
   test("a session rule for edits holds in a project whose path has spaces, accents and brackets", async () => {

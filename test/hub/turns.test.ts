@@ -142,6 +142,28 @@ describe.each(dialects)("on %s", (dialect) => {
     await expect(host.openCard(turn)).rejects.toMatchObject({ code: "turn_over" });
   });
 
+  test("Stop before a turn has started ends that turn, and leaves the one after it", async () => {
+    const { owner, agent } = await chat();
+    const room = await owner.createRoom([agent]);
+    const host = await manualHost(agent);
+    const [first, second] = [await owner.say(room, "drop the table"), await owner.say(room, "list the tables")];
+    await owner.command(room, agent, "stop");
+    expect((await owner.messages(room)).at(-1)).toMatchObject({ text: "Stopped.", replyTo: { id: first.id } });
+    expect((await host.startTurn(room)).message.id).toBe(second.id);
+  });
+
+  test("allow_session on a card that offers no rule allows the one call", async () => {
+    const { owner, agent } = await chat();
+    const room = await owner.createRoom([agent]);
+    const host = await manualHost(agent);
+    await owner.say(room, "migrate");
+    const turn = await host.startTurn(room);
+    const offering = await host.openCard(turn);
+    const plain = await host.openCard(turn, { details: { ...offering.details, sessionRules: [] } });
+    expect((await owner.answer(offering, "allow_session")).answer.decision).toBe("allow_session");
+    expect((await owner.answer(plain, "allow_session")).answer.decision).toBe("allow");
+  });
+
   test("a card is answered once, by its answerer, with something it offered; others see one line", async () => {
     const { server, owner, agent } = await chat();
     const teammate = await server.person("teammate");

@@ -48,3 +48,15 @@ test("profiles are chosen by CANON_AGENT, listed with their state, and revived e
   expect((await revived.stop()).exitCode).toBe(0);
   expect(await states()).toContain("frontend: stopped");
 });
+
+test("revive asks for the secrets that were not stored, and passes them on", async () => {
+  const t = await testAgent();
+  await t.host.stop();
+  const revive = ["agents", "revive", t.agent.handle];
+  expect(await t.machine.canon(revive, { env: { CANON_API_KEY: "" } })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("started with CANON_API_KEY"),
+  });
+  t.machine.launch(revive);
+  expect((await t.ask("hello")).kind).toBe("turn_complete");
+});

@@ -7,6 +7,9 @@ import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-fil
 import type { Log } from "../../local/log.ts";
 import { type TurnEnding, turnEnding } from "../../protocol/host.ts";
 
+/** A revoked key or a stale lease. Any other refusal, a proxy's included, is of this one reply. */
+const HOST_REFUSED = [401, 409];
+
 const savedReply = z.object({ version: formatVersion(1), agentId: z.string(), turnId: z.string(), ending: turnEnding });
 type SavedReply = z.infer<typeof savedReply>;
 
@@ -57,7 +60,7 @@ export class Replies {
       await rm(this.#path(turnId), { force: true });
       return queued;
     } catch (error) {
-      if (!(error instanceof HubError) || ![400, 404, 413].includes(error.status)) throw error;
+      if (!(error instanceof HubError) || error.passing || HOST_REFUSED.includes(error.status)) throw error;
       this.#options.log.error({ err: error }, `The hub refused a reply. It is kept in ${this.#path(turnId)}`);
       if (error.status === 404) return 0;
       const text = `The answer could not be posted, and is kept on the agent's machine. ${error.message}`;

@@ -8,6 +8,7 @@ import type { SessionRule } from "../approvals/session-rules.ts";
 import type { AgentAccount } from "../link.ts";
 import type { VerbContext } from "../verbs/verb.ts";
 import type { HostContext } from "./context.ts";
+import { chosenSetup } from "./workspace/place.ts";
 
 export function isFromOwner({ message }: Turn, agent: AgentAccount): boolean {
   return message.author.id === agent.owner.id;
@@ -36,6 +37,8 @@ export class ActiveTurn {
   readonly startedByOwner: boolean;
   readonly onlyOwnerReads: boolean;
   readonly mediaFolder: string;
+  /** Whose deny and ask rules apply. A worktree lacks those that the project has not committed. */
+  readonly restrictedBy: string[];
   readsAllowed = false;
   silent = false;
 
@@ -48,6 +51,7 @@ export class ActiveTurn {
     this.onlyOwnerReads = onlyOwnerReads(this.turn, this.agent);
     const folder = encodeURIComponent(`${this.agent.id}-${this.turn.room.id}`);
     this.mediaFolder = join(host.options.home, WORK_FOLDERS.media, folder);
+    this.restrictedBy = [facts.directory, chosenSetup(host, this.turn.settings).project.path];
   }
 
   putCard(

@@ -6,7 +6,7 @@ import type { ActiveTurn } from "./active-turn.ts";
 import { TurnProblem } from "./notices.ts";
 import { instructions } from "./prompt.ts";
 import type { Conversation } from "./room-state.ts";
-import { permit, screen } from "./tool-calls.ts";
+import { asksAboutEveryRead, permit, screen } from "./tool-calls.ts";
 
 export interface SessionPlan {
   /** The turn that it is opened for. */
@@ -55,6 +55,8 @@ function sessionOptions({ first, running, tuning }: SessionPlan): SessionOptions
     instructions: instructions(agent, forOwner, options.sharedWork),
     allowBypass: options.allowBypass,
     allowRules: forOwner ? rules.filter(({ exact }) => !exact) : [],
+    askRules: asksAboutEveryRead(first) ? [{ tool: "Read" }] : [],
+    restrictedBy: first.restrictedBy,
     deniedPaths: privatePaths(options.home),
     toolServers: [{ name: VERB_SERVER, tools: host.verbs, context }],
     screen: (call, mode) => screen(own(), call, mode),

@@ -19,7 +19,8 @@ export async function screen(active: ActiveTurn | undefined, call: ToolCall, run
   const { host, facts, startedByOwner, mediaFolder, readsAllowed } = active;
   const { directory } = facts;
   const gated = asGated(active, call);
-  const readsRestricted = Boolean(gated.verb && gated.path) && (await restrictsReads(directory, host.runtime.env));
+  const readsRestricted =
+    Boolean(gated.verb && gated.path) && (await restrictsReads(active.restrictedBy, host.runtime.env));
   const mode = facts.mode() === "default" ? (runtimeMode ?? "unknown") : facts.mode();
   const policy = { home: host.options.home, exemptTools: new Set(host.options.exemptTools) };
   return gate(gated, { startedByOwner, mode, directory, mediaFolder, readsAllowed, readsRestricted }, policy);
@@ -34,7 +35,24 @@ export async function permit(
   if (!active || active.facts.signal.aborted) return { allow: false, reason: NO_TURN };
   if (call.name === "AskUserQuestion") return askQuestions(active, call, prompting);
   if (call.name === "ExitPlanMode") return reviewPlan(active, call, prompting);
-  return approve(active, call, prompting);
+  return (await isAllowedRead(active, call)) ? { allow: true } : approve(active, call, prompting);
+}
+
+/**
+ * The runtime tries an Edit against its file before any hook sees the call, and its complaint tells the model whether a
+ * guessed text is there. A rule to ask before Read stops that, since a file must then be read before it is edited.
+ */
+export function asksAboutEveryRead({ startedByOwner, host }: ActiveTurn): boolean {
+  return !startedByOwner && !host.options.exemptTools.includes("Read");
+}
+
+/** A read that needs no card, though that rule sends it to `permit`. */
+async function isAllowedRead(active: ActiveTurn, call: ToolCall): Promise<boolean> {
+  if (call.name !== "Read" || !asksAboutEveryRead(active)) return false;
+  const gated = asGated(active, call);
+  if (readsInside(active.mediaFolder, gated)) return true;
+  if (!active.readsAllowed || !readsInside(active.facts.directory, gated)) return false;
+  return !(await restrictsReads(active.restrictedBy, active.host.runtime.env, ["ask"]));
 }
 
 function askQuestions(active: ActiveTurn, { input }: ToolCall, { signal }: Prompting): Promise<Permission> {
@@ -54,6 +72,8 @@ async function approve(active: ActiveTurn, call: ToolCall, { signal, suggestedRu
   const { directory, rules } = active.facts;
   const gated = asGated(active, call);
   const ownerEachTime = gated.verb?.scope === "approved";
+  if (!active.startedByOwner && !ownerEachTime && active.facts.mode() === "dontAsk")
+    return { allow: false, reason: "This needs approval, and the room's permission mode asks for none." };
   const takesRules = active.startedByOwner && !ownerEachTime && !(gated.verb && gated.path);
   if (takesRules && suggestedRules && allowsExactly(rules, call)) return { allow: true };
   const held = new Set(rules.map(describeRule));

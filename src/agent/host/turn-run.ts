@@ -152,7 +152,9 @@ export class TurnRun {
   #tuning(permissionMode?: Setup["permissionMode"]): Tuning {
     const { model, thinkingLevel } = this.#setup();
     const current = this.session?.observed.permissionMode as Setup["permissionMode"];
-    return { model, thinkingLevel, permissionMode: permissionMode ?? current };
+    // In dontAsk the runtime would refuse a guest even the room's attachments, so `permit` does the refusing.
+    const refusesItself = permissionMode === "dontAsk" && !isFromOwner(this.turn, this.#host.link.agent);
+    return { model, thinkingLevel, permissionMode: refusesItself ? "default" : (permissionMode ?? current) };
   }
 
   get #verbose(): boolean {

@@ -9,7 +9,7 @@ import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import { agentInRoom, descriptorOf, saveSession, sessionInfoFor, settingsOf } from "./sessions.ts";
 import { announceStatus } from "./status.ts";
-import { dropTurns, requestStop } from "./stop-turns.ts";
+import { dropTurns, requestStop, stopNextTurn } from "./stop-turns.ts";
 
 export const sessionRoutes: Route[] = [
   route(agentsApi.getSession, async ({ hub: { db }, caller, params }) => {
@@ -28,6 +28,7 @@ export const sessionRoutes: Route[] = [
         ...(caller.id !== agent.ownerId && { starter_id: caller.id }),
       };
       await requestStop(write, turns);
+      if (command === "stop" && !before.status.turn) await stopNextTurn(write, agent, turns);
       const cleared = command === "stop_and_clear" ? await dropTurns(write, { ...turns, state: "queued" }) : 0;
       if (cleared > 0)
         await notify(write, agent, `@${caller.handle} cleared the queue: ${cleared} waiting will not run.`);

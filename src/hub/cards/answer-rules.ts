@@ -12,6 +12,12 @@ export function answerProblem(details: CardDetails, { decision, answers }: CardA
   return decision && offered.includes(decision) ? undefined : `decision must be one of: ${offered.join(", ")}.`;
 }
 
+/** Any approval takes `allow_session`. On a card that offers no rule it allows the one call, and is stored as that. */
+export function asMeant(details: CardDetails | null, answer: CardAnswer): CardAnswer {
+  const addsNoRule = details?.kind === "approval" && details.sessionRules.length === 0;
+  return answer.decision === "allow_session" && addsNoRule ? { ...answer, decision: "allow" } : answer;
+}
+
 function decisionsOffered(details: CardDetails): Decision[] {
   const offered: Decision[] = ["allow", "deny"];
   if (details.kind === "approval" && details.sessionRules.length > 0) offered.push("allow_session");

@@ -6,7 +6,7 @@ import { isMember } from "../rooms/membership.ts";
 import { type Route, route, wholeList } from "../route.ts";
 import { now } from "../stamps.ts";
 import type { Db } from "../tables.ts";
-import { answerProblem } from "./answer-rules.ts";
+import { answerProblem, asMeant } from "./answer-rules.ts";
 import { asCard, asCards, type CardRow, cardRow, insidersOf } from "./card-view.ts";
 import { closeCards } from "./cards.ts";
 
@@ -41,12 +41,13 @@ export const cardRoutes: Route[] = [
     return asCard(db, await visibleCard(db, params.id, caller.id), caller.id);
   }),
 
-  route(cardsApi.answerCard, ({ hub, caller, params, body: answer }) =>
+  route(cardsApi.answerCard, ({ hub, caller, params, body }) =>
     hub.write(async (write) => {
       const row = await visibleCard(write.db, params.id, caller.id);
       const card = await asCard(write.db, row);
       if (card.answerer.id !== caller.id) throw forbidden(`Only @${card.answerer.handle} can answer this card.`);
       if (card.state !== "open" || card.expiresAt <= now()) throw conflict("card_closed", whyClosed(card));
+      const answer = asMeant(card.details, body);
       const problem = card.details && answerProblem(card.details, answer);
       if (problem) throw invalid(problem);
       if (answer.decision === "allow") await grantAccess(write, card);

@@ -1,16 +1,22 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { cp, realpath, writeFile } from "node:fs/promises";
+import { cp, open, readFile, realpath, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { execa } from "execa";
 import { z } from "zod";
 import { askGit, git } from "../../../local/git.ts";
 import { readJsonFile } from "../../../local/json-file.ts";
 import { isInside } from "../../../local/paths.ts";
 
-const SETUP_TIMEOUT_MS = 15 * 60_000;
+const SETUP_MINUTES = 15;
 const SHOWN_OUTPUT_CHARACTERS = 2_000;
 
 const repositoryConfig = z.looseObject({ setup: z.string().nullish(), copyFiles: z.array(z.string()).default([]) });
+
+interface SetupRun {
+  env: Record<string, string>;
+  signal: AbortSignal;
+}
 
 export interface Worktree {
   project: string;
@@ -34,11 +40,7 @@ export async function addWorktree({ project, root, branch }: Worktree): Promise<
 }
 
 /** Runs the repository's setup, once for each worktree. The configuration is the owner's copy, which no turn there has edited. */
-export async function setUpWorktree(
-  project: string,
-  directory: string,
-  { env, signal }: { env: Record<string, string>; signal: AbortSignal },
-): Promise<void> {
+export async function setUpWorktree(project: string, directory: string, run: SetupRun): Promise<void> {
   const done = join(await git(directory, ["rev-parse", "--absolute-git-dir"]), "canon-set-up");
   if (existsSync(done)) return;
   const config = await readJsonFile(join(project, ".canon", "config.json"), repositoryConfig);
@@ -47,7 +49,7 @@ export async function setUpWorktree(
     if (!isInside(project, source)) throw new Error(`copyFiles names ${file}, which is outside the project.`);
     if (existsSync(source)) await cp(source, join(directory, source.slice(project.length)), { recursive: true });
   }
-  if (config?.setup) await runSetup(config.setup, directory, env, signal);
+  if (config?.setup) await runSetup(config.setup, directory, `${done}.log`, run);
   await writeFile(done, "");
 }
 
@@ -57,22 +59,29 @@ export async function removeWorktree(directory: string): Promise<void> {
   await askGit(directory, ["worktree", "remove", await git(directory, ["rev-parse", "--show-toplevel"])]);
 }
 
-async function runSetup(command: string, cwd: string, env: Record<string, string>, stop: AbortSignal): Promise<void> {
-  stop.throwIfAborted();
-  const child = execa("sh", ["-c", command], {
-    cwd,
-    env,
-    extendEnv: false,
-    stdin: "ignore",
-    all: true,
-    reject: false,
-    detached: true,
-  });
-  const endGroup = (): void => void (child.pid && child.exitCode === null && process.kill(-child.pid, "SIGKILL"));
-  const timer = setTimeout(endGroup, SETUP_TIMEOUT_MS);
-  stop.addEventListener("abort", endGroup);
-  const { failed, all = "" } = await child;
-  clearTimeout(timer);
-  stop.removeEventListener("abort", endGroup);
-  if (failed) throw new Error(`Its setup, ${command}, failed:\n${all.slice(-SHOWN_OUTPUT_CHARACTERS)}`);
+/** Its output goes to a file, since a pipe would stay open for as long as any server that it leaves running. */
+async function runSetup(command: string, cwd: string, log: string, { env, signal }: SetupRun): Promise<void> {
+  const output = await open(log, "w");
+  let timedOut = false;
+  try {
+    signal.throwIfAborted();
+    const child = spawn("sh", ["-c", command], { cwd, env, stdio: ["ignore", output.fd, output.fd], detached: true });
+    const endGroup = (): void => void (child.pid && process.kill(-child.pid, "SIGKILL"));
+    const timer = setTimeout(() => {
+      timedOut = true;
+      endGroup();
+    }, SETUP_MINUTES * 60_000);
+    signal.addEventListener("abort", endGroup);
+    const [status] = await once(child, "exit").finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", endGroup);
+    });
+    if (status === 0) return;
+  } finally {
+    await output.close();
+  }
+  const problem = timedOut ? `took over ${SETUP_MINUTES} minutes` : "failed";
+  throw new Error(
+    `Its setup, ${command}, ${problem}:\n${(await readFile(log, "utf8")).slice(-SHOWN_OUTPUT_CHARACTERS)}`,
+  );
 }
