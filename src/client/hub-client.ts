@@ -56,6 +56,7 @@ export class HubClient {
   readonly url: string;
   readonly #options: HubClientOptions;
   #environmentCheck: Promise<void> | undefined;
+  #everAnswered = false;
 
   constructor(options: HubClientOptions) {
     this.url = options.url.replace(/\/+$/, "");
@@ -122,8 +123,12 @@ export class HubClient {
     const response = await fetch(this.url + path, { ...init, redirect: "error" }).catch((cause: unknown) => {
       throw this.#unreachable(cause);
     });
-    if (!response.ok) throw await refusalFrom(response);
-    return response;
+    this.#everAnswered ||= response.ok;
+    if (response.ok) return response;
+    const refusal = await refusalFrom(response);
+    // Some proxies and tunnels answer 404 while the hub behind them is away.
+    const hubIsAway = this.#everAnswered && refusal.status === 404 && refusal.code === "unexpected_reply";
+    throw hubIsAway ? this.#unreachable(refusal) : refusal;
   }
 
   #unreachable(cause: unknown): HubError {
