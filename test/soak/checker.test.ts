@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { check, promises } from "./checker.ts";
+
+const message = (seq, more) => ({ roomId: "room", id: `msg_${seq}`, seq, clientId: `c${seq}`, text: "Hi", ...more });
+const task = (cursor, id, state, workerId) => ({ type: "task.updated", cursor, id, changeId: "one", state, workerId });
+
+/** One ask allowed and answered, one denied and interrupted, and a change that a second worker finished. */
+function cleanHistory() {
+  const stored = [
+    message(1),
+    message(2, { kind: "turn_complete", replyTo: "msg_1" }),
+    message(3),
+    message(4, { kind: "notice", replyTo: "msg_3" }),
+  ];
+  const events = [
+    ...stored.map(({ id, roomId, seq }) => ({ type: "message.created", cursor: seq, id, roomId })),
+    ...[task(5, "first", "running", "a"), task(6, "first", "failed", "a"), task(7, "second", "running", "b")],
+  ];
+  return {
+    faults: ["kill a hub"],
+    crashes: [],
+    stored,
+    acknowledged: [message(1), message(3)],
+    files: [{ id: "file", sent: "bytes", stored: "bytes" }],
+    streams: [{ reader: "owner", roomIds: ["room"], events }],
+    asks: [1, 3].map((seq) => ({ ask: `ask-${seq}`, messageId: `msg_${seq}` })),
+    modelStarts: ["ask-1", "ask-3"],
+    ledger: ["allow ask-1", "ran ask-1", "deny ask-3"],
+    tasks: [{ id: "second", branch: "fix/one", state: "succeeded" }],
+    taskStarts: [{ taskId: "first" }, { taskId: "second" }],
+    pullRequests: ["fix/one"],
+    documents: [true, false].map((deleted) => ({ hash: `hash-${deleted}`, deleted, served: !deleted })),
+    revoked: [{ id: "token", admitted: false }],
+  };
+}
+
+const change = (target, fields) => Object.assign(target, fields);
+const eventsOf = ({ streams }) => streams[0].events;
+
+const planted = {
+  "msg_3 is lost": (h) => h.stored.splice(2, 1),
+  "msg_1 is stored 2 times": (h) => h.stored.push(message(5, { clientId: "c1" })),
+  "msg_1 is not as it was acknowledged": (h) => change(h.stored[0], { text: "H" }),
+  "room has no message 2": (h) => h.stored.splice(1, 1),
+  "file is lost or changed": (h) => change(h.files[0], { stored: null }),
+  "owner's stream of room goes wrong at message 4": (h) => eventsOf(h).splice(3, 1),
+  "owner's stream of room goes wrong at message 5": (h) => eventsOf(h).push({ ...eventsOf(h)[3], cursor: 9 }),
+  "owner's cursor went back to 6": (h) => eventsOf(h).reverse(),
+  "owner was told to reload": (h) => eventsOf(h).push({ type: "stream.reload" }),
+  "owner heard another room": (h) => eventsOf(h).push({ type: "message.created", roomId: "private" }),
+  "the model was given ask-1 twice": (h) => h.modelStarts.push("ask-1"),
+  "ran ask-1 twice": (h) => h.ledger.push("ran ask-1"),
+  "ask-3 got neither an answer nor a notice": (h) => h.stored.pop(),
+  "ask-1 was answered twice": (h) => h.stored.push(message(5, { kind: "turn_complete", replyTo: "msg_1" })),
+  "the command of ask-3 ran unapproved": (h) => h.ledger.push("ran ask-3"),
+  "the command of ask-1 ran unapproved": (h) => h.ledger.reverse(),
+  "first was started twice": (h) => h.taskStarts.push({ taskId: "first" }),
+  "one had two holders": (h) => eventsOf(h).splice(5, 1),
+  "fix/one has two pull requests": (h) => h.pullRequests.push("fix/one"),
+  "second succeeded with no pull request": (h) => h.pullRequests.pop(),
+  "hash-true came back": (h) => change(h.documents[0], { served: true }),
+  "hash-false is lost": (h) => change(h.documents[1], { served: false }),
+  "token was let in": (h) => change(h.revoked[0], { admitted: true }),
+  "hub ended by itself": (h) => h.crashes.push("hub ended by itself"),
+  "there were no commands run": (h) => h.ledger.splice(1, 1),
+};
+
+function breachesAfter(plant) {
+  const history = cleanHistory();
+  plant(history);
+  return check(history);
+}
+
+test("a clean history passes", () => {
+  expect(check(cleanHistory())).toEqual([]);
+});
+
+test.each(Object.keys(planted))("the checker finds that %s", (breach) => {
+  expect(breachesAfter(planted[breach]).map((found) => found.breach)).toContain(breach);
+});
+
+test("every promise has a fault planted against it", () => {
+  const broken = Object.values(planted).flatMap((plant) => breachesAfter(plant).map(({ promise }) => promise));
+  expect(new Set(broken)).toEqual(new Set(Object.keys(promises)));
+});
