@@ -9,7 +9,7 @@ export async function balancer(urls) {
   let turn = 0;
   let writesToLose = 0;
   let open = Promise.resolve();
-  const server = createServer({ noDelay: true }, async (asked, answer) => {
+  const server = createServer({ noDelay: true, keepAliveTimeout: 600_000 }, async (asked, answer) => {
     underWay.add(answer.on("close", () => underWay.delete(answer)));
     await open;
     const { method, headers } = asked;
