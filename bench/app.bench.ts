@@ -45,11 +45,16 @@ export async function measure(): Promise<Figure[]> {
   const { page } = await open(long.id, LONG);
   await delivered(page, `Message ${LONG}.`).waitFor();
   const still = await frameTimes(page, 0, 120);
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
   const scrolling: number[] = [];
   const oldestDrawn = async (): Promise<number> =>
     Number(/Message (\d+)/.exec(await conversation(page).innerText())?.[1]);
   while (!((await oldestDrawn()) <= LONG - SCROLLED_BACK))
     scrolling.push(...(await frameTimes(page, PIXELS_PER_FRAME, 200)));
+
+  const { metrics } = await devtools.send("Performance.getMetrics");
+  const busyMs = (1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN)) / scrolling.length;
 
   const ms = (value: number): string => `${value.toFixed(1)} ms`;
   return [
@@ -66,6 +71,13 @@ export async function measure(): Promise<Figure[]> {
       unit: "×",
       atMost: 1.5,
       beside: `${ms(median(opened.long))} against ${ms(median(opened.short))}, medians of ${OPENINGS} page loads`,
+    },
+    {
+      what: `Main-thread CPU a frame while scrolling back ${SCROLLED_BACK} messages, against a frame's length`,
+      value: busyMs / median(still),
+      unit: "×",
+      atMost: 0.75,
+      beside: `${ms(busyMs)} against ${ms(median(still))}`,
     },
     {
       what: `95th percentile frame while scrolling back ${SCROLLED_BACK} messages, against the page at rest`,

@@ -11,7 +11,7 @@ import { checkout, createMachine } from "../test/harness/machine.ts";
 async function save(page: Page, name: string, home: string): Promise<void> {
   await page.evaluate((path) => {
     for (const code of document.querySelectorAll("dd code, button code"))
-      code.textContent = code.textContent.replaceAll(path, "~");
+      code.textContent = code.textContent.replaceAll(path, "/home/you");
     (document.activeElement as HTMLElement).blur();
   }, home);
   await page.mouse.move(0, 0);
@@ -19,7 +19,7 @@ async function save(page: Page, name: string, home: string): Promise<void> {
   const { width, height } = page.viewportSize() ?? DESKTOP.viewport;
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
-    const clip = { x: 0, y: 0, width, height, scale: 2 };
+    const clip = { x: 0, y: 0, width, height, scale: width > height ? 1.25 : 1.5 };
     const { data } = await devtools.send("Page.captureScreenshot", { format: "webp", quality: 80, clip });
     writeFileSync(join(checkout, "docs/images", `${name}-${colorScheme}.webp`), data, "base64");
   }

@@ -31,5 +31,22 @@ export default defineConfig({
     }),
     compression({ algorithms: ["gzip", "brotliCompress"], threshold: 1024 }),
   ],
-  build: { outDir: "../../dist/web", emptyOutDir: true, assetsInlineLimit: 0, reportCompressedSize: false },
+  build: {
+    outDir: "../../dist/web",
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 700,
+    // Left to itself the bundler makes dozens of tiny shared files, each a round trip on a slow line.
+    rolldownOptions: {
+      output: {
+        codeSplitting: {
+          groups: [
+            { name: "app", tags: ["$initial"], priority: 1 },
+            { name: "icons", test: /lucide-react/ },
+          ],
+        },
+      },
+    },
+  },
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { chromium, DESKTOP, launchBrowser, see, signIn } from "../harness/browser.ts";
+import { chromium, launchBrowser, see, signIn } from "../harness/browser.ts";
 import { deferred } from "../harness/hub.ts";
 import { createMachine } from "../harness/machine.ts";
 import { call, pause, say, testModel } from "../harness/model.ts";
@@ -58,14 +58,16 @@ describe.skipIf(!chromium)("from the printed link, through the real runtime", ()
 
   test("the demo says that it is scripted, and its suggestions lead to a question and an edit", async () => {
     const { ready } = await createMachine().serve(["up", "--demo", "--port", "0"]);
-    const page = await signIn(browser, ready.signInUrl, DESKTOP);
+    const page = await signIn(browser, ready.signInUrl);
     await button(page, "Fix the rounding bug in the cart").click();
     await page.getByRole("radio", { name: /^Down/ }).check();
     await button(page, "Answer").click();
     await see(page.getByRole("article", { name: "Edit a file" })).toContainText("Math.floor");
+    await see(page.getByText("+1", { exact: true })).toBeVisible();
+    await see(button(page, "Deny with a note")).toBeInViewport();
     await button(page, "Allow").click();
-    await see(delivered(page, "Fixed in")).toBeVisible();
-    await page.getByRole("link", { name: "Settings" }).click();
+    await see(delivered(page, "Fixed in")).toBeInViewport();
+    await page.getByRole("link", { name: "Back" }).click();
     await see(page.getByText("the model is scripted")).toBeVisible();
   });
 });

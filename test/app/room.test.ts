@@ -96,7 +96,7 @@ describe.skipIf(!chromium)("a room", () => {
     await see(numbered(4_321)).toBeInViewport();
   });
 
-  test("follows live text, and holds a card's buttons still against a second tap", async () => {
+  test("follows live text until the reader scrolls up, and holds a card's buttons still against a second tap", async () => {
     const team = await agentByHand();
     const { host, turnFor, olivia } = team;
     const page = await open(team);
@@ -108,6 +108,14 @@ describe.skipIf(!chromium)("a room", () => {
     ];
     await host.call(api.streamTurn, { params: { id: turn.id }, body: diffSteps([], steps) });
     await see(page.getByText("npm test")).toBeInViewport();
+
+    await conversation(page).hover();
+    await page.mouse.wheel(0, -600);
+    await see(button(page, "Jump to newest")).toBeVisible();
+    const longer = [...steps, { kind: "text", text: "More\n".repeat(10) }];
+    await host.call(api.streamTurn, { params: { id: turn.id }, body: diffSteps(steps, longer) });
+    await see(page.getByText("More More")).toBeAttached();
+    await see(page.getByText("More More")).not.toBeInViewport();
 
     const [first, second] = [await host.openCard(turn), await host.openCard(turn)];
     await page.clock.install();

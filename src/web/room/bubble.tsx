@@ -49,7 +49,7 @@ export function Bubble({ tone = "theirs", children }: { tone?: keyof typeof TONE
   return (
     <div
       className={clsx(
-        "flex min-w-0 max-w-full flex-wrap items-end gap-x-2.5 gap-y-1 rounded-[1.125rem] px-3.5 py-2",
+        "flex min-w-0 max-w-full flex-wrap items-end gap-x-2.5 gap-y-1 rounded-[1.125rem] px-3.5 py-2 *:has-[.code-block]:basis-full",
         TONES[tone],
       )}
     >

@@ -54,7 +54,8 @@ export function Conversation({ room, at }: { room: Room; at: number | undefined 
               rows={rows}
               openOn={sought < 0 ? undefined : sought}
               following={following && !inThePast}
-              onFollow={(follows) => setFollowing(follows && !inThePast)}
+              endsAtPresent={!inThePast}
+              onFollow={setFollowing}
               onNearEdge={extend}
               onJumpToEnd={jumpToEnd}
             >

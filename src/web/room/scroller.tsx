@@ -3,8 +3,8 @@ import { type ReactElement, type ReactNode, useEffectEvent, useLayoutEffect, use
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { IconButton } from "../ui/button.tsx";
 import type { Row } from "./rows.ts";
+import { useFollowing } from "./use-following.ts";
 
-const AT_END_PX = 8;
 const NEAR_EDGE_PX = 1_600;
 
 interface ScrollerProps {
@@ -12,6 +12,7 @@ interface ScrollerProps {
   /** The row to open on. Otherwise it opens at the end. */
   openOn: number | undefined;
   following: boolean;
+  endsAtPresent: boolean;
   onFollow(following: boolean): void;
   onNearEdge(edge: "older" | "newer"): void;
   onJumpToEnd(): void;
@@ -23,6 +24,7 @@ export function Scroller({
   rows,
   openOn,
   following,
+  endsAtPresent,
   onFollow,
   onNearEdge,
   onJumpToEnd,
@@ -31,39 +33,23 @@ export function Scroller({
   const viewport = useRef<HTMLElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  // A scroll must count before React has rendered it, or text that arrives in between would pull the reader back.
-  const place = useRef({ top: 0, following });
   const prepended = usePrepended(rows);
 
-  function notePlace(): void {
-    if (!viewport.current) return;
-    const { scrollTop, scrollHeight, clientHeight } = viewport.current;
-    const below = scrollHeight - scrollTop - clientHeight;
-    const follows = below <= AT_END_PX || (place.current.following && scrollTop >= place.current.top);
-    if (follows !== place.current.following) onFollow(follows);
-    place.current = { top: scrollTop, following: follows };
-    if (below < NEAR_EDGE_PX) onNearEdge("newer");
-    if (scrollTop < NEAR_EDGE_PX && (!follows || scrollTop === 0)) onNearEdge("older");
-  }
-
-  const keepPlace = useEffectEvent(() => {
-    if (!viewport.current || !place.current.following) return;
-    viewport.current.scrollTop = viewport.current.scrollHeight;
-    place.current.top = viewport.current.scrollTop;
+  useFollowing({
+    viewport,
+    content,
+    following,
+    endsAtPresent,
+    onScroll(follows) {
+      onFollow(follows);
+      const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = viewport.current ?? {};
+      if (scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX) onNearEdge("newer");
+      if (scrollTop < NEAR_EDGE_PX && !follows) onNearEdge("older");
+    },
   });
 
-  useLayoutEffect(() => {
-    place.current.following = following;
-    keepPlace();
-  }, [following]);
-
   const open = useEffectEvent(() => openOn !== undefined && list.current?.scrollToIndex(openOn, { align: "center" }));
-  useLayoutEffect(() => {
-    open();
-    const sizes = new ResizeObserver(() => keepPlace());
-    for (const element of [viewport.current, content.current]) if (element) sizes.observe(element);
-    return () => sizes.disconnect();
-  }, []);
+  useLayoutEffect(() => void open(), []);
 
   const halfAnswered = rows.flatMap((row, index) => (row.kind === "card" && row.card.state === "open" ? index : []));
   return (
@@ -73,7 +59,6 @@ export function Scroller({
         aria-label="Messages"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
-        onScroll={notePlace}
         className="flex min-h-0 flex-1 flex-col overflow-y-auto overflow-x-hidden overscroll-contain -outline-offset-2 [overflow-anchor:none]"
       >
         <div ref={content} className="mt-auto shrink-0 pb-3">

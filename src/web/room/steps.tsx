@@ -23,8 +23,13 @@ export function Steps({ steps, receipts = [], live }: { steps: Step[]; receipts?
   const [unfolded, setUnfolded] = useState(false);
   const hidden = live || unfolded || steps.length <= FOLD_ABOVE ? 0 : steps.length - SHOWN_WHEN_FOLDED;
   const afterTools = Math.max(hidden, steps.findLastIndex(({ kind }) => kind === "tool") + 1);
+  const inPlace = receiptsInPlace(steps, receipts);
   const drawn = (from: number, to?: number): ReactNode =>
-    steps.slice(from, to).map((step, index) => <StepView key={from + index} step={step} live={live} />);
+    steps.slice(from, to).map((step, index) => {
+      const card = inPlace.get(from + index);
+      return card ? <TurnReceipt key={card.id} card={card} /> : <StepView key={from + index} step={step} live={live} />;
+    });
+  const placed = new Set([...inPlace].flatMap(([index, card]) => (index < hidden ? [] : card)));
   return (
     <>
       {hidden > 0 && (
@@ -37,13 +42,31 @@ export function Steps({ steps, receipts = [], live }: { steps: Step[]; receipts?
         </button>
       )}
       {drawn(hidden, afterTools)}
-      {receipts.map((card) => (
-        <div key={card.id} className="w-full max-w-xl">
-          <Receipt card={card} />
-        </div>
-      ))}
+      {receipts.map((card) => !placed.has(card) && <TurnReceipt key={card.id} card={card} />)}
       {drawn(afterTools)}
     </>
+  );
+}
+
+/** Each use of these tools is one card, so they pair up in order. An approval cannot be told from a call that needed none. */
+function receiptsInPlace(steps: Step[], receipts: Card[]): Map<number, Card> {
+  const unplaced: Record<string, Card[]> = {
+    AskUserQuestion: receipts.filter(({ kind }) => kind === "question"),
+    ExitPlanMode: receipts.filter(({ kind }) => kind === "plan"),
+  };
+  return new Map(
+    steps.flatMap((step, index) => {
+      const card = step.kind === "tool" && Object.hasOwn(unplaced, step.tool) && unplaced[step.tool]?.shift();
+      return card ? [[index, card] as const] : [];
+    }),
+  );
+}
+
+function TurnReceipt({ card }: { card: Card }): ReactNode {
+  return (
+    <div className="w-full max-w-xl">
+      <Receipt card={card} />
+    </div>
   );
 }
 
