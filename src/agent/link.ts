@@ -9,6 +9,7 @@ import {
   HubError,
   type HubEvent,
   type Me,
+  type Message,
   newClientId,
   type Subscription,
   startHeartbeat,
@@ -130,6 +131,17 @@ export class AgentLink {
   /** Saves the ending, then sends it until the hub has it. Says how many more turns are waiting in the room. */
   endTurn(turnId: string, ending: TurnEnding): Promise<number> {
     return this.#replies.deliver(turnId, ending).finally(() => this.#heldTurns.delete(turnId));
+  }
+
+  /** Posts a notice that belongs to no turn. It replies to `message`, so that its author's phone is told. */
+  async notify(message: Message, text: string): Promise<void> {
+    const { signal } = this.#closing;
+    const request = {
+      params: { id: message.roomId },
+      body: { clientId: newClientId(), replyTo: message.id, text },
+      signal,
+    };
+    await untilAnswered(() => this.hub.call(api.postNotice, request), signal);
   }
 
   /** Goes offline. `lastWork` gets a moment to reach the hub, and what does not stays saved. */

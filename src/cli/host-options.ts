@@ -1,14 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { HostSettings } from "../agent/host/options.ts";
-import { existingDirectory } from "../local/paths.ts";
+import { callersDirectory, existingDirectory, resolvedPath } from "../local/paths.ts";
 import { UsageError } from "../local/usage-error.ts";
 import type { ExecutionMode } from "../protocol/agents.ts";
 import { repeatable, wholeNumber } from "./server-options.ts";
+import { dailyLimits, type SpendingFlags, withSpendingOptions } from "./spending-options.ts";
 
 const SECONDS_IN = { s: 1, m: 60, h: 3_600, d: 86_400 };
 const LONGEST_SECONDS = 20 * SECONDS_IN.d;
 
-export interface HostFlags extends Pick<HostSettings, "defaultExecutionMode" | "nonOwnerApprover" | "maxSessions"> {
+export interface HostFlags
+  extends SpendingFlags,
+    Pick<HostSettings, "defaultExecutionMode" | "nonOwnerApprover" | "maxSessions"> {
   cwd?: string;
   workspace: string[];
   workspaceRoot: string[];
@@ -18,11 +21,13 @@ export interface HostFlags extends Pick<HostSettings, "defaultExecutionMode" | "
   allowBypassPermissions?: boolean;
   cardTimeout: number;
   idleTimeout: number;
+  desk?: "full" | "monitor";
+  mcpConfig: string[];
 }
 
 /** The flags that `host` and `up` share. */
 export function withHostOptions(command: Command, defaultExecutionMode: ExecutionMode): Command {
-  return command
+  return withSpendingOptions(command)
     .option("--cwd <directory>", "the default project")
     .option("--workspace <directory>", "also offer this project (repeatable)", repeatable, [])
     .option(
@@ -43,6 +48,12 @@ export function withHostOptions(command: Command, defaultExecutionMode: Executio
         .choices(["owner", "starter"])
         .default("owner"),
     )
+    .addOption(
+      new Option("--desk [profile]", "give the agent the read-only market tools; monitor is only the brief and status")
+        .choices(["full", "monitor"])
+        .preset("full"),
+    )
+    .option("--mcp-config <file>", "run the MCP servers in this .mcp.json for the agent (repeatable)", repeatable, [])
     .option("--trust-repository", "load the repository's own hooks, MCP servers, skills and settings")
     .option("--allow-bypass-permissions", "offer the permission mode that asks nothing")
     .addOption(durationOption("--card-timeout <duration>", "how long a card waits", "24h"))
@@ -70,7 +81,16 @@ export function hostSettings(flags: HostFlags, cwd: string, env: NodeJS.ProcessE
     cardTimeoutSeconds: flags.cardTimeout,
     idleSeconds: flags.idleTimeout,
     maxSessions: flags.maxSessions,
+    dailyLimits: dailyLimits(flags),
+    desk: flags.desk && { profile: flags.desk, env: deskVariables(env) },
+    mcpConfigs: flags.mcpConfig.map((path) => resolvedPath(path, callersDirectory())),
   };
+}
+
+function deskVariables(env: NodeJS.ProcessEnv): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(env).flatMap(([name, value]) => (name.startsWith("CANARY_") && value ? [[name, value]] : [])),
+  );
 }
 
 export function durationOption(flag: string, description: string, usually: string): Option {

@@ -9,6 +9,7 @@ import { push } from "./push/index.ts";
 import { rooms } from "./rooms/index.ts";
 import { spending } from "./spending/index.ts";
 import type { Subject } from "./subject.ts";
+import { wakeups } from "./wakeups/index.ts";
 import { work } from "./work/index.ts";
 
 /** In the order their tables are made. The names are stored, each with its version. */
@@ -24,4 +25,5 @@ export const subjects: Record<string, Subject> = {
   work,
   memory,
   spending,
+  wakeups,
 };

@@ -8,6 +8,7 @@ import type { MemoryTables } from "./memory/tables.ts";
 import type { PushTables } from "./push/tables.ts";
 import type { RoomTables } from "./rooms/tables.ts";
 import type { SpendingTables } from "./spending/tables.ts";
+import type { WakeupTables } from "./wakeups/tables.ts";
 import type { WorkTables } from "./work/tables.ts";
 
 /** Times are RFC 3339 text in UTC, truth is 0 or 1, and structures are JSON text: the same on both databases. */
@@ -21,6 +22,7 @@ export interface HubTables
     PushTables,
     RoomTables,
     SpendingTables,
+    WakeupTables,
     WorkTables {}
 
 export type Db = Kysely<HubTables>;

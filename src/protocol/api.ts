@@ -9,6 +9,7 @@ import { messagesApi } from "./messages.ts";
 import { pushApi } from "./push.ts";
 import { roomsApi } from "./rooms.ts";
 import { spendingApi } from "./spending.ts";
+import { wakeupsApi } from "./wakeups.ts";
 import { workApi } from "./work.ts";
 
 /** Every route of the hub, by name. */
@@ -24,5 +25,6 @@ export const api = {
   ...pushApi,
   ...roomsApi,
   ...spendingApi,
+  ...wakeupsApi,
   ...workApi,
 };

@@ -8,13 +8,14 @@ import type { LiveUpdate } from "./live-turn.ts";
 import type { MemoryEvents } from "./memory.ts";
 import type { Message } from "./messages.ts";
 import type { PushEvents } from "./push.ts";
+import type { WakeupEvents } from "./wakeups.ts";
 import type { WorkEvents } from "./work.ts";
 
 /** A stream that stays silent for longer than two of these is dead. */
 export const PING_MS = 10_000;
 
 /** Each event's type and data. Those marked live are not stored, and have no id. */
-export interface HubEvents extends ArtifactEvents, MemoryEvents, PushEvents, WorkEvents {
+export interface HubEvents extends ArtifactEvents, MemoryEvents, PushEvents, WakeupEvents, WorkEvents {
   /** Live. The replay is over, and the stream stands at this cursor. */
   "stream.ready": { cursor: string };
   /** Live. */

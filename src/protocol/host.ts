@@ -115,6 +115,14 @@ export const hostApi = {
     maxBytes,
     reply: z.object({ queued: z.number() }),
   }),
+  postNotice: endpoint({
+    method: "POST",
+    path: "/host/rooms/:id/notices",
+    access: "host",
+    summary: "Tell a message's author of something outside any turn. A repeated clientId posts nothing more",
+    body: z.object({ clientId: id, replyTo: id, text: label(2_000) }),
+    reply: done,
+  }),
   openCard: endpoint({
     method: "POST",
     path: "/host/cards",

@@ -33,7 +33,8 @@ export const message = z.object({
   seq: z.number(),
   clientId: z.string(),
   author,
-  kind: z.enum(["text", "turn_complete", "notice"]),
+  /** A wakeup has the owner as its author, since it starts a turn of theirs. They did not type it then. */
+  kind: z.enum(["text", "turn_complete", "notice", "wakeup"]),
   text: z.string(),
   createdAt: time,
   /** An agent's answer or notice replies to the message that started its turn. */
@@ -46,6 +47,8 @@ export const message = z.object({
   turnId: id.nullable(),
   /** On the notice that a change was proposed here. */
   changeId: id.optional(),
+  /** On a wakeup: whom it wakes, its schedule in words, and when it was due. */
+  wakeup: z.object({ agent: z.string(), when: z.string(), dueAt: time }).optional(),
   /** What came before the answer, on its first part. Empty for a quiet turn. */
   trail: z.array(step),
   /** Set when a long answer comes as several messages. Counts from 1. */

@@ -47,7 +47,7 @@ export class Session {
     try {
       session.#offer = await session.#query.initializationResult();
       if (!session.#offer.hook_on_failure_supported) throw new Error("It cannot block a call when a hook fails.");
-      if (options.resume) await session.#recallSpending();
+      if (options.resume) session.#spentUsd = await session.#totalUsd();
       return session;
     } catch (cause) {
       await session.close();
@@ -112,6 +112,13 @@ export class Session {
     this.#tuning = wanted;
   }
 
+  /** What the running turn has cost so far. Never rejects. */
+  async turnCostUsd(): Promise<number> {
+    if (!this.#turn) return 0;
+    const before = this.#spentUsd;
+    return Math.max(0, (await this.#totalUsd()) - before);
+  }
+
   async contextUsage(): Promise<ContextUsage> {
     const { totalTokens, maxTokens } = await this.#query.getContextUsage({ detail: "summary" });
     return { tokens: totalTokens, maxTokens };
@@ -126,10 +133,10 @@ export class Session {
     this.#endUnfinishedTurn();
   }
 
-  /** If the runtime will not say, the first turn is charged for the earlier ones too, which errs towards a limit. */
-  async #recallSpending(): Promise<void> {
+  /** 0 if the runtime will not say. A resumed session's first turn is then charged for the earlier ones too. */
+  #totalUsd(): Promise<number> {
     const asking = this.#query.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
-    this.#spentUsd = await asking.then(({ session }) => session.total_cost_usd).catch(() => 0);
+    return asking.then(({ session }) => session.total_cost_usd).catch(() => 0);
   }
 
   async #readMessages(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Attachment, Message } from "../../client/index.ts";
 import type { AgentAccount } from "../link.ts";
 import { download, type MediaSource } from "../verbs/media.ts";
-import { speaker } from "../verbs/transcript.ts";
+import { speaker, wakeupPreamble } from "../verbs/transcript.ts";
 
 /** What Claude Code wraps in a `<channel>` tag, with `meta` as its attributes. */
 export interface ChannelEvent {
@@ -14,6 +14,7 @@ export async function channelEvent(message: Message, agent: AgentAccount, media:
   const fromOwner = author.id === agent.owner.id;
   const lines = [
     replyTo && `In reply to ${speaker(replyTo.author, agent)}, who wrote: ${quoted(replyTo.excerpt)}`,
+    message.wakeup && wakeupPreamble(message.wakeup),
     fromOwner ? text : `Message from ${speaker(author, agent)}: ${quoted(text)}`,
     ...(await Promise.all(message.attachments.map((attachment) => attachmentLine(attachment, media)))),
   ];

@@ -5,6 +5,7 @@ import { WORK_FOLDERS } from "../../local/private-files.ts";
 import type { Turn, TurnEnding } from "../../protocol/host.ts";
 import { splitAnswer } from "../delivery/split-answer.ts";
 import type { AgentLink } from "../link.ts";
+import { ownersLastMessage } from "../owners-room.ts";
 import { type ChannelEvent, channelEvent } from "./channel-event.ts";
 import { type ChannelOptions, EVERYONE } from "./options.ts";
 
@@ -45,7 +46,7 @@ export class Conversations {
 
   /** Where the owner last wrote to the agent, if they ever have. */
   async ownersRoom(): Promise<string | undefined> {
-    return this.#ownersRoom ?? findOwnersRoom(this.#link);
+    return this.#ownersRoom ?? (await ownersLastMessage(this.#link))?.roomId;
   }
 
   /** A turn may be waiting in this room. */
@@ -148,13 +149,4 @@ export class Conversations {
 
 function notice(text: string): TurnEnding {
   return { kind: "notice", parts: [text], trail: [] };
-}
-
-async function findOwnersRoom({ hub, agent }: AgentLink): Promise<string | undefined> {
-  const { items: rooms } = await hub.call(api.listRooms);
-  for (const { id, lastSeq } of rooms.filter(({ members }) => members.some(({ id }) => id === agent.owner.id))) {
-    const { items } = await hub.call(api.listMessages, { params: { id }, query: { before: lastSeq + 1, limit: 200 } });
-    if (items.some(({ author }) => author.id === agent.owner.id)) return id;
-  }
-  return undefined;
 }

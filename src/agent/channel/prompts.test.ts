@@ -35,12 +35,13 @@ test("no preview that was cut, at its end or in its middle, gives a rule, and ea
 });
 
 test.each([
-  ["claude ", true],
-  ["/usr/local/bin/claude --resume ", true],
-  ["claude --dangerously-load-development-channels server:canon-channel ", false],
-  ["claude --channels=plugin:canon@canon ", false],
-  ["node /opt/inspector/cli.js ", false],
-  ["", false],
-])("whether %j ignores channels", (commandLine, ignores) => {
-  expect(ignoresChannels(commandLine)).toBe(ignores);
+  [["claude"], true],
+  [["/Users/olivia/My Tools/claude", "--resume"], true],
+  [["/home/olivia/.local/share/claude/versions/2.1.358"], true],
+  [["claude", "--dangerously-load-development-channels", "server:canon-channel"], false],
+  [["claude", "--channels=plugin:canon@canon"], false],
+  [["node", "/opt/inspector/cli.js"], false],
+  [[], false],
+])("whether %j ignores channels", (command, ignores) => {
+  expect(ignoresChannels(command)).toBe(ignores);
 });

@@ -2,6 +2,8 @@ import type { Descriptor } from "../../protocol/agents.ts";
 import type { Runtime } from "../../runtime/find-runtime.ts";
 import type { AgentLink } from "../link.ts";
 import type { Verb } from "../verbs/verb.ts";
+import type { Budget } from "./budget.ts";
+import type { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
 import type { SessionPool } from "./session-pool.ts";
 
@@ -14,4 +16,6 @@ export interface HostContext {
   descriptor: Descriptor;
   sessions: SessionPool;
   verbs: Verb[];
+  mounts: Mounts;
+  budget: Budget;
 }

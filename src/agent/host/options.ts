@@ -1,5 +1,6 @@
 import type { AgentCredential } from "../../local/agent-profiles.ts";
 import type { Log } from "../../local/log.ts";
+import type { DailyLimits } from "../../local/spending.ts";
 import type { ExecutionMode } from "../../protocol/agents.ts";
 
 /** What the owner chooses when starting a host. The hub can change none of it. */
@@ -20,6 +21,11 @@ export interface HostSettings {
   cardTimeoutSeconds: number;
   maxSessions: number;
   idleSeconds: number;
+  dailyLimits: DailyLimits;
+  /** `env` holds the desk's own variables, which the runtime is not given. */
+  desk?: { profile: "full" | "monitor"; env: Record<string, string>; simulated?: boolean };
+  /** Files in the format of Claude Code's `.mcp.json`. */
+  mcpConfigs: string[];
 }
 
 export interface HostOptions extends HostSettings {

@@ -23,6 +23,7 @@ export class Room {
   #closed = false;
   #latestBeginning = 0;
   #branch: string | undefined;
+  #toolsRevision = 0;
 
   constructor(host: HostContext, id: string) {
     this.#host = host;
@@ -67,10 +68,11 @@ export class Room {
 
   /** Prepares the place for a turn. A new session or another place ends the sessions that were there. */
   async settle(settings: RoomSettings, signal: AbortSignal): Promise<{ state: RoomState; directory: string }> {
+    await this.#rediscoverTools(signal);
     const known = await this.#load();
     const stays = known?.place && fits(known.place, this.#host, settings) ? known.place : undefined;
     if (known && stays && known.beganAtSeq === settings.beganAtSeq) return { state: known, directory: stays.directory };
-    for (const forOwner of [true, false]) this.#host.sessions.close(this.sessionName(forOwner));
+    this.#closeSessions();
     const place = stays ?? (await preparePlace(this.#host, settings, signal));
     const goesOn = known?.beganAtSeq === settings.beganAtSeq && known.place?.directory === place.directory;
     this.#state = { ...(goesOn ? known : freshState(settings.beganAtSeq)), place };
@@ -85,6 +87,17 @@ export class Room {
     await saveRoomState(this.#host.link.folder, this.#id, this.#state).catch((err: unknown) => {
       this.#host.options.log.error({ err }, "A room's session could not be saved, and would resume at an earlier turn");
     });
+  }
+
+  /** A session lists its tools once. Closing it loses nothing, since the next one resumes it. */
+  async #rediscoverTools(signal: AbortSignal): Promise<void> {
+    const revision = await this.#host.mounts.revision(signal);
+    if (revision !== this.#toolsRevision) this.#closeSessions();
+    this.#toolsRevision = revision;
+  }
+
+  #closeSessions(): void {
+    for (const forOwner of [true, false]) this.#host.sessions.close(this.sessionName(forOwner));
   }
 
   async #load(): Promise<RoomState | undefined> {
@@ -119,7 +132,11 @@ export class Room {
     const ending = await run.run();
     this.#run = undefined;
     if ((await link.endTurn(turn.id, ending)) > 0) this.#wanted = true;
-    void this.#report(run).catch((err: unknown) => this.#host.options.log.debug({ err }, "A session went unreported"));
+    const { budget, mounts } = this.#host;
+    const aftermath = [this.#report(run), run.costUsd > 0 && budget.settle(turn), mounts.tellOwner()];
+    void Promise.all(aftermath).catch((err: unknown) =>
+      this.#host.options.log.debug({ err }, "A session went unreported"),
+    );
   }
 
   async #report({ session, steps }: TurnRun): Promise<void> {

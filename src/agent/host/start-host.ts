@@ -3,13 +3,19 @@ import { isDeepStrictEqual } from "node:util";
 import { api, type HubEvent, untilAnswered } from "../../client/index.ts";
 import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
 import { findRuntime, type Runtime } from "../../runtime/find-runtime.ts";
+import { lazySession } from "../../seal/session/session.ts";
 import { type AgentAccount, AgentLink } from "../link.ts";
 import { artifactVerbs } from "../verbs/artifacts/artifact-verbs.ts";
 import { proposeChange } from "../verbs/changes.ts";
+import { memoryVerbs } from "../verbs/memory.ts";
 import { otherRoomVerbs } from "../verbs/other-rooms.ts";
 import { thisRoomVerbs } from "../verbs/this-room.ts";
+import { wakeupVerbs } from "../verbs/wakeups.ts";
+import { Budget } from "./budget.ts";
 import type { HostContext } from "./context.ts";
 import { describeHost } from "./descriptor.ts";
+import { serversToMount } from "./mounts/config.ts";
+import { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
 import { respondTo } from "./owner-requests.ts";
 import { Room } from "./room.ts";
@@ -18,6 +24,7 @@ import { tidy } from "./tidy.ts";
 import { shortHash } from "./workspace/projects.ts";
 
 const LOOK_FOR_PROJECTS_MS = 60_000;
+const CATCH_UP_MS = 60_000;
 const TIDY_MS = 24 * 3_600_000;
 
 export interface RunningHost {
@@ -35,6 +42,9 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
   const link = await AgentLink.open({ ...options, mode: "host" });
   const tag = `host_${shortHash(link.folder)}`;
   const sessions = new SessionPool(options.maxSessions, options.idleSeconds * 1000);
+  const mounts = new Mounts(link, options);
+  const budget = new Budget(link, options);
+  const seal = lazySession(() => ({ home: options.home, hub: options.credential }));
   const rooms = new Map<string, Room>();
   const timers: NodeJS.Timeout[] = [];
   let closed = false;
@@ -43,27 +53,42 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
     closed = true;
     timers.forEach(clearInterval);
     const turnsEnded = Promise.all([...rooms.values()].map((room) => room.close()));
-    await link.close(turnsEnded.then(() => sessions.closeAll()).then(() => endTaggedProcesses(tag)));
+    await link.close(
+      turnsEnded
+        .then(() => sessions.closeAll())
+        .then(() => Promise.all([mounts.close(), seal.close(), endTaggedProcesses(tag)])),
+    );
   }
 
   try {
     const orphans = await endTaggedProcesses(tag);
     if (orphans > 0) log.warn(`Ended ${orphans} of the last host's processes, which had outlived it.`);
     const env = { ...options.env, ...processTag(tag) };
+    const servers = await serversToMount(options, processTag(tag));
     const runtime = await findRuntime({ cwd, env, log, trust: options.trustRepository ? "repository" : "owner" });
-    const verbs = [...thisRoomVerbs, ...otherRoomVerbs, proposeChange, ...(options.sharedWork ? artifactVerbs : [])];
+    const verbs = [
+      ...thisRoomVerbs,
+      ...otherRoomVerbs,
+      proposeChange,
+      ...wakeupVerbs,
+      ...memoryVerbs(seal.get),
+      ...(options.sharedWork ? artifactVerbs : []),
+    ];
     const host: HostContext = {
       options,
       link,
       runtime,
       sessions,
       verbs,
+      mounts,
+      budget,
       descriptor: await describeHost(options, runtime),
     };
     const room = (id: string): Room => rooms.get(id) ?? (rooms.set(id, new Room(host, id)).get(id) as Room);
     const logged = (job: (host: HostContext) => Promise<void>) => (): Promise<void> =>
       job(host).catch((err: unknown) => log.debug({ err }, "A timed job failed, and will run again"));
     await logged(tidy)();
+    mounts.start(servers);
     await link.goOnline({
       onWork: (roomId) => closed || room(roomId).wake(),
       onStop(turnId) {
@@ -72,6 +97,9 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       onEvent: (event) => void handle(event, host, room).catch((err: unknown) => log.warn({ err }, "A request failed")),
     });
     await untilAnswered(() => link.hub.call(api.publishDescriptor, { body: host.descriptor }), options.signal);
+    await budget.showLimits(options.signal);
+    await logged(catchUp)();
+    timers.push(setInterval(logged(catchUp), CATCH_UP_MS));
     timers.push(setInterval(logged(republish), LOOK_FOR_PROJECTS_MS), setInterval(logged(tidy), TIDY_MS));
     return { agent: link.agent, runtime, lost: link.lost, close };
   } catch (error) {
@@ -86,6 +114,11 @@ async function handle(event: HubEvent, host: HostContext, room: (id: string) => 
   const { requestId, request } = event.data;
   const body = await respondTo(request, host, room(request.settings.roomId));
   await host.link.hub.call(api.respond, { params: { id: requestId }, body });
+}
+
+/** Sends what the hub could not be told when it happened. */
+async function catchUp({ budget, mounts }: HostContext): Promise<void> {
+  await Promise.all([budget.report(), mounts.tellOwner()]);
 }
 
 async function republish(host: HostContext): Promise<void> {

@@ -25,11 +25,13 @@ export class TurnRun {
   active: ActiveTurn | undefined;
   session: Session | undefined;
   steps: Steps | undefined;
+  costUsd = 0;
   readonly #host: HostContext;
   readonly #room: Room;
   readonly #stop = new AbortController();
   #settings: RoomSettings;
   #planning = false;
+  #leftUsd = Infinity;
 
   constructor(host: HostContext, room: Room, turn: Turn) {
     this.#host = host;
@@ -80,9 +82,11 @@ export class TurnRun {
     const fromOwner = isFromOwner(turn, agent);
     const request = readRequest(turn.message.text, {
       handle: agent.handle,
-      commands: host.descriptor.commands,
+      // The model can set a wakeup, and must not reach the owner's commands that way.
+      commands: turn.message.wakeup ? [] : host.descriptor.commands,
       fromOwner,
     });
+    this.#leftUsd = await host.budget.admit(turn);
     this.#planning = request.kind === "plan";
     const { state, directory } = await this.#room.settle(turn.settings, signal);
     const mode = (): Setup["permissionMode"] => this.#setup().permissionMode;
@@ -108,7 +112,8 @@ export class TurnRun {
       // A new process picks up a login that was made meanwhile.
       reusable = kept && outcome.kind !== "failed";
       if (kept) remember(state, active, outcome, request);
-      await this.#room.save();
+      this.costUsd = outcome.costUsd;
+      await Promise.all([this.#room.save(), host.budget.charge(turn, outcome.costUsd)]);
       if (outcome.kind === "failed") throw failure(outcome.cause, outcome.detail, host.runtime.loginCommand);
       if (outcome.kind === "stopped") throw new TurnProblem("Claude Code ended this turn early.");
       return answer(outcome.text, request, active.silent, this.#trail(true));
@@ -138,7 +143,11 @@ export class TurnRun {
     const endFeed = this.#verbose ? startLiveFeed(this.#host.link.hub, this.turn.id, steps) : undefined;
     this.steps = steps;
     this.active = active;
-    const outcome = await session.run(prompt, (event) => steps.add(event));
+    const meter = this.#host.budget.meter(session, this.#leftUsd, (reason) => this.active && this.stop(reason));
+    const outcome = await session.run(prompt, (event) => {
+      steps.add(event);
+      if (event.kind === "tool-ended") meter();
+    });
     this.active = undefined;
     endFeed?.();
     return outcome;

@@ -55,6 +55,21 @@ export const turnRoutes: Route[] = [
     }),
   ),
 
+  route(hostApi.postNotice, ({ hub, caller, params: { id: roomId }, body: { clientId, text, ...body } }) =>
+    hub.write(async (write) => {
+      const { db } = write;
+      await requireMember(db, roomId, caller.id);
+      const first = db
+        .selectFrom("messages")
+        .select("id")
+        .where((where) => where.and({ room_id: roomId, author_id: caller.id, client_id: clientId }));
+      if (await first.executeTakeFirst()) return {};
+      const replyTo = await messageInRoom(db, roomId, body.replyTo);
+      await appendMessage(write, { roomId, author: caller, kind: "notice", clientId, text, replyTo });
+      return {};
+    }),
+  ),
+
   route(hostApi.reportSession, ({ hub, caller, params: { id: roomId }, body: { context, details } }) =>
     hub.write(async (write) => {
       await requireMember(write.db, roomId, caller.id);

@@ -38,6 +38,16 @@ const markRead = compiledOnce(
     db.updateTable("members").set({ read_seq: seq }).where("room_id", "=", roomId).where("account_id", "=", accountId),
 );
 
+/** A wakeup is no news to its owner, and no sign that they have read what came before it. */
+const keepCaughtUp: typeof markRead = async (db, { roomId, accountId, seq }) => {
+  const caughtUp = { room_id: roomId, account_id: accountId, read_seq: seq - 1 };
+  return db
+    .updateTable("members")
+    .set({ read_seq: seq })
+    .where((where) => where.and(caughtUp))
+    .execute();
+};
+
 /** Stores a message at the end of its room, and announces it. It starts no turn. */
 export async function appendMessage(write: HubWrite, fields: NewMessage): Promise<Message> {
   const { db } = write;
@@ -49,7 +59,7 @@ export async function appendMessage(write: HubWrite, fields: NewMessage): Promis
   const seq = room.last_seq;
   const extras: MessageExtras = {
     ...rest,
-    mentions: await markMentioned(write, roomId, kind === "notice" ? [] : mentionedHandles(text), seq),
+    mentions: await markMentioned(write, roomId, addressees(fields), seq),
     replyTo: replyTo && { id: replyTo.id, seq: replyTo.seq, author: replyTo.author, excerpt: excerptOf(replyTo) },
   };
   const row: MessageRow = {
@@ -65,10 +75,15 @@ export async function appendMessage(write: HubWrite, fields: NewMessage): Promis
     created_at: createdAt,
   };
   await insert(db, row);
-  await markRead(db, { roomId, accountId: author.id, seq });
+  await (kind === "wakeup" ? keepCaughtUp : markRead)(db, { roomId, accountId: author.id, seq });
   const message = asMessage(row, asAuthor(author));
   await write.emit(toRoom(roomId), "message.created", message);
   return message;
+}
+
+function addressees({ kind, text, wakeup }: NewMessage): string[] {
+  if (wakeup) return [wakeup.agent];
+  return kind === "notice" ? [] : mentionedHandles(text);
 }
 
 async function markMentioned({ db }: HubWrite, roomId: string, handles: string[], seq: number): Promise<string[]> {

@@ -11,7 +11,16 @@ export type MessageRow = Omit<Selectable<RoomTables["messages"]>, "position">;
 export type MessageExtras = Partial<
   Pick<
     Message,
-    "replyTo" | "mentions" | "attachments" | "artifactIds" | "reactions" | "turnId" | "changeId" | "trail" | "part"
+    | "replyTo"
+    | "mentions"
+    | "attachments"
+    | "artifactIds"
+    | "reactions"
+    | "turnId"
+    | "changeId"
+    | "wakeup"
+    | "trail"
+    | "part"
   >
 >;
 

@@ -1,0 +1,61 @@
+import { CronExpressionParser } from "cron-parser";
+import cronstrue from "cronstrue";
+import { COVERAGE } from "../../calendar/exchanges.ts";
+import { nextSession } from "../../calendar/sessions.ts";
+import { MARKET_NAMES, type Schedule } from "../../protocol/wakeups.ts";
+
+const MINUTE_MS = 60_000;
+
+export const CALENDAR_ENDS = `The exchange calendar in this version of Canon ends on ${COVERAGE.end}. Update Canon to go past it.`;
+
+/** The schedule's first time that is later than `after`, in UTC. */
+export function nextTime(schedule: Schedule, after: string): string | null {
+  const from = new Date(after);
+  if (schedule.kind === "once") return new Date(schedule.at) > from ? new Date(schedule.at).toISOString() : null;
+  if (schedule.kind === "cron") {
+    return CronExpressionParser.parse(schedule.cron, { currentDate: from, tz: schedule.timeZone })
+      .next()
+      .toDate()
+      .toISOString();
+  }
+  const offsetMs = schedule.offsetMinutes * MINUTE_MS;
+  const session = nextSession(schedule.market, schedule.edge, new Date(from.getTime() - offsetMs));
+  return session ? new Date(Date.parse(session[schedule.edge]) + offsetMs).toISOString() : null;
+}
+
+/** Why a new wakeup cannot have this schedule, if it cannot. */
+export function scheduleProblem(schedule: Schedule, now: string): string | undefined {
+  if (schedule.kind === "once") return nextTime(schedule, now) ? undefined : `That time has passed. It is now ${now}.`;
+  if (schedule.kind === "market") return nextTime(schedule, now) ? undefined : CALENDAR_ENDS;
+  // The parser would also take seconds as a sixth field, and H for a time that it picks anew at each reading.
+  if (
+    !/^(@[a-z]+|\S+(\s+\S+){4})$/.test(schedule.cron) ||
+    /(?<![a-z])H|^@secondly/i.test(schedule.cron.replace("@hourly", ""))
+  ) {
+    return "A cron schedule has five fields: minute, hour, day, month and weekday. 0 9 * * 1-5 is 9:00 on weekdays.";
+  }
+  try {
+    nextTime(schedule, now);
+    return undefined;
+  } catch (error) {
+    return `That cron schedule never comes. ${(error as Error).message}.`;
+  }
+}
+
+export function inWords(schedule: Schedule): string {
+  if (schedule.kind === "once") return "Once";
+  if (schedule.kind === "cron") return `${cronInWords(schedule.cron)} (${schedule.timeZone})`;
+  const { market, edge, offsetMinutes } = schedule;
+  const bell = `the ${MARKET_NAMES[market]} ${edge}`;
+  const minutes = Math.abs(offsetMinutes);
+  if (minutes === 0) return `At ${bell}`;
+  return `${minutes} ${minutes === 1 ? "minute" : "minutes"} ${offsetMinutes < 0 ? "before" : "after"} ${bell}`;
+}
+
+function cronInWords(cron: string): string {
+  try {
+    return cronstrue.toString(cron, { use24HourTimeFormat: true });
+  } catch {
+    return cron;
+  }
+}
