@@ -58,11 +58,11 @@ const runTests: Scene = {
 
 export const chatScenes: Scene[] = [fixRounding, runTests];
 
-export function chatScript(scenes: Scene[], project: string): Script {
+export function chatScript(scenes: Scene[], project: string, unlisted: Scene[] = []): Script {
   const suggestions = scenes.map(({ suggestion }) => `- ${suggestion}`).join("\n");
   return ({ prompt, results }) => {
     const message = prompt.trim().split("\n").at(-1)?.toLowerCase() ?? "";
-    const scene = scenes.find(({ suggestion }) => message.includes(suggestion.toLowerCase()));
+    const scene = [...scenes, ...unlisted].find(({ suggestion }) => message.includes(suggestion.toLowerCase()));
     if (scene) return scene.reply(results, project);
     return [speak(`In this demo the model is scripted, and knows only these. Tap one below:\n\n${suggestions}`)];
   };

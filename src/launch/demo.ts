@@ -1,11 +1,14 @@
 import { realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
+import { stopDaemon } from "../desk/daemon/lifecycle.ts";
+import { deskPaths } from "../desk/paths.ts";
 import { privateDirectory } from "../local/home.ts";
 import { takeProcessLock } from "../local/process-lock.ts";
 import { startScriptedModel } from "../sim/model/server.ts";
 import { chatScenes, chatScript } from "./demo-chat.ts";
 import { createDemoProject } from "./demo-project.ts";
+import { briefScene, watchScene } from "./demo-watch.ts";
 import { startDemoWork } from "./demo-work.ts";
 import { proposeScene, workScript } from "./demo-work-script.ts";
 import { Teardown } from "./teardown.ts";
@@ -23,24 +26,34 @@ export function startDemo(options: UpOptions): Promise<Up> {
     await rm(folder, { recursive: true, force: true });
     const project = privateDirectory(folder, "corner-shop");
     await createDemoProject(project);
-    const scenes = [...chatScenes, proposeScene];
-    const model = teardown.keep(await startScriptedModel(workScript(chatScript(scenes, project))));
+    const scenes = [...chatScenes, proposeScene, watchScene];
+    const model = teardown.keep(await startScriptedModel(workScript(chatScript(scenes, project, [briefScene]))));
     const env = {
       PATH: [dirname(process.execPath), options.env.PATH].join(delimiter),
       HOME: privateDirectory(folder, "home"),
       CLAUDE_CONFIG_DIR: join(folder, "home", ".claude"),
       ...model.env,
     };
+    const home = privateDirectory(folder, "canon");
+    teardown.add(async () => void (await stopDaemon(deskPaths({ CANON_HOME: home }, true))));
     const up = await startUp({
       owner: options.owner ?? "you",
       hub: {
         ...options.hub,
-        home: privateDirectory(folder, "canon"),
+        home,
         databaseUrl: undefined,
         blobUrl: undefined,
         demo: { suggestions: scenes.map(({ suggestion }) => suggestion) },
       },
-      host: { ...options.host, cwd: project, workspaces: [], workspaceRoots: [], defaultExecutionMode: "locked" },
+      host: {
+        ...options.host,
+        cwd: project,
+        workspaces: [],
+        workspaceRoots: [],
+        defaultExecutionMode: "locked",
+        desk: { profile: "monitor", env: {}, simulated: true },
+        mcpConfigs: [],
+      },
       env,
     });
     teardown.keep(up);

@@ -37,13 +37,15 @@ export class Budget {
 
   /** Gives a function to call after each tool call. A moment later it asks what the turn has cost, and ends a runaway. */
   meter(session: Session, leftUsd: number, stop: (reason: string) => void): () => void {
-    let pending: NodeJS.Timeout | undefined;
+    let pending = false;
     const look = async (): Promise<void> => {
-      pending = undefined;
+      pending = false;
       if ((await session.turnCostUsd()) >= leftUsd) stop(RAN_OUT);
     };
     return () => {
-      if (leftUsd < Infinity) pending ??= setTimeout(look, LOOK_AT_COST_MS).unref();
+      if (pending || leftUsd === Infinity) return;
+      pending = true;
+      setTimeout(look, LOOK_AT_COST_MS).unref();
     };
   }
 

@@ -6,6 +6,7 @@ import { ChangeInRoom } from "../changes/lazy.ts";
 import { useMe } from "../connection/queries.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Time } from "../ui/time.tsx";
+import { WakeupMessage } from "../wakeups/wakeup-message.tsx";
 import { ArtifactChips, Attachments } from "./attachments.tsx";
 import { Bubble, Lane, Quote } from "./bubble.tsx";
 import { Actionable } from "./message-actions.tsx";
@@ -31,26 +32,30 @@ export const MessageView = memo(function MessageView(
           New
         </p>
       )}
-      <Lane
-        mine={mine}
-        inGroup={inGroup}
-        speaker={startsRun ? message.author : undefined}
-        className={startsRun ? "pt-3" : "pt-1"}
-      >
-        <Steps steps={message.trail} receipts={receipts} />
-        <Actionable
-          message={message}
+      {message.wakeup ? (
+        <WakeupMessage message={message} wakeup={message.wakeup} />
+      ) : (
+        <Lane
           mine={mine}
-          className={clsx(sought && "ring-2 ring-accent-ink ring-offset-2 ring-offset-canvas")}
+          inGroup={inGroup}
+          speaker={startsRun ? message.author : undefined}
+          className={startsRun ? "pt-3" : "pt-1"}
         >
-          {message.kind === "notice" ? (
-            <Notice message={message} />
-          ) : (
-            <Speech message={message} myId={me.id} quotes={quotes} />
-          )}
-        </Actionable>
-        <Reactions message={message} />
-      </Lane>
+          <Steps steps={message.trail} receipts={receipts} />
+          <Actionable
+            message={message}
+            mine={mine}
+            className={clsx(sought && "ring-2 ring-accent-ink ring-offset-2 ring-offset-canvas")}
+          >
+            {message.kind === "notice" ? (
+              <Notice message={message} />
+            ) : (
+              <Speech message={message} myId={me.id} quotes={quotes} />
+            )}
+          </Actionable>
+          <Reactions message={message} />
+        </Lane>
+      )}
     </>
   );
 });

@@ -100,7 +100,8 @@ function continuity(
 ): Pick<MessageRow, "startsDay" | "startsRun" | "quotes"> {
   const [then, now] = [new Date(before?.createdAt ?? 0), new Date(message.createdAt)];
   const startsDay = then.getDate() !== now.getDate() || +now - +then >= 86_400_000;
-  const sameVoice = before?.author.id === message.author.id && before.kind !== "notice" && +now - +then < RUN_MS;
+  const sameVoice =
+    before?.author.id === message.author.id && before.kind !== "notice" && !before.wakeup && +now - +then < RUN_MS;
   const isObvious = message.kind !== "text" && (message.replyTo?.id === before?.id || !endsTurn(message));
   return { startsDay, startsRun: startsDay || !sameVoice, quotes: message.replyTo !== null && !isObvious };
 }

@@ -18,6 +18,7 @@ import { cardClass, Section } from "../ui/section.tsx";
 import { Confirm } from "../ui/sheet.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { counted } from "../ui/words.ts";
+import { Wakeups } from "../wakeups/wakeups.tsx";
 import { mayRun, runCommand } from "./commands.ts";
 import { percentUsed } from "./context-meter.tsx";
 import { sessionQuery } from "./session-query.ts";
@@ -46,6 +47,7 @@ export function SessionPanel(): ReactNode {
                 />
               </Section>
             )}
+            {mine && <Wakeups roomId={roomId} handle={handle} />}
             {mine?.details && <Observed details={mine.details} runtimeVersion={mine.descriptor?.runtimeVersion} />}
           </>
         )}

@@ -37,6 +37,11 @@ export const settingsRoutes = settingsRoute.addChildren([
   }),
   createRoute({
     getParentRoute,
+    path: "spending",
+    component: lazyRouteComponent(() => import("../spending/spending-screen.tsx"), "SpendingScreen"),
+  }),
+  createRoute({
+    getParentRoute,
     path: "audit",
     component: lazyRouteComponent(() => import("./audit-log.tsx"), "AuditLog"),
   }),

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, Outlet, useChildMatches } from "@tanstack/react-router";
-import { Bell, Bot, ChevronRight, KeyRound, ScrollText, Smartphone, Users } from "lucide-react";
+import { Bell, Bot, ChevronRight, KeyRound, ScrollText, Smartphone, Users, Wallet } from "lucide-react";
 import type { ReactNode } from "react";
 import { identityQuery, useMe } from "../connection/queries.ts";
 import { Avatar } from "../ui/avatar.tsx";
@@ -13,6 +13,7 @@ const PAGES = [
   { to: "/settings/notifications", title: "Notifications", icon: Bell },
   { to: "/settings/people", title: "People", icon: Users },
   { to: "/settings/agents", title: "Agents", icon: Bot },
+  { to: "/settings/spending", title: "Spending", icon: Wallet },
   { to: "/settings/tokens", title: "API tokens", icon: KeyRound },
   { to: "/settings/audit", title: "Audit log", icon: ScrollText },
 ] as const;
