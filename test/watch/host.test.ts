@@ -94,7 +94,7 @@ test("a limit stops the next turn, holds across a restart, and ends a turn that 
 
   await restarted.stop();
   await t.startHost(["--daily-limit", (recent[0].usd * 1.5).toFixed(4)]);
-  t.model.on("loop", call("Bash", { command: "ls" }), [pause(30_000), say("Never said.")]);
+  t.model.on("loop", call("Bash", { command: "ls" }), pause(new Promise(() => {})));
   expect(await t.ask("loop")).toMatchObject({ kind: "notice", text: expect.stringContaining("used up what is left") });
   const counted = await t.events.next(
     "message.created",
