@@ -4,14 +4,15 @@ import { z } from "zod";
 import { addDays, daysBetween, type IsoDate } from "../../calendar/dates.ts";
 import { marketDate } from "../../calendar/sessions.ts";
 import { describeFailure } from "../../tools/tool.ts";
-import { earlier, later } from "../collections.ts";
+import { earlier, later, unique } from "../collections.ts";
 import { type DeskDatabase, readCache, writeCache } from "../daemon/database.ts";
 import type { Pace } from "../pace.ts";
 import type { Fetch } from "../public/download.ts";
 import { minutesSince } from "../quality.ts";
 import type { Span } from "./extents.ts";
 import { type FlexCredentials, fetchStatement, needsOwner } from "./flex-service.ts";
-import { parseStatements } from "./statement.ts";
+import { SECTION_NAMES, type SectionName } from "./sections.ts";
+import { type Extent, parseStatements } from "./statement.ts";
 import { storeStatements } from "./statement-store.ts";
 
 const progressSchema = z.object({
@@ -19,6 +20,8 @@ const progressSchema = z.object({
   fetched: z.object({ from: z.iso.date(), to: z.iso.date() }).nullable(),
   attempted_at: z.iso.datetime().nullable(),
   failure: z.object({ code: z.string(), message: z.string() }).nullable(),
+  /** What those answers lacked: `Transfers` for a section, `Trades.taxes` for a field. */
+  lacking: z.array(z.string()),
 });
 
 export type Progress = z.infer<typeof progressSchema>;
@@ -71,7 +74,7 @@ export class FlexSync {
 
   async progress(credentials: FlexCredentials): Promise<Progress> {
     const stored = await readCache(this.#options.database, cacheKey(credentials), progressSchema);
-    return stored ?? { fetched: null, attempted_at: null, failure: null };
+    return stored ?? { fetched: null, attempted_at: null, failure: null, lacking: [] };
   }
 
   catchUp(credentials: FlexCredentials): Promise<void> {
@@ -83,14 +86,21 @@ export class FlexSync {
 
   async #fetchWhatIsDue(credentials: FlexCredentials): Promise<void> {
     const { database, fetch, pace, now, signal } = this.#options;
-    let { fetched, attempted_at, failure } = await this.progress(credentials);
+    let { fetched, attempted_at, failure, lacking } = await this.progress(credentials);
     const pause = failure && needsOwner(failure.code) ? RETRY_REFUSED_MINUTES : RETRY_MINUTES;
     if (!fetch || (failure && minutesSince(attempted_at, now()) < pause)) return;
     let span = nextSpan(fetched, marketDate("us", now()));
     while (span) {
       try {
         const xml = await fetchStatement({ fetch, pollMs: pace.flexPollMs, signal }, credentials, span);
-        await storeStatements(database, parseStatements(xml), now());
+        const statements = parseStatements(xml);
+        await storeStatements(database, statements, now());
+        // The owner has added to the query since the year was fetched, so all of it is fetched again.
+        if (fetched && span.to > fetched.to && lacking.some((item) => supplies(statements, item))) {
+          fetched = null;
+          lacking = [];
+        }
+        lacking = unique([...lacking, ...statements.flatMap(lackingIn)]);
         failure = null;
       } catch (error) {
         if (signal.aborted) return;
@@ -107,11 +117,26 @@ export class FlexSync {
         fetched,
         attempted_at: now().toISOString(),
         failure,
+        lacking,
       } satisfies Progress);
       span = failure ? null : nextSpan(fetched, marketDate("us", now()));
       if (span) await sleep(pace.flexChunkMs, null, { signal });
     }
   }
+}
+
+function lackingIn({ sections }: Extent): string[] {
+  return SECTION_NAMES.flatMap((name) =>
+    sections[name].state === "absent" ? name : sections[name].missing_fields.map((field) => `${name}.${field}`),
+  );
+}
+
+/** A section with no rows does not show which fields it would have. */
+function supplies(statements: Extent[], item: string): boolean {
+  const [name, field] = item.split(".") as [SectionName, string?];
+  return statements.every(({ sections: { [name]: section } }) =>
+    field ? section.state === "present" && !section.missing_fields.includes(field) : section.state !== "absent",
+  );
 }
 
 function cacheKey({ token, query }: FlexCredentials): string {

@@ -6,6 +6,7 @@ import { scratchDirectory } from "../../../test/harness/scratch.ts";
 import { addDays, daysBetween } from "../../calendar/dates.ts";
 import { flexFailure } from "../../sim/desk/web.ts";
 import { FLEX, testDesk } from "../desk.fixture.ts";
+import { isCovered } from "./extents.ts";
 import { flexXml, trade } from "./flex.fixture.ts";
 import { nextSpan } from "./flex-sync.ts";
 import { flexDate, flexTime } from "./flex-values.ts";
@@ -212,4 +213,59 @@ test("the token is not sent to another host that a reply names", async () => {
     new Set(["ndcdyn.interactivebrokers.com"]),
   );
   expect((await t.call("reporting")).coverage).toHaveLength(1);
+});
+
+test("a query that gains or loses fields tells the same deposit and fill once, in any order", async () => {
+  const deposit = { type: "Deposits/Withdrawals", currency: "USD", fxRateToBase: 1, amount: 5000 };
+  const told = (cash, fill) =>
+    flexXml({ CashTransactions: [{ ...deposit, ...cash }], Trades: [trade("20260302", 10, 100, fill)] });
+  const full = told({ dateTime: "20260302;202000", reportDate: "20260303" }, {});
+  const thin = told({ dateTime: "20260302", type: undefined }, { conid: undefined });
+  const t = await testDesk({ web: null });
+  for (const [account, first, second] of [
+    ["U1", thin, full],
+    ["U2", full, thin],
+  ]) {
+    const load = (xml) => importText(t, xml.replace('"U1"', `"${account}"`));
+    await load(first);
+    await load(second);
+    expect((await storedRecord(t.desk.database, account)).ledger).toMatchObject({
+      CashTransactions: [{ date: "2026-03-03", type: deposit.type, amount: 5000 }],
+      Trades: [{ con_id: 1 }],
+    });
+    expect([(await load(first)).changed, (await load(second)).changed]).toEqual([0, 0]);
+  }
+});
+
+test("a charge that is booked again later is a second one", async () => {
+  const t = await testDesk({ web: null });
+  const tax = { type: "Withholding Tax", currency: "USD", amount: -2, dateTime: "20260302" };
+  for (const reportDate of ["20260302", "20260603"])
+    await importText(t, flexXml({ CashTransactions: [{ ...tax, reportDate }] }));
+  expect((await storedRecord(t.desk.database, "U1")).ledger.CashTransactions.map(({ date }) => date)).toEqual([
+    "2026-03-02",
+    "2026-06-03",
+  ]);
+});
+
+test("once the owner adds a section to the query, the whole year is fetched again, once", async () => {
+  let Transfers = null;
+  let asked;
+  const web = (url) => {
+    const query = new URL(url).searchParams;
+    if (url.includes("SendRequest")) asked = { from: query.get("fd"), to: query.get("td"), account: "DU0000001" };
+    return url.includes("GetStatement") ? new Response(flexXml({ Transfers }, asked)) : undefined;
+  };
+  const t = await testDesk({ config: FLEX, web });
+  const requestsAfter = async (days) => {
+    t.advance(days * 1440);
+    await synced(t);
+    return flexCalls(t).length / 2;
+  };
+  expect([await requestsAfter(0), await requestsAfter(1)]).toEqual([4, 5]);
+  expect((await t.call("reporting")).state).toBe("action_required");
+  Transfers = [];
+  expect([await requestsAfter(1), await requestsAfter(1)]).toEqual([10, 11]);
+  const { extents } = await storedRecord(t.desk.database, "DU0000001");
+  expect(isCovered(extents, "Transfers", { from: "2025-10-16", to: "2026-10-15" })).toBe(true);
 });

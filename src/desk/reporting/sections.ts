@@ -29,14 +29,26 @@ export interface Execution extends ContractRow {
   is_cancellation: boolean;
 }
 
+/** The broker can book a thing days after it happened, and a query can include either date. `date` prefers the booking. */
+interface Booked {
+  booked_on: IsoDate | null;
+  happened_on: IsoDate | null;
+}
+
 /** What the desk keeps of each section. Money is in the row's currency, and equity in the base currency. */
 export interface Rows {
   Trades: Execution;
   OpenPositions: ContractRow & { value: Maybe; unrealized_pnl: Maybe };
   OptionEAE: ContractRow & { type: string | null };
-  CorporateActions: ContractRow;
-  Transfers: ContractRow & { amount: Maybe };
-  CashTransactions: { date: IsoDate | null; type: string | null; currency: string | null; amount: Maybe; fx: Maybe };
+  CorporateActions: ContractRow & Booked;
+  Transfers: ContractRow & Booked & { amount: Maybe };
+  CashTransactions: Booked & {
+    date: IsoDate | null;
+    type: string | null;
+    currency: string | null;
+    amount: Maybe;
+    fx: Maybe;
+  };
   EquitySummaryInBase: { date: IsoDate | null; currency: string | null; total: Maybe };
   ConversionRates: { date: IsoDate | null; currency: string | null; base: string | null; fx: Maybe };
   SecuritiesInfo: ContractRow;
@@ -96,8 +108,8 @@ export const SECTIONS: { [Name in SectionName]: Section<Rows[Name]> } = {
     tag: "CorporateAction",
     needs: "conid reportDate|dateTime quantity",
     levels: ["DETAIL", "SUMMARY"],
-    read: (row) => contractRow(row, row.reportDate || row.dateTime, row.quantity),
-    identity: ["date", "con_id", "quantity"],
+    read: (row) => ({ ...contractRow(row, undefined, row.quantity), ...booked(row.reportDate, row.dateTime) }),
+    identity: ["booked_on", "happened_on", "con_id", "quantity"],
   },
   Transfers: {
     tag: "Transfer",
@@ -106,25 +118,25 @@ export const SECTIONS: { [Name in SectionName]: Section<Rows[Name]> } = {
     read(row) {
       const directed = (amount: Maybe): Maybe =>
         product(amount === null ? null : Math.abs(amount), { IN: 1, OUT: -1 }[row.direction ?? ""] ?? null);
-      const contract = contractRow(row, row.reportDate || row.date, row.quantity);
+      const contract = contractRow(row, undefined, row.quantity);
       const isCash = contract.asset === "CASH" || contract.quantity === 0;
       const amount = directed(flexNumber(isCash ? row.cashTransfer : row.positionAmount));
-      return { ...contract, quantity: directed(contract.quantity), amount };
+      return { ...contract, ...booked(row.reportDate, row.date), quantity: directed(contract.quantity), amount };
     },
-    identity: ["date", "con_id", "quantity", "currency"],
+    identity: ["booked_on", "happened_on", "con_id", "quantity", "currency"],
   },
   CashTransactions: {
     tag: "CashTransaction",
     needs: "type currency fxRateToBase reportDate|dateTime amount",
     levels: ["DETAIL", "SUMMARY"],
     read: (row) => ({
-      date: flexDate(row.reportDate || row.dateTime),
+      ...booked(row.reportDate, row.dateTime),
       type: flexText(row.type),
       currency: flexText(row.currency),
       amount: flexNumber(row.amount),
       fx: flexRate(row.fxRateToBase),
     }),
-    identity: ["date", "type", "currency", "amount"],
+    identity: ["booked_on", "happened_on", "type", "currency", "amount"],
   },
   EquitySummaryInBase: {
     tag: "EquitySummaryByReportDateInBase",
@@ -153,6 +165,11 @@ export const SECTIONS: { [Name in SectionName]: Section<Rows[Name]> } = {
 
 export const SECTION_NAMES = Object.keys(SECTIONS) as SectionName[];
 export const OPTIONAL_SECTIONS: SectionName[] = ["ConversionRates"];
+
+function booked(booking: string | undefined, event: string | undefined): Booked & { date: IsoDate | null } {
+  const [booked_on, happened_on] = [flexDate(booking), flexDate(event)];
+  return { date: booked_on ?? happened_on, booked_on, happened_on };
+}
 
 function contractRow(row: Attributes, date: string | undefined, quantity: string | undefined): ContractRow {
   return {

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Kysely } from "kysely";
 import { mapValues } from "../collections.ts";
 import type { DeskDatabase, Tables } from "../daemon/database.ts";
+import { matchRows, mergedRow, type Row } from "./same-fact.ts";
 import { type Ledger, SECTION_NAMES, SECTIONS, type SectionName } from "./sections.ts";
 import type { Extent, Statement } from "./statement.ts";
 
@@ -10,9 +12,7 @@ export interface AccountRecord {
   ledger: Ledger;
 }
 
-type Row = Record<string, unknown>;
-
-/** Merges statements in one transaction, and gives the number of rows added or changed. Nothing is ever removed. */
+/** Merges statements in one transaction, and gives the number of rows added or changed. No fact is ever removed. */
 export function storeStatements(database: DeskDatabase, statements: Statement[], now: Date): Promise<number> {
   return database.write(async ({ db }) => {
     let changed = 0;
@@ -70,20 +70,35 @@ async function mergeRows(db: Kysely<Tables>, account: string, kind: SectionName,
     .selectFrom("statement_rows")
     .select(["key", "row"])
     .where((eb) => eb.and({ account, kind }))
+    .orderBy("key")
     .execute();
-  const known = new Map(stored.map(({ key, row }) => [key, row]));
-  const occurrences = new Map<string, number>();
+  const keys = new Map(stored.map(({ key, row }) => [JSON.parse(row) as Row, key]));
+  const taken = new Set(keys.values());
+  const identity: string[] = SECTIONS[kind].identity;
+  const known = matchRows(rows, [...keys.keys()], identity);
   let changed = 0;
   for (const row of rows) {
-    // Two fills can be alike in every way. Statements hold whole days, so the nth of a kind is the same in each.
-    const identity = SECTIONS[kind].identity.map((field) => row[field]).join("|");
-    const occurrence = (occurrences.get(identity) ?? 0) + 1;
-    occurrences.set(identity, occurrence);
-    const key = `${identity}|${occurrence}`;
-    const before = JSON.parse(known.get(key) ?? "{}") as Row;
-    const merged = JSON.stringify(mapValues(row, (value, field) => value ?? before[field] ?? null));
-    if (merged === known.get(key)) continue;
-    await db.replaceInto("statement_rows").values({ account, kind, key, row: merged }).execute();
+    const before = known.get(row);
+    const merged = before ? mergedRow(before, row) : row;
+    if (isDeepStrictEqual(merged, before)) continue;
+    const oldKey = before && keys.get(before);
+    if (oldKey) {
+      await db
+        .deleteFrom("statement_rows")
+        .where((eb) => eb.and({ account, kind, key: oldKey }))
+        .execute();
+      taken.delete(oldKey);
+    }
+    // Rows are read back in the order of their keys, so the date leads.
+    const name = ["date", ...identity].map((field) => merged[field]).join("|");
+    let occurrence = 1;
+    while (taken.has(`${name}|${occurrence}`)) occurrence++;
+    const key = `${name}|${occurrence}`;
+    taken.add(key);
+    await db
+      .insertInto("statement_rows")
+      .values({ account, kind, key, row: JSON.stringify(merged) })
+      .execute();
     changed++;
   }
   return changed;

@@ -184,3 +184,14 @@ test("for any trades, each action fits the position before it", () => {
     { seed: 7, numRuns: 40 },
   );
 });
+
+test("option P&L that the statements cannot show is missing, not zero", () => {
+  const held = { conid: 30, assetCategory: "OPT", fxRateToBase: 1, reportDate: "20260630", fifoPnlUnrealized: -20 };
+  expect(edgeOf([], { sections: { Trades: null, OpenPositions: [held] } }).options.contracts).toMatchObject([
+    { realized_pnl: null, open_pnl: -20 },
+  ]);
+  expect(edgeOf([trade(DAYS[10], -1, 3, { assetCategory: undefined, fifoPnlRealized: 50 })]).options).toMatchObject({
+    realized_pnl: null,
+    open_pnl: null,
+  });
+});

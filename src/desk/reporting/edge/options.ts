@@ -33,9 +33,15 @@ export function optionResults({ ledger, extents }: AccountRecord, window: Span):
   const open = ledger.OpenPositions.filter((row) => isOption(row) && row.date === listDate);
   const trades = standing(ledger.Trades).filter(inWindow);
   const endings = ledger.OptionEAE.filter(inWindow);
-  const realized = (rows: typeof trades): Maybe => sum(rows.map(({ realized_pnl, fx }) => product(realized_pnl, fx)));
+  // A row with no asset class may be an option's.
+  const hasAllTrades =
+    isCovered(extents, "Trades", window) &&
+    ledger.Trades.every(({ asset, date }) => asset !== null || (date ?? window.from) < window.from);
+  const hasAllOpen = latestList && ledger.OpenPositions.every(({ asset, date }) => asset !== null || date !== listDate);
+  const realized = (rows: typeof trades): Maybe =>
+    hasAllTrades ? sum(rows.map(({ realized_pnl, fx }) => product(realized_pnl, fx))) : null;
   const unrealized = (rows: typeof open): Maybe =>
-    latestList ? sum(rows.map(({ unrealized_pnl, fx }) => product(unrealized_pnl, fx))) : null;
+    hasAllOpen ? sum(rows.map(({ unrealized_pnl, fx }) => product(unrealized_pnl, fx))) : null;
 
   const contracts = [...groupBy<ContractRow, Maybe>([...trades, ...open], ({ con_id }) => con_id)].map(
     ([conId, [first]]): OptionResult => {
@@ -44,7 +50,7 @@ export function optionResults({ ledger, extents }: AccountRecord, window: Span):
         id: String(conId),
         label: first.description ?? first.symbol,
         realized_pnl: realized(own(trades)),
-        open_quantity: latestList ? sum(own(open).map(({ quantity }) => quantity)) : null,
+        open_quantity: hasAllOpen ? sum(own(open).map(({ quantity }) => quantity)) : null,
         open_pnl: unrealized(own(open)),
         activity: [
           ...own(trades).map(({ date, quantity, price }) => ({ date, what: "Trade", quantity, price })),
@@ -56,7 +62,7 @@ export function optionResults({ ledger, extents }: AccountRecord, window: Span):
   const size = ({ realized_pnl, open_pnl }: OptionResult): number =>
     Math.max(Math.abs(realized_pnl ?? 0), Math.abs(open_pnl ?? 0));
   return {
-    realized_pnl: isCovered(extents, "Trades", window) ? realized(trades) : null,
+    realized_pnl: realized(trades),
     open_pnl: unrealized(open),
     open_as_of: listDate ?? latestList?.to ?? null,
     contracts: contracts.sort((a, b) => size(b) - size(a)),
