@@ -166,7 +166,7 @@ function priced(
     ...holding,
     fx_rate: fx,
     value_base: product(holding.market_value, fx),
-    daily_pnl_base: pnl,
+    daily_pnl_base: product(pnl, fx),
     exposure_base: product(exposure(holding, spot, quote), fx),
     spot,
     dte: holding.expiry === null ? null : daysBetween(today, holding.expiry),

@@ -33,9 +33,12 @@ export function findOpportunities(book: Book, limits: Policy["opportunities"]): 
   const result: Opportunities = { opportunities: [], not_assessed: [] };
   const isLive = (quote: Quote | null): boolean =>
     quote?.data_type === "live" && minutesSince(quote.as_of, book.now) * 60 <= limits.max_quote_seconds;
-  for (const { symbol, positions, quote: stock } of book.names) {
-    const held = sum(positions.filter(({ sec_type }) => sec_type === "STK").map(({ quantity }) => quantity));
+  for (const { symbol, positions, quote } of book.names) {
     for (const option of positions.filter((leg) => isOption(leg) && leg.quantity > 0)) {
+      // In another currency the same ticker is another listing, and the name's quote is its first leg's.
+      const stock = positions[0].currency === option.currency ? quote : null;
+      const stocks = positions.filter(({ sec_type, currency }) => sec_type === "STK" && currency === option.currency);
+      const held = sum(stocks.map(({ quantity }) => quantity));
       const isSupported = option.sec_type === "OPT" && option.currency === "USD" && !isIndex(symbol);
       // Exercising a call leaves shares to sell at the bid. A put leaves shares to buy at the ask.
       const price = isSupported ? (stock?.[option.right === "C" ? "bid" : "ask"] ?? null) : option.spot;

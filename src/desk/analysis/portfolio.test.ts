@@ -146,3 +146,19 @@ test("an exercise is listed from a gain of 25 and 0.5%, and blocked on a delayed
   expect(codes(found({ mark: 19, quote: { data_type: "delayed" } }).opportunities[0])).toEqual(["quote_not_live"]);
   expect(found({ quote: { bid: null } })).toEqual({ opportunities: [], not_assessed: ["ABC"] });
 });
+
+test("a position's daily P&L is converted from its own currency", () => {
+  expect(bookOf([stock(10, { currency: "EUR", pnl: -30 })]).names[0].daily_pnl_base).toBe(-60);
+  expect(bookOf([stock(10, { currency: "JPY", pnl: -3000 })]).names[0].daily_pnl_base).toBeNull();
+});
+
+test("the same ticker in another currency neither prices an option nor covers one", () => {
+  const abroad = stock(300, { currency: "EUR", mark: 150 });
+  expect(
+    findOpportunities(bookOf([abroad, option(1, { strike: 80, mark: 20 })]), DEFAULT_POLICY.opportunities),
+  ).toEqual({
+    opportunities: [],
+    not_assessed: ["ABC"],
+  });
+  expect(codes(proposed("trailing_stop", [stock(100), abroad, option(-1)]))).toEqual(["covers_short_option"]);
+});

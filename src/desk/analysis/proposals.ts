@@ -124,7 +124,10 @@ function uncoversShort(position: Position, reduction: number, book: Book): boole
   const isShortOption = (leg: Position): boolean => isOption(leg) && leg.quantity < 0;
   if (isShortOption(position)) return false;
   const related = book.positions.filter(
-    (leg) => leg.symbol === position.symbol && sideCovered(leg) === sideCovered(position),
+    (leg) =>
+      leg.symbol === position.symbol &&
+      leg.currency === position.currency &&
+      sideCovered(leg) === sideCovered(position),
   );
   const size = (legs: Position[]): Maybe => sum(legs.map((leg) => magnitude(units(leg))));
   const needed = size(related.filter(isShortOption));

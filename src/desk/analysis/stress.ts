@@ -16,7 +16,7 @@ export interface Signal {
   group: "margin" | "account_pnl" | "exposure" | "held_name";
   symbol: string | null;
   level: Level | "ok" | "unknown" | "not_due";
-  /** In percent of net liquidation value. Where data is missing, the least it can be. */
+  /** In percent of net liquidation value. Where part of the data raised the signal, the least it can be. */
   observed: Maybe;
   thresholds: Partial<Record<Level, number>>;
 }
@@ -147,15 +147,9 @@ function rising(
   thresholds: Signal["thresholds"],
   canClear: boolean,
 ): Signal {
-  const level = LEVELS.find((step) => atLeast(observed, thresholds[step] ?? Infinity));
-  return {
-    name,
-    group,
-    symbol: null,
-    level: level ?? (canClear && observed !== null ? "ok" : "unknown"),
-    observed,
-    thresholds,
-  };
+  const raised = LEVELS.find((step) => atLeast(observed, thresholds[step] ?? Infinity));
+  const level = raised ?? (canClear && observed !== null ? "ok" : "unknown");
+  return { name, group, symbol: null, level, observed: level === "unknown" ? null : observed, thresholds };
 }
 
 function inputHealth(book: Book, regime: Regime, limits: Policy["stress"]): Stress["input_health"] {

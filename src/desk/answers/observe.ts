@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isOpenAt, lastSession } from "../../calendar/sessions.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { type Book, buildBook, quotesNeeded } from "../analysis/book.ts";
 import { type Earnings, nextEarnings, reportsEarnings } from "../analysis/earnings.ts";
@@ -6,15 +7,16 @@ import { assessRegime, type Regime } from "../analysis/regime/regime.ts";
 import { indicatorRows } from "../analysis/regime/rows.ts";
 import { type MarketSeries, seriesFrom, withPublishedCloses } from "../analysis/regime/series.ts";
 import { type KnownStage, MEASURED_STAGES } from "../analysis/rules/rulebook.ts";
-import { readTape, type Ticker } from "../analysis/tape.ts";
+import { movingPrice, readTape, type Ticker } from "../analysis/tape.ts";
 import type { AccountState } from "../broker/account-reader.ts";
 import { listed, targetKey, USD_JPY } from "../broker/contracts.ts";
+import type { ReadOptions } from "../broker/history.ts";
 import { readCache } from "../daemon/database.ts";
 import type { Desk } from "../daemon/desk.ts";
 import type { JournalOrder } from "../orders/journal-order.ts";
 import { earningsSource } from "../public/earnings-source.ts";
 import { SERIES_SOURCES } from "../public/series-sources.ts";
-import { isSound, type Observed, type Quality } from "../quality.ts";
+import { isSound, minutesSince, type Observed, type Quality } from "../quality.ts";
 
 export interface Market {
   regime: Regime;
@@ -26,7 +28,6 @@ const storedStage = z.object({ stage: z.enum(MEASURED_STAGES), as_of: z.iso.date
 
 /** HYG is judged against SPY's 52-week high on each day of its own recent history. */
 const REGIME_HISTORY_DAYS = 730;
-/** Today's reading comes from a quote, so the bars before it can be reused for longer. */
 const REGIME_REUSE_MINUTES = 60;
 
 /** For a tool that has nothing to say without the account. */
@@ -58,11 +59,8 @@ export async function observeOrders(desk: Desk): Promise<Observed<JournalOrder[]
 export async function observeMarket(desk: Desk): Promise<Market> {
   const { history, quotes, published } = desk;
   const ticker = async (symbol: string): Promise<Ticker> => {
-    const [bars, quote] = await Promise.all([
-      history.read(listed(symbol), REGIME_HISTORY_DAYS, { reuseMinutes: REGIME_REUSE_MINUTES }),
-      quotes.read(listed(symbol)),
-    ]);
-    return { bars, quote };
+    const quote = await quotes.read(listed(symbol));
+    return { quote, bars: await history.read(listed(symbol), REGIME_HISTORY_DAYS, reuseBeside(quote, desk.now())) };
   };
   const [spy, vix, vix3m, hyg, yen, vvix, vix3mCloses, hy_spread, paper, bill] = await Promise.all([
     ticker("SPY"),
@@ -93,6 +91,13 @@ export async function observeMarket(desk: Desk): Promise<Market> {
   const { stage } = regime.lifecycle;
   if (stage !== "data_quality") desk.lastStage = { stage, as_of: now.toISOString() };
   return { regime, series };
+}
+
+/** Bars serve for longer while a quote gives today's reading. Those read before a close never stand for it. */
+function reuseBeside(quote: Ticker["quote"], now: Date): ReadOptions {
+  if (isOpenAt("us", now)) return movingPrice(quote, now) === null ? {} : { reuseMinutes: REGIME_REUSE_MINUTES };
+  const sinceClose = minutesSince(lastSession("us", "close", now)?.close ?? null, now);
+  return { reuseMinutes: Math.min(REGIME_REUSE_MINUTES, sinceClose) };
 }
 
 export async function knownStage(desk: Desk): Promise<KnownStage | null> {

@@ -133,7 +133,9 @@ export async function proposalsFor(desk: Desk, book: Book, orders: Observed<Jour
       .filter((position) => canBeProtected(position, false) && !isCovered(position.con_id))
       .map(async (stock) => {
         const { value, quality } = await desk.history.read(targetOf(stock), 365, ATR_READS);
-        return [stock.con_id, value && isSound(quality) ? percent(averageTrueRange(value), stock.mark) : null] as const;
+        const bars = (isSound(quality) && value) || [];
+        // Against the bars' own close: London's bars are in pence, and its marks in pounds.
+        return [stock.con_id, percent(averageTrueRange(bars), bars.at(-1)?.close ?? null)] as const;
       }),
   );
   return propose({ book, coverage, atrPercent: new Map(atrPercent), policy: desk.policy });

@@ -28,7 +28,7 @@ export interface Pnl {
 export class AccountFeed {
   readonly values = new Map<string, AccountValue>();
   readonly holdings = new Map<number, Holding>();
-  /** By contract id, in the base currency. */
+  /** By contract id, in the contract's currency. The account's own is in the base currency. */
   readonly positionPnl = new Map<number, Pnl>();
   pnl: Pnl | null = null;
   /** A position could not be read, or the gateway ended the subscription, so the list cannot be trusted as whole. */

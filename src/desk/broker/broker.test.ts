@@ -116,6 +116,44 @@ test("after 1100 data is stale and no rule passes, and after 1101 the desk subsc
     .toMatchObject({ stocks: [{ quantity: 123 }], authority: { freshness: "current" } });
 });
 
+test("a gateway that is already cut off when the desk connects gives nothing as current", async () => {
+  const broken = notice(2110, "Connectivity between Trader Workstation and server is broken.");
+  const t = await testDesk({ ...withReply(REQUEST.start, (frames) => [...frames, broken]), web: null });
+  await expect(t.call("account")).rejects.toMatchObject({ code: "upstream_lost" });
+  t.gateway.announce(notice(2104, "Market data farm connection is OK:simfarm"));
+  await expect.poll(async () => (await t.call("status")).state).toBe("online");
+  expect((await t.call("account")).authority.freshness).toBe("current");
+});
+
+test("the names' daily P&L adds up to the account's, across currencies", async () => {
+  const t = await testDesk({ web: null });
+  const { by_underlying } = await t.call("positions");
+  const total = by_underlying.reduce((sum, { daily_pnl_base }) => sum + daily_pnl_base, 0);
+  expect(total).toBeCloseTo((await t.call("account")).pnl.daily, 1);
+});
+
+test("the regime does not take a bar read before the close for the close", async () => {
+  const t = await testDesk({ web: null });
+  const vixReads = async (minutes) => {
+    t.advance(minutes);
+    await t.call("regime");
+    return sent(t, REQUEST.history).filter((fields) => fields[3] === "VIX").length;
+  };
+  // At 15:30, 15:55, 16:05 and 16:25 in New York.
+  expect([await vixReads(270), await vixReads(25), await vixReads(10), await vixReads(20)]).toEqual([1, 1, 2, 2]);
+});
+
+test("a trail is sized by the bars alone, whatever unit the mark is in", async () => {
+  const atr = async (options) => {
+    const { proposals } = await (await testDesk({ ...options, web: null })).call("proposals");
+    return proposals.find(({ kind, symbol }) => kind === "trailing_stop" && symbol === "SAP").figures.atr_pct;
+  };
+  const inPounds = (frames) => frames.map((row) => (row[3] === "SAP" ? row.with(-6, row.at(-6) / 100) : row));
+  const plain = await atr({});
+  expect(plain).toBeGreaterThan(0);
+  expect(await atr(withReply(REQUEST.accountUpdates, inPounds))).toBe(plain);
+});
+
 test("after the gateway's restart the desk reconnects and resubscribes by itself", async () => {
   const t = await testDesk({ web: null });
   await t.call("account");

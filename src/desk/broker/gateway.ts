@@ -30,13 +30,14 @@ export class Gateway {
   /** The account last chosen. It outlives a drop, so that what was read before keeps its owner. */
   scope: Scope | null;
   lastError: Reason | null = null;
-  isUpstreamLost = false;
   readonly farms = new Map<string, Farm>();
   readonly #options: GatewayOptions;
   #feed: AccountFeed | ToolError | null = null;
   #attempt: Promise<void> | undefined;
   #opening: Link | undefined;
   #timer: NodeJS.Timeout | undefined;
+  /** The code of the notice that reported an outage, until it ends. */
+  #outage: number | null = null;
   #failures = 0;
   #isClosed = false;
 
@@ -44,6 +45,10 @@ export class Gateway {
     this.#options = options;
     this.settings = options.settings;
     this.scope = scopeOf(options.settings.account);
+  }
+
+  get isUpstreamLost(): boolean {
+    return this.#outage !== null;
   }
 
   /** Why account data cannot be read now, if it cannot. */
@@ -127,7 +132,7 @@ export class Gateway {
   async #open(endpoint: Endpoint): Promise<void> {
     const link = new Link(endpoint, this.settings.clientId, this.#options.pace);
     this.#opening = link;
-    this.isUpstreamLost = false;
+    this.#outage = null;
     link.on("info", (message, code) => this.#notice(link, message, code));
     await link.open();
     this.link = link;
@@ -148,8 +153,11 @@ export class Gateway {
   #notice(link: Link, message: string, code: number): void {
     const farm = farmFrom(message, code);
     if (farm) this.farms.set(`${farm.kind} ${farm.name}`, farm);
-    if (code === NOTICE.upstreamLost) this.isUpstreamLost = true;
-    if (code === NOTICE.restoredDataKept || code === NOTICE.restoredDataLost) this.isUpstreamLost = false;
+    if (code === NOTICE.upstreamLost) this.#outage = code;
+    if (code === NOTICE.upstreamBroken) this.#outage ??= code;
+    // No notice is promised after 2110, so a farm that comes back ends that outage too.
+    const isFarmBack = this.#outage === NOTICE.upstreamBroken && farm?.status === "ok";
+    if (code === NOTICE.restoredDataKept || code === NOTICE.restoredDataLost || isFarmBack) this.#outage = null;
     if (code === NOTICE.restoredDataLost) this.resubscribe();
     if (code === NOTICE.portChanged) link.close();
   }

@@ -5,6 +5,8 @@ export const NOTICE = {
   restoredDataKept: 1102,
   portChanged: 1300,
   accountUnsubscribed: 2100,
+  /** What a client hears in place of 1100 when it connects during an outage. */
+  upstreamBroken: 2110,
 } as const;
 
 export interface Farm {

@@ -54,14 +54,7 @@ export const REPLIES: Record<string, Reply> = {
   [REQUEST.positionPnl]: ([, id = "", , , conId], world) =>
     world.positions
       .filter(({ listing }) => listing.conId === Number(conId))
-      .map((held) => [
-        95,
-        id,
-        held.quantity,
-        ...[dailyPnl(held), unrealizedPnl(held), 0, marketValue(held)].map((amount) =>
-          cents(inDollars(world, amount, held.listing)),
-        ),
-      ]),
+      .map((held) => [95, id, held.quantity, dailyPnl(held), unrealizedPnl(held), 0, marketValue(held)]),
   [REQUEST.quote]: ([, , id = "", ...contract], world) =>
     aboutListing(id, contract, world, (listing) => ticks(id, listing, world)),
   [REQUEST.history]: ([, id = "", ...rest], world) =>

@@ -143,3 +143,18 @@ test("stress: Greeks on fewer than four options in five degrade it", () => {
   const health = (known) => stressOf([...Array(known).fill(option(1)), option(1, { delta: null })]).input_health.greeks;
   expect([health(4), health(3)]).toEqual(["ok", "degraded"]);
 });
+
+test("stress: an exposure that cannot be measured is missing, not zero", () => {
+  const unknown = stressOf([option(1, { delta: null, dte: 3 })]).signals.filter(({ level }) => level === "unknown");
+  expect(Object.fromEntries(unknown.map(({ name, observed }) => [name, observed]))).toEqual({
+    net_delta: null,
+    gross_delta: null,
+    expiring_delta: null,
+    single_name: null,
+  });
+});
+
+test("a tape that is not known is not called calm", () => {
+  expect(regimeOf().lifecycle.reason).toContain("calm");
+  expect(regimeOf({ today: [null, 0] }).lifecycle.reason).not.toContain("calm");
+});

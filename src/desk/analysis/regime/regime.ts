@@ -106,11 +106,8 @@ function stageOf({ ranked, red, yellow, eligible, impaired }: Composite, tape: T
       "The tape is improving with clusters still yellow.",
     ],
   ];
-  const [, stage, reason] = ladder.find(([applies]) => applies) ?? [
-    true,
-    "quiet",
-    "No cluster is red and the tape is calm.",
-  ];
+  const today = spy === null || vix === null ? "No move in SPY and VIX is known for today." : "The tape is calm.";
+  const [, stage, reason] = ladder.find(([applies]) => applies) ?? [true, "quiet", `No cluster is red. ${today}`];
   return [stage, reason];
 }
 

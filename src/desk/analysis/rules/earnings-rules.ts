@@ -43,10 +43,13 @@ export const overwriteEarnings: Rule = {
         sum(spanning.filter(({ right }) => right === "P").flatMap((put) => notional(put) ?? [])),
         book,
       );
-      return spanning.map((option) => {
+      return spanning.flatMap((option) => {
         const share = ofNlv(notional(option), book);
         const isSerious = option.right === "C" || atLeast(share, line) || atLeast(allPuts, name);
-        return offence(option, isSerious ? "act" : "watch", share, notional(option));
+        return [
+          offence(option, isSerious ? "act" : "watch", share, notional(option)),
+          share === null && !isSerious ? gap(`the notional of ${option.label}`) : null,
+        ];
       });
     });
     return { observed: null, threshold: limits.short_put_notional, findings };

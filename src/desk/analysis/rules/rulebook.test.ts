@@ -90,3 +90,20 @@ test("whatever is held, no rule passes on an account that is old, partial or has
     { seed: 7, numRuns: 60 },
   );
 });
+
+test("what a rule could not measure is missing, not zero", () => {
+  const rows = rulesFor([option(1, { delta: null, mark: null })]).filter(({ number }) => number === 1 || number === 4);
+  expect(rows).toMatchObject([
+    { status: "unknown", observed: null },
+    { status: "unknown", observed: null },
+  ]);
+});
+
+test("a hedge is not called too small when it may be the position that is missing", () => {
+  expect(rulesFor([stock(100)], { hasAllHoldings: false }).find(({ number }) => number === 12).status).toBe("unknown");
+});
+
+test("a short put that cannot be sized says that it may be worse than a watch", () => {
+  const rows = rulesFor([option(-9, { right: "P", currency: "JPY" })], { earningsIn: 9 });
+  expect(rows.find(({ number }) => number === 7)).toMatchObject({ status: "watch", missing: ["the notional of ABC"] });
+});

@@ -110,12 +110,14 @@ function verdict(rule: Rule, inputs: Inputs, posture: Posture): RuleRow {
     ...present.flatMap((finding) => ("missing" in finding ? finding.missing : [])),
   ]);
   const { number, id, title, unit } = rule;
+  const status = offenders[0]?.level ?? (missing.length > 0 ? "unknown" : skipped ? "not_evaluated" : "pass");
   return {
     number,
     id,
     title,
-    status: offenders[0]?.level ?? (missing.length > 0 ? "unknown" : skipped ? "not_evaluated" : "pass"),
-    observed,
+    status,
+    // A total of the parts that could be seen would pass for the whole.
+    observed: status === "unknown" ? null : observed,
     unit,
     threshold,
     evidence: skipped && missing.length === 0 ? skipped : evidenceFor(offenders, missing, rule),

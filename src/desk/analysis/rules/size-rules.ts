@@ -88,7 +88,7 @@ export const hedgeIntegrity: Rule = {
     const threshold = { low, high, act_above: high * limits.overhedge_multiple };
     // A ratio can move either way, so a gap proves nothing here, not even a breach.
     const gaps = book.names.filter((name) => hasMaterialGap(name, inputs));
-    if (gaps.length > 0) {
+    if (gaps.length > 0 || !book.account?.hasAllHoldings) {
       return { observed: null, threshold, findings: gaps.map(({ symbol }) => gap(`the exposure of ${symbol}`)) };
     }
     const measured = (hedges: boolean, legs = book.positions): number =>
