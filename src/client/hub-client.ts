@@ -85,15 +85,24 @@ export class HubClient {
     const input = (given ?? {}) as AnyInput;
     await this.#checkEnvironment();
     const isJson = endpoint.body !== undefined && endpoint.body !== "bytes";
-    const response = await this.#fetch(API_ROOT + fillPath(endpoint.path, input), {
-      method: endpoint.method,
-      headers: { ...this.#credentials(), ...(isJson && { "Content-Type": "application/json" }), ...input.headers },
-      body: isJson ? JSON.stringify(input.body) : (input.body as Blob | undefined),
-      signal: signalFor(endpoint, input),
-    });
-    if (endpoint.reply === "events") return response as CallResult<E>;
-    const reading = endpoint.reply === "bytes" ? response.blob() : response.json();
-    return (await reading.catch((cause: unknown) => Promise.reject(this.#unreachable(cause)))) as CallResult<E>;
+    const send = (signal?: AbortSignal): Promise<Response> =>
+      this.#fetch(API_ROOT + fillPath(endpoint.path, input), {
+        method: endpoint.method,
+        headers: { ...this.#credentials(), ...(isJson && { "Content-Type": "application/json" }), ...input.headers },
+        body: isJson ? JSON.stringify(input.body) : (input.body as Blob | undefined),
+        signal,
+      });
+    if (endpoint.reply === "events") return (await send(input.signal)) as CallResult<E>;
+    const carriesFile = endpoint.body === "bytes" || endpoint.reply === "bytes";
+    return within(
+      input.timeoutMs ?? (carriesFile ? FILE_TIMEOUT_MS : CALL_TIMEOUT_MS),
+      input.signal,
+      async (signal) => {
+        const response = await send(signal);
+        const reading = endpoint.reply === "bytes" ? response.blob() : response.json();
+        return (await reading.catch((cause: unknown) => Promise.reject(this.#unreachable(cause)))) as CallResult<E>;
+      },
+    );
   }
 
   #credentials(): Record<string, string> {
@@ -144,15 +153,21 @@ function fillPath(path: string, { params = {}, query = {} }: AnyInput): string {
   return search ? `${filled}?${search}` : filled;
 }
 
-function signalFor(endpoint: Endpoint, { signal, timeoutMs }: AnyInput): AbortSignal | undefined {
-  if (endpoint.reply === "events") return signal;
-  const carriesFile = endpoint.body === "bytes" || endpoint.reply === "bytes";
-  const timeout = AbortSignal.timeout(timeoutMs ?? (carriesFile ? FILE_TIMEOUT_MS : CALL_TIMEOUT_MS));
-  if (!signal) return timeout;
-  // Not AbortSignal.any, under which Node 20 can collect the timeout before it fires.
+/** Not AbortSignal.any, under which Node 20 can collect a timeout before it fires. Nothing is left on `outer`. */
+async function within<T>(
+  ms: number,
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   const either = new AbortController();
-  if (signal.aborted) either.abort(signal.reason);
-  signal.addEventListener("abort", () => either.abort(signal.reason), { signal: either.signal });
-  timeout.addEventListener("abort", () => either.abort(timeout.reason));
-  return either.signal;
+  const follow = (): void => either.abort(outer?.reason);
+  const timer = setTimeout(() => either.abort(new DOMException("The call timed out.", "TimeoutError")), ms);
+  if (outer?.aborted) follow();
+  outer?.addEventListener("abort", follow);
+  try {
+    return await work(either.signal);
+  } finally {
+    clearTimeout(timer);
+    outer?.removeEventListener("abort", follow);
+  }
 }
