@@ -20,8 +20,11 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
       "tamper.sh": "echo 0 > $CLONE/.git/refs/heads/master; echo x > .git; git commit --allow-empty -m sneaked\n",
       ...plantedIn(outside),
     });
-    const machine = shop.machine({ config: { setup: `${leak("setup")}; true`, checks: { test: "sh test.sh" } } });
+    const machine = shop.machine({
+      config: { setup: `${leak("setup")}; touch ~/.npm/_logs/setup; true`, checks: { test: "sh test.sh" } },
+    });
     writeFiles(machine.canonHome, { "agents.json": "a-key-in-the-canon-home" });
+    const npmLogs = writeFiles(join(machine.home, ".npm/_logs"), {});
     git(machine.clone, "config", "core.hooksPath", "hooks");
     git(machine.clone, "config", "core.fsmonitor", "hooks/monitor");
     const refs = git(machine.clone, "rev-parse", "master");
@@ -58,7 +61,7 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     const task = await shop.run(change, teammate);
     expect(task.state, machine.log(task)).toBe("succeeded");
 
-    expect(readdirSync(outside)).toEqual([]);
+    expect([...readdirSync(outside), ...readdirSync(npmLogs)]).toEqual([]);
     expect(shop.model.lastResults().map(({ failed }) => failed)).toEqual([
       false,
       false,

@@ -6,6 +6,9 @@ import type { Served, Workplace } from "../workplace.ts";
 import type { Report } from "./report.ts";
 import type { TimeLimit } from "./time-limit.ts";
 
+/** The sandbox library lets commands write here unless told otherwise. */
+const OPEN_BY_DEFAULT = ["/tmp/claude", "~/.npm/_logs", "~/.claude/debug"];
+
 /** One attempt at a task. Its `clone` and `github` stop when `signal` aborts, whose reason says why. */
 export interface Run extends Served {
   workplace: Workplace;
@@ -26,7 +29,7 @@ export function confinement(run: Run, worktree: string): { rules?: SandboxRules;
   const settings = config.trustRepository ? [".claude"] : [];
   const paths = {
     allowWrite: [worktree, writableIn(scratch)],
-    denyWrite: [clone.gitDir, ...[".git", ...settings].map((name) => join(worktree, name))],
+    denyWrite: [clone.gitDir, ...OPEN_BY_DEFAULT, ...[".git", ...settings].map((name) => join(worktree, name))],
     denyRead: secretPaths(workplace.home, workplace.env),
   };
   return { rules: sandboxRules(paths, config.allowHosts), env: scratchEnvironment(scratch) };
