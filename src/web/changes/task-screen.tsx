@@ -122,7 +122,7 @@ function Documents({ task }: { task: Task }): ReactNode {
       <Rows>
         {task.documents.map(({ hash, use, title }) => (
           <li key={use + hash}>
-            <Link to={`/memory/documents/${hash}` as string} className={`${rowClass} hover:bg-sunken`}>
+            <Link to="/memory/documents/$hash" params={{ hash }} className={`${rowClass} hover:bg-sunken`}>
               <RowContent title={title}>
                 <Badge tone={use === "wrote" ? "accent" : "neutral"}>{use === "wrote" ? "Wrote" : "Read"}</Badge>
               </RowContent>
