@@ -129,11 +129,14 @@ export class HubClient {
   }
 
   async #fetch(path: string, init: RequestInit): Promise<Response> {
-    const response = await fetch(this.url + path, { ...init, redirect: "error" }).catch((cause: unknown) => {
+    // Not `redirect: "error"`, under which Node 20 stops hearing the signal after a garbage collection.
+    const response = await fetch(this.url + path, { ...init, redirect: "manual" }).catch((cause: unknown) => {
       throw this.#unreachable(cause);
     });
     this.#everAnswered ||= response.ok;
     if (response.ok) return response;
+    // A redirect, which a browser shows as status 0, comes from something in the way.
+    if (response.status < 400) throw this.#unreachable(response.status);
     const refusal = await refusalFrom(response);
     // Some proxies and tunnels answer 404 while the hub behind them is away.
     const hubIsAway = this.#everAnswered && refusal.status === 404 && refusal.code === "unexpected_reply";

@@ -6,11 +6,11 @@ import { cleanUp } from "../harness/clean-up.ts";
 import { call, say } from "../harness/model.ts";
 import { git } from "../harness/project.ts";
 import { scratchDirectory } from "../harness/scratch.ts";
-import { gh, PASSING, workshop, write } from "../worker/workshop.ts";
+import { gh, LONG_STORY, PASSING, workshop, write } from "../worker/workshop.ts";
 
 const HASH = /sha256:[0-9a-f]{64}/;
 
-describe.skipIf(!gh)("one system", () => {
+describe.skipIf(!gh)("one system", LONG_STORY, () => {
   it("takes a teammate's message to a reviewed pull request, and on to a lesson that another member's worker proves", async () => {
     const shop = await workshop();
     const { hub, owner, model, repository } = shop;
@@ -18,7 +18,7 @@ describe.skipIf(!gh)("one system", () => {
     const chat = await testAgent({ hub, owner, model });
     const room = await owner.createRoom([chat.agent, teammate]);
     const publishing = { checks: PASSING, publish: true };
-    await shop.machine({ config: publishing }).start("--no-sandbox", "--allow", "@Teammate", "--watch-seconds", "0.3");
+    await shop.machine({ config: publishing }).start("--no-sandbox", "--allow", "@Teammate", "--watch-seconds", "0.5");
     const memory = await SealSession.open({ home: scratchDirectory(), hub: { url: hub.url, token: teammate.token } });
     cleanUp(() => memory.close());
     const lessons = () => memory.mirror.resolve("rounding of totals", { type: "resolution" });

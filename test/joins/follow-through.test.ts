@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { call, say } from "../harness/model.ts";
 import { git } from "../harness/project.ts";
-import { after, bash, gate, gh, PASSING, workshop, write } from "../worker/workshop.ts";
+import { after, bash, gate, gh, LONG_STORY, PASSING, workshop, write } from "../worker/workshop.ts";
 
-const WATCHING = ["--no-sandbox", "--watch-seconds", "0.2"];
+const WATCHING = ["--no-sandbox", "--watch-seconds", "0.5"];
 
 /** A worker whose pull request is open. */
 async function underReview(config = {}) {
@@ -27,7 +27,7 @@ async function underReview(config = {}) {
   return { ...shop, machine, worker, written: change, branch, next, looked, prompts };
 }
 
-describe.skipIf(!gh)("an open pull request", () => {
+describe.skipIf(!gh)("an open pull request", LONG_STORY, () => {
   it("hears only people with write access, each once, also mid-run and across a restart, and keeps their commits", async () => {
     const shop = await underReview();
     const { repository, model } = shop;

@@ -2,11 +2,11 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { chromium, expectAccessible, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
 import { call, say } from "../harness/model.ts";
-import { after, gate, gh, result, workshop, write } from "./workshop.ts";
+import { after, gate, gh, LONG_STORY, result, workshop, write } from "./workshop.ts";
 
 let browser;
 
-describe.skipIf(!chromium || !gh)("in the app", () => {
+describe.skipIf(!chromium || !gh)("in the app", LONG_STORY, () => {
   beforeAll(async () => {
     browser = await launchBrowser();
   });

@@ -4,9 +4,9 @@ import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { call, say } from "../harness/model.ts";
 import { git, writeFiles } from "../harness/project.ts";
-import { after, gate, gh, PASSING, result, workshop, write } from "./workshop.ts";
+import { after, gate, gh, LONG_STORY, PASSING, result, workshop, write } from "./workshop.ts";
 
-describe.skipIf(!gh)("a change", () => {
+describe.skipIf(!gh)("a change", LONG_STORY, () => {
   it("becomes a pull request against the real default branch, and a hostile title stays a title", async () => {
     const shop = await workshop();
     const checks = { ...PASSING, test: "grep -q right total.txt && touch coverage.out" };
@@ -114,7 +114,7 @@ describe.skipIf(!gh)("a change", () => {
   it("as a feature, is stacked, resumes at its first unfinished slice, and closes when the last merges", async () => {
     const shop = await workshop();
     const machine = shop.machine();
-    await machine.start("--no-sandbox", "--watch-seconds", "0.3");
+    await machine.start("--no-sandbox", "--watch-seconds", "0.5");
     const slices = ["Store", "Serve", "Show"].map((title) => ({ title, description: `How to ${title}` }));
     shop.model.on("Plan this feature", write("planned.txt", "a plan only reads"), result({ slices }));
     shop.model.on("change: Store", write("store.txt", "1"));

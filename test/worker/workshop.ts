@@ -15,6 +15,9 @@ export const gh = optionalProgram("gh");
 export const sandbox =
   process.platform === "darwin" || (optionalProgram("bwrap") && optionalProgram("socat") && optionalProgram("rg"));
 
+/** For tests of many tasks in a row, which a busy machine stretches. */
+export const LONG_STORY = { timeout: 240_000 };
+
 export const PASSING = { typecheck: "true", lint: "true", test: "true" };
 
 /** A hub, a model, and a repository on the GitHub stand-in whose default branch is `develop`, though it has a `master`. */
