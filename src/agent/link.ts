@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
@@ -80,6 +81,7 @@ export class AgentLink {
 
   private constructor(options: LinkOptions, hub: HubClient, agent: AgentAccount, unlock: () => Promise<void>) {
     const { home, log } = options;
+    setMaxListeners(0, this.#closing.signal);
     this.#options = options;
     this.#unlock = unlock;
     this.agent = agent;

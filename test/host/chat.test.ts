@@ -83,6 +83,12 @@ describe("an owner's chat", () => {
     expect(git(t.project, "status", "--short", "--ignored")).not.toContain(".claude");
   });
 
+  test("a turn of many calls to the hub prints no warning in the host's terminal", async () => {
+    t.model.on("look back", Array(12).fill(call("mcp__canon__read_history")));
+    for (const text of ["look back", "one", "two", "three", "four", "five"]) await t.ask(text);
+    expect(t.host.output()).not.toContain("Warning");
+  });
+
   test("a question is a card, and its answer reaches the model", async () => {
     const options = [
       { label: "Red", description: "Warm" },

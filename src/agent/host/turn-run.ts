@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Setup } from "../../protocol/agents.ts";
 import type { RoomSettings, Turn, TurnEnding } from "../../protocol/host.ts";
 import type { Session } from "../../runtime/session.ts";
@@ -34,6 +35,7 @@ export class TurnRun {
   #leftUsd = Infinity;
 
   constructor(host: HostContext, room: Room, turn: Turn) {
+    setMaxListeners(0, this.#stop.signal);
     this.#host = host;
     this.#room = room;
     this.turn = turn;
