@@ -34,7 +34,7 @@ test("a machine that is set up passes", async () => {
       "IB gateway": "unused",
     },
   });
-}, 60_000);
+});
 
 test("each fault is found, with its fix", async () => {
   const [other, deadPort] = [await testHub(), await freePort()];
@@ -64,4 +64,4 @@ test("each fault is found, with its fix", async () => {
     "IB gateway": "failed",
   });
   expect(checks.find(({ check }) => check === "Profile old").fix).toContain("--handle claude --profile old");
-}, 60_000);
+});

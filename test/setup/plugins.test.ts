@@ -26,7 +26,7 @@ test("Claude Code validates the plugins, installs both from the marketplace, and
   for (const name of ["canon:seal", "canary:canary", "canon:canon-channel"]) {
     expect(servers).toMatch(new RegExp(`^plugin:${name}: .* Connected$`, "m"));
   }
-}, 60_000);
+});
 
 test("the launcher prefers CANON_BIN to the PATH, and says how to install when it finds nothing", async () => {
   const machine = createMachine();

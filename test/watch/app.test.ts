@@ -36,7 +36,7 @@ describe.skipIf(!chromium)("in the app", () => {
     await see(page.getByRole("switch")).toHaveCount(0);
 
     await page.getByRole("link", { name: "Close" }).click();
-    const schedule = { kind: "once", at: new Date(Date.now() + 2_000).toISOString() };
+    const schedule = { kind: "once", at: new Date().toISOString() };
     await owner.call(api.setWakeup, {
       params: { id: room.id, handle: "claude" },
       body: { clientId: "1", prompt: "Look now", schedule },
@@ -50,5 +50,5 @@ describe.skipIf(!chromium)("in the app", () => {
     await visit(page, "/settings/spending");
     await see(page.getByRole("listitem").filter({ hasText: "Limit: $20.00 a day" })).toContainText("$1.23 in 30 days");
     await expectAccessible(page);
-  }, 90_000);
+  });
 });

@@ -16,7 +16,7 @@ test("a wakeup set by asking reads the desk unasked, and a teammate gets neither
   const calendar = call("mcp__canary__canary_calendar", { market: "us", date: "2026-11-26", days: 1 });
   t.model.on(
     "keep watch",
-    call("mcp__canon__set_wakeup", { prompt: "/compact and look at the market", in_minutes: 0.05 }),
+    call("mcp__canon__set_wakeup", { prompt: "/compact and look at the market", in_minutes: 0.001 }),
   );
   t.model.on("look at the market", calendar, ({ results }) => say(JSON.parse(results[0].text).session.state));
 
@@ -38,7 +38,7 @@ test("a wakeup set by asking reads the desk unasked, and a teammate gets neither
     { failed: true, text: expect.stringContaining("Only the owner") },
     { failed: true },
   ]);
-}, 60_000);
+});
 
 test("a mounted server is restarted and rediscovered, and the room is told when it keeps failing", async () => {
   const t = await testAgent({ start: false, env: { WORD: "hello" } });
@@ -74,7 +74,7 @@ test("a mounted server is restarted and rediscovered, and the room is told when 
     { failed: true, text: expect.stringContaining("flaky server is down") },
   ]);
   expect(await nextNotice(t, "flaky has failed 5 times")).toMatchObject({ replyTo: { id: replyTo.id } });
-}, 60_000);
+});
 
 test("a limit stops the next turn, holds across a restart, and ends a turn that runs away", async () => {
   const hour = new Date().getUTCHours();
@@ -101,7 +101,7 @@ test("a limit stops the next turn, holds across a restart, and ends a turn that 
     ({ turnId, replyTo }) => !turnId && replyTo?.excerpt === "loop",
   );
   expect(counted.text).toContain("is reached");
-}, 60_000);
+});
 
 test("anyone's turn searches the team's memory, and only the owner's card publishes", async () => {
   const t = await testAgent({ flags: ["--non-owner-approver", "starter"] });
@@ -124,4 +124,4 @@ test("anyone's turn searches the team's memory, and only the owner's card publis
   const [found, fetched] = t.model.lastResults().map(({ text }) => JSON.parse(text));
   expect(found.results).toHaveLength(1);
   expect(fetched).toMatchObject({ verified: true, title: "The pool hangs until pgbouncer is restarted" });
-}, 60_000);
+});

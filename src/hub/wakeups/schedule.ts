@@ -25,7 +25,7 @@ export function nextTime(schedule: Schedule, after: string): string | null {
 
 /** Why a new wakeup cannot have this schedule, if it cannot. */
 export function scheduleProblem(schedule: Schedule, now: string): string | undefined {
-  if (schedule.kind === "once") return nextTime(schedule, now) ? undefined : `That time has passed. It is now ${now}.`;
+  if (schedule.kind === "once") return nextTime(schedule, now) ? undefined : "That time has passed.";
   if (schedule.kind === "market") return nextTime(schedule, now) ? undefined : CALENDAR_ENDS;
   // The parser would also take seconds as a sixth field, and H for a time that it picks anew at each reading.
   if (

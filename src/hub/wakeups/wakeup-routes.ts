@@ -6,12 +6,15 @@ import { agentInRoom } from "../agents/sessions.ts";
 import { toAccount } from "../events/audience.ts";
 import type { Member } from "../rooms/membership.ts";
 import { type HubContext, type Route, repeated, route, wholeList } from "../route.ts";
-import { newId, now } from "../stamps.ts";
+import { fromNow, newId, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { scheduleOf, update } from "./firing.ts";
 import { inWords, nextTime, scheduleProblem } from "./schedule.ts";
 import type { WakeupRow } from "./tables.ts";
+
+/** Clocks differ and requests take time, so a time that has only just passed means at once. */
+const JUST_MISSED_MS = 60_000;
 
 export const wakeupRoutes: Route[] = [
   route(wakeupsApi.listWakeups, async ({ hub: { db }, params }) =>
@@ -95,7 +98,7 @@ async function remove(write: HubWrite, agent: Member, id: string): Promise<Recor
 }
 
 function planFromNow(schedule: Schedule): Pick<WakeupRow, "state" | "planned_from" | "due_at"> {
-  const from = now();
+  const from = schedule.kind === "once" ? fromNow(-JUST_MISSED_MS) : now();
   const problem = scheduleProblem(schedule, from);
   if (problem) throw invalid(problem);
   return { state: "active", planned_from: from, due_at: nextTime(schedule, from) };
