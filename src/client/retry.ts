@@ -10,6 +10,7 @@ export function untilAnswered<T>(call: () => Promise<T>, signal?: AbortSignal): 
     maxTimeout: 2_000,
     randomize: true,
     signal,
-    shouldRetry: isPassing,
+    // p-retry does not notice a signal that had aborted before it began.
+    shouldRetry: (error) => isPassing(error) && !signal?.aborted,
   });
 }

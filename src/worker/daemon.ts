@@ -49,7 +49,7 @@ export class Daemon {
   async start(watchEveryMs: number): Promise<void> {
     const workplace = this.#workplace;
     const refuse = (error: Error): void => void this.#news.emit("refused", error);
-    await recoverOrphans(workplace, AbortSignal.timeout(LAST_WORDS_MS));
+    await recoverOrphans(workplace, LAST_WORDS_MS);
     await workplace.hub.call(spendingApi.showDailyLimits, { body: { name: MACHINE, ...workplace.ledger.limits } });
     await this.#announce(true);
     // Each beat also looks for work, which finds tasks that were held for another worker until it went offline.

@@ -19,6 +19,10 @@ describe.each(dialects)("a hub on %s", (dialect) => {
     const [here, there, folder] = [await hubMachine(dialect), await hubMachine(other), newFolder()];
     const server = await here.start();
     const { owner, room, notes, card, task, whatIsThere } = await moveIn(server);
+    const schedule = { kind: "cron", cron: "0 0 29 2 *", timeZone: "UTC" };
+    const wakeups = { params: { id: room.id, handle: "claude" }, body: { clientId: "1", prompt: "Look", schedule } };
+    const { nextAt } = await owner.call(api.setWakeup, wakeups);
+    await server.hub.write(({ db }) => db.updateTable("wakeups").set({ planned_from: "2000-01-01" }).execute());
     const [before, link] = [await whatIsThere(owner), await owner.call(api.createPairing)];
     let result;
     void here.hub("backup", folder).then((ended) => (result = ended));
@@ -39,6 +43,9 @@ describe.each(dialects)("a hub on %s", (dialect) => {
     const notices = (await back.messages(room)).filter(({ kind }) => kind === "notice");
     expect(notices.map(({ replyTo }) => replyTo.excerpt).sort()).toEqual(["Queued", "Running"]);
     expect((await back.call(api.getRoom, { params: room })).agents).toMatchObject([{ turn: null, queued: 0 }]);
+    expect((await back.call(api.listWakeups, { params: wakeups.params })).items).toMatchObject([
+      { nextAt, lastFiredAt: null },
+    ]);
     expect((await back.call(api.getCard, { params: card })).state).toBe("cancelled");
     expect((await back.call(api.getTask, { params: task })).state).toBe("failed");
     expect(await statusOf(back.call(api.signIn, { body: { code: link.code } }))).toBe(401);

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { api, newClientId } from "../../src/client/index.ts";
 import { endLapsedLeases } from "../../src/hub/agents/leases.ts";
 import { pruneEvents } from "../../src/hub/events/log.ts";
+import { fireDueWakeups } from "../../src/hub/wakeups/firing.ts";
 import { registerWebhook } from "../../src/seal/index.ts";
 import { testAgent } from "../harness/agent.ts";
 import { balancer } from "../harness/balancer.ts";
@@ -115,6 +116,18 @@ describe.skipIf(!dialects.includes("postgres"))("three hubs on one PostgreSQL", 
     const states = stream.of("card.updated").flatMap(({ id, state }) => (id === forgotten.id ? state : []));
     expect(states).toEqual(["open", "expired"]);
     expect(stream.of("accounts.changed")).toHaveLength(1);
+  });
+
+  test("a wakeup that all three find due starts one turn", async () => {
+    const { hubs, owner, set } = await threeHubs();
+    const agent = await registerAgent(owner);
+    const room = await owner.createRoom([agent]);
+    const body = { clientId: "1", prompt: "Look", schedule: { kind: "cron", cron: "0 0 29 2 *", timeZone: "UTC" } };
+    await owner.call(api.setWakeup, { params: { id: room.id, handle: agent.handle }, body });
+    await set("wakeups", { planned_from: LONG_AGO, due_at: LONG_AGO });
+    await Promise.all(hubs.map(({ hub }) => fireDueWakeups(hub)));
+    expect(await owner.messages(room)).toMatchObject([{ kind: "wakeup" }]);
+    expect((await owner.call(api.getRoom, { params: room })).agents).toMatchObject([{ queued: 1 }]);
   });
 
   test("they share one rate limit", async () => {

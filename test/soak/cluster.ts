@@ -33,7 +33,7 @@ export async function startCluster({ initdb, folder, history }) {
   const blobUrl = scratchDirectory();
   const hubs = [];
   for (const name of postgres ? ["hub-1", "hub-2", "hub-3"] : ["hub"]) {
-    const [port, relay] = [await freePort(), postgres && (await postgresRelay(databaseUrl))];
+    const [port, relay] = [await freePort(), name === "hub-1" ? await postgresRelay(databaseUrl) : undefined];
     const machine = createMachine({ CANON_DATABASE_URL: relay?.url ?? databaseUrl, CANON_BLOB_URL: blobUrl });
     const hub = supervise(name, machine, ["hub", "--port", String(port)]);
     hubs.push({ ...hub, relay, url: `http://127.0.0.1:${port}` });

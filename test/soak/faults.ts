@@ -8,6 +8,7 @@ import { descendantsOf } from "../harness/processes.ts";
  */
 export function faultsFor(cluster, { pick, between }, { short }) {
   const { hubs, hosts, workers, network, postgres } = cluster;
+  const [{ relay }] = hubs;
   const awhile = () => between(300, 3_000);
   const faults = {
     "cut every connection": () => network.cut(),
@@ -23,14 +24,14 @@ export function faultsFor(cluster, { pick, between }, { short }) {
   }
   if (postgres) {
     faults["crash PostgreSQL"] = () => postgres.crashAndRestart().then(() => {});
-    faults["cut a hub from PostgreSQL"] = () => pick(hubs).relay.cut();
-    faults["cut a hub's LISTEN"] = () => pick(hubs).relay.cut("listener");
-    faults["stall a hub's PostgreSQL"] = () => [pick(hubs).relay.stall(), awhile()];
+    faults["cut a hub from PostgreSQL"] = () => relay.cut();
+    faults["cut a hub's LISTEN"] = () => relay.cut("listener");
+    faults["stall a hub's PostgreSQL"] = () => [relay.stall(), awhile()];
   }
   const long = {
     "freeze a host past its lease": async () => [await pick(hosts).freeze(), 24_000],
     "freeze a hub for long": async () => [await pick(hubs).freeze(), 13_000],
-    ...(postgres && { "stall a hub's PostgreSQL for long": () => [pick(hubs).relay.stall(), 30_000] }),
+    ...(postgres && { "stall a hub's PostgreSQL for long": () => [relay.stall(), 30_000] }),
   };
   const usual = Object.entries(faults);
   return short ? usual : [...usual, ...usual, ...usual, ...Object.entries(long)];

@@ -3,6 +3,7 @@ import { accountById } from "../accounts/directory.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { appendMessage } from "../rooms/append-message.ts";
 import { messageInRoom } from "../rooms/message-view.ts";
+import { now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { abandonTask } from "../work/tasks.ts";
 
@@ -25,6 +26,7 @@ export async function settleAfterRestore(write: HubWrite, takenAt: string): Prom
   for (const task of await db.selectFrom("tasks").selectAll().where("state", "in", ["queued", "running"]).execute()) {
     await abandonTask(write, task, `${UNKNOWN_OUTCOME} Check, and queue it again if you still want it.`);
   }
+  await db.updateTable("wakeups").set({ planned_from: now() }).where("state", "=", "active").execute();
   await cancelCards(write, {}, "The hub was restored from a backup.");
   await db.deleteFrom("one_time_codes").execute();
   await db.deleteFrom("push_queue").execute();

@@ -64,12 +64,12 @@ export async function deliverResult(workplace: Workplace, run: RunRecord, giveUp
 }
 
 /** Ends what a killed worker left running, and tells the hub at once rather than when the lease lapses. */
-export async function recoverOrphans(workplace: Workplace, giveUp: AbortSignal): Promise<void> {
+export async function recoverOrphans(workplace: Workplace, patienceMs: number): Promise<void> {
   const folder = workerFolder(workplace.home, "runs");
   for (const name of (await readdir(folder)).filter((each) => each.endsWith(".json"))) {
     const run = await readJsonFile(join(folder, name), record);
     if (run?.hub !== workplace.hub.url || (await lockHolder(pathOf(workplace, run, "lock")))) continue;
     await cleanUpAfter(run);
-    await deliverResult(workplace, run, giveUp);
+    await deliverResult(workplace, run, AbortSignal.timeout(patienceMs));
   }
 }
