@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { button, delivered } from "../test/app/chat.ts";
-import { DESKTOP, launchBrowser, PHONE, signIn } from "../test/harness/browser.ts";
+import { launchBrowser, PHONE, signIn, visit } from "../test/harness/browser.ts";
 import { cleanUpScope } from "../test/harness/clean-up.ts";
 import { checkout, createMachine } from "../test/harness/machine.ts";
 
@@ -16,10 +16,10 @@ async function save(page: Page, name: string, home: string): Promise<void> {
   }, home);
   await page.mouse.move(0, 0);
   const devtools = await page.context().newCDPSession(page);
-  const { width, height } = page.viewportSize() ?? DESKTOP.viewport;
+  const { width, height } = page.viewportSize() ?? PHONE.viewport;
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
-    const clip = { x: 0, y: 0, width, height, scale: width > height ? 1.25 : 1.5 };
+    const clip = { x: 0, y: 0, width, height, scale: 1.5 };
     const { data } = await devtools.send("Page.captureScreenshot", { format: "webp", quality: 80, clip });
     writeFileSync(join(checkout, "docs/images", `${name}-${colorScheme}.webp`), data, "base64");
   }
@@ -28,19 +28,33 @@ async function save(page: Page, name: string, home: string): Promise<void> {
 const cleanUp = cleanUpScope();
 try {
   const browser = await launchBrowser();
-  for (const [name, device] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
-    const { serve, home } = createMachine();
-    const { ready } = await serve(["up", "--demo", "--port", "0"]);
-    const page: Page = await signIn(browser, ready.signInUrl, device);
-    await button(page, "Fix the rounding bug in the cart").click();
-    await page.getByRole("radio", { name: /nearest/ }).check();
-    await button(page, "Answer").click();
-    await page.getByText("+1", { exact: true }).waitFor();
-    await save(page, `${name}-approval`, home);
-    await button(page, "Allow").click();
-    await delivered(page, "Fixed in").locator(".hljs-keyword").waitFor();
-    await save(page, `${name}-answer`, home);
-  }
+  const { serve, home } = createMachine();
+  const { ready } = await serve(["up", "--demo", "--port", "0"]);
+  const page: Page = await signIn(browser, ready.signInUrl, PHONE);
+  await button(page, "Fix the rounding bug in the cart").click();
+  await page.getByRole("radio", { name: /nearest/ }).check();
+  await button(page, "Answer").click();
+  await page.getByText("+1", { exact: true }).waitFor();
+  await save(page, "approval", home);
+  await button(page, "Allow").click();
+  await delivered(page, "Fixed in").waitFor();
+  await button(page, "Propose a fix for delivery at exactly $50").click();
+  await button(page, "Run with worker").click();
+  await page.getByRole("link", { name: /^PR #/ }).waitFor({ timeout: 120_000 });
+  await page.getByRole("link", { name: "Running" }).waitFor({ state: "hidden" });
+  await save(page, "change", home);
+  await visit(page, "/changes");
+  await button(page, "Run with worker").first().click();
+  await page.getByRole("link", { name: /^(Running|Queued)/ }).click();
+  await page.locator('a[href^="/memory/documents/"]').nth(1).waitFor({ timeout: 120_000 });
+  await button(page, "Cancel").waitFor({ state: "hidden" });
+  await save(page, "task", home);
+  await page.locator('a[href^="/memory/documents/"]').first().click();
+  await page
+    .getByText(/signature/i)
+    .first()
+    .waitFor();
+  await save(page, "memory", home);
 } finally {
   await cleanUp();
 }

@@ -54,13 +54,21 @@ async function toolFacts() {
   );
 }
 
+/** Some commands define their flags only once they are chosen. */
+function chosen(parent, command) {
+  for (const hook of parent._lifeCycleHooks.preSubcommand ?? []) hook(parent, command);
+  return command;
+}
+
 /** Every command and subcommand, with the words that name it. */
 export async function everyCommand() {
   const program = new Command("canon");
   for (const { name, summary, load } of commands)
     await (await load()).define(program.command(name).description(summary));
   const under = (parent, words) =>
-    parent.commands.flatMap((each) => [[`${words} ${each.name()}`, each], ...under(each, `${words} ${each.name()}`)]);
+    parent.commands
+      .map((each) => chosen(parent, each))
+      .flatMap((each) => [[`${words} ${each.name()}`, each], ...under(each, `${words} ${each.name()}`)]);
   return under(program, "canon");
 }
 
