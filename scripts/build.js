@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { execa } from "execa";
@@ -8,8 +8,8 @@ const run = execa({ cwd: root, preferLocal: true, stdout: 2, stderr: 2 });
 
 const parts = {
   programs: () => build(programOptions()),
-  app: () => existsSync(join(root, "src/web/index.html")) && run`vite build src/web --logLevel warn`,
-  types: () => existsSync(join(root, "src/seal/index.ts")) && run`tsc -p tsconfig.types.json`,
+  app: () => run`vite build src/web --logLevel warn`,
+  types: () => run`tsc -p tsconfig.types.json`,
 };
 
 const named = process.argv.slice(2);

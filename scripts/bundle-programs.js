@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 
 export const root = join(import.meta.dirname, "..");
@@ -16,7 +16,7 @@ export function programOptions() {
     ["seal", "src/seal/index.ts"],
     ["client", "src/client/index.ts"],
     ...separateEntries(),
-  ].filter(([, file]) => existsSync(join(root, file)));
+  ];
   return {
     absWorkingDir: root,
     entryPoints: Object.fromEntries(entries),

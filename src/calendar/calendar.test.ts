@@ -2,10 +2,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { dateRange } from "./dates.ts";
+import { addDays, daysBetween } from "./dates.ts";
 import { describeCalendar } from "./describe.ts";
 import { MARKETS } from "./market-names.ts";
 import { isOpenAt, lastSession, nextSession, sessionOn, trades } from "./sessions.ts";
+
+const dateRange = (from, to) => Array.from({ length: daysBetween(from, to) + 1 }, (_, index) => addDays(from, index));
 
 const reference = process.env.CANON_REFERENCE_DATA;
 const now = new Date("2026-03-10T15:00:00Z");

@@ -13,11 +13,6 @@ export function daysBetween(from: IsoDate, to: IsoDate): number {
   return (Date.parse(to) - Date.parse(from)) / DAY_MS;
 }
 
-/** Every date from `from` through `to`. */
-export function dateRange(from: IsoDate, to: IsoDate): IsoDate[] {
-  return Array.from({ length: Math.max(0, daysBetween(from, to) + 1) }, (_, index) => addDays(from, index));
-}
-
 /** Sunday is 0. */
 export function weekday(date: IsoDate): number {
   return new Date(date).getUTCDay();

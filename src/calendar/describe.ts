@@ -28,7 +28,7 @@ export interface CalendarView {
 }
 
 export const DEFAULT_DAYS = 14;
-export const MAX_DAYS = 400;
+const MAX_DAYS = 400;
 
 export function describeCalendar({ market, date, at, days = DEFAULT_DAYS }: CalendarQuery, now: Date): CalendarView {
   const { timezone, source, notes } = EXCHANGES[market];

@@ -30,7 +30,7 @@ export const WISH_LISTS: ChangeText = {
   body: "Let customers save products for later, and share the list as text.",
 };
 
-export const EMPTY_ORDERS: ChangeText = {
+const EMPTY_ORDERS: ChangeText = {
   kind: "improve",
   title: "Decide what delivery costs for an empty order",
   body: "An empty basket shows a delivery fee, which surprises people.",

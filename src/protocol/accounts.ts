@@ -42,10 +42,8 @@ export const oneTimeLink = z.object({ id, url: z.string(), code: z.string(), exp
 export type OneTimeLink = z.infer<typeof oneTimeLink>;
 
 export const invitation = z.object({ id, role, createdBy: author.nullable(), expiresAt: time });
-export type Invitation = z.infer<typeof invitation>;
 
 export const auditEntry = z.object({ id, at: time, actor: author.nullable(), action: z.string(), summary: z.string() });
-export type AuditEntry = z.infer<typeof auditEntry>;
 
 export const accessRequest = z.object({
   id,

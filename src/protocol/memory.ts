@@ -10,7 +10,6 @@ export const MIRROR_ROOT = "/seal";
 export const KEY_BINDING = "key-binding";
 /** Its payload. It names the hub and the account, so it is no use to any other. */
 export const keyChallenge = z.object({ environmentId: z.string(), accountId: z.string() });
-export type KeyChallenge = z.infer<typeof keyChallenge>;
 
 export const memberKey = z.object({
   did: z.string(),
@@ -21,7 +20,6 @@ export const memberKey = z.object({
 export type MemberKey = z.infer<typeof memberKey>;
 
 export const withheldDocument = z.object({ hash: z.string(), type: z.string(), signer: z.string(), arrivedAt: time });
-export type WithheldDocument = z.infer<typeof withheldDocument>;
 
 export const memoryApi = {
   keyChallenge: endpoint({

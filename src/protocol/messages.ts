@@ -74,7 +74,6 @@ export const messageDraft = z
     path: ["text"],
     error: "is empty",
   });
-export type MessageDraft = z.input<typeof messageDraft>;
 
 export const emoji = z.emoji("must be an emoji").max(32);
 

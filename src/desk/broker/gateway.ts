@@ -189,7 +189,7 @@ function upstreamLost(): ToolError {
 }
 
 /** Paper accounts start with D. */
-export function scopeOf(account: string | null): Scope | null {
+function scopeOf(account: string | null): Scope | null {
   return account === null ? null : { account, mode: account.startsWith("D") ? "paper" : "live" };
 }
 

@@ -33,7 +33,7 @@ export function policyWith(overrides: PolicyOverrides): Policy {
   return overlay(DEFAULT_POLICY, "") as Policy;
 }
 
-export function faultsIn(overrides: PolicyOverrides): string[] {
+function faultsIn(overrides: PolicyOverrides): string[] {
   return Object.entries(overrides).flatMap(([key, value]) => {
     const standard = POLICY_DEFAULTS.get(key);
     if (standard === undefined) return [`There is no policy named ${key}. \`canary policy\` lists them.`];

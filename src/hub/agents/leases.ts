@@ -84,7 +84,7 @@ export async function endLapsedLeases(write: HubWrite): Promise<void> {
   for (const { agent_id } of lapsed) await goOffline(write, agent_id, "The agent's host stopped responding.");
 }
 
-export async function goOffline(write: HubWrite, agentId: string, reason: string): Promise<void> {
+async function goOffline(write: HubWrite, agentId: string, reason: string): Promise<void> {
   await write.db.updateTable("hosts").set({ lease_until: null }).where("agent_id", "=", agentId).execute();
   await cancelCards(write, { agent_id: agentId }, reason);
   await announceHost(write, agentId);

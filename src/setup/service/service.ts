@@ -9,7 +9,7 @@ import { UsageError } from "../../local/usage-error.ts";
 export const PROGRAMS = ["up", "hub", "host", "worker"] as const;
 export type Program = (typeof PROGRAMS)[number];
 
-/** A long-running `canon`, as any service manager needs it described. Nothing in it is secret. */
+/** A long-running `canon`, described for a service manager. Nothing in it is secret. */
 export interface Service {
   /** `host`, or `host-frontend` for one of several. */
   name: string;

@@ -34,7 +34,7 @@ export function memoryTools(run: Run): ToolServer<unknown> {
 }
 
 /** What the checks say of a fix. Without a test that ran, passing says nothing. */
-export function verdictOf(checks: CheckResult[]): boolean | undefined {
+function verdictOf(checks: CheckResult[]): boolean | undefined {
   if (checks.some(({ verdict }) => verdict === "failed")) return false;
   return checks.some(({ name, verdict }) => name === "test" && verdict === "passed") || undefined;
 }

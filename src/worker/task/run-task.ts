@@ -41,7 +41,7 @@ export interface Claim {
   giveUp: AbortSignal;
 }
 
-export function logPathFor(home: string, taskId: string): string {
+function logPathFor(home: string, taskId: string): string {
   return join(workerFolder(home, "logs"), `${encodeURIComponent(taskId)}.log`);
 }
 

@@ -59,7 +59,7 @@ export async function removeWorktree(directory: string): Promise<void> {
   await askGit(directory, ["worktree", "remove", await git(directory, ["rev-parse", "--show-toplevel"])]);
 }
 
-/** Its output goes to a file, since a pipe would stay open for as long as any server that it leaves running. */
+/** Its output goes to a file, since a pipe would stay open until every server that it leaves running has ended. */
 async function runSetup(command: string, cwd: string, log: string, { env, signal }: SetupRun): Promise<void> {
   const output = await open(log, "w");
   let timedOut = false;
