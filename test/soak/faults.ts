@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { now } from "../../src/hub/stamps.ts";
+import { fromNow, now } from "../../src/hub/stamps.ts";
+import { TASK_LEASE_MS } from "../../src/protocol/work-values.ts";
 import { descendantsOf } from "../harness/processes.ts";
 
 /**
@@ -64,11 +65,12 @@ async function killChildren(host) {
   }
 }
 
-/** Stands for two minutes of silence. The holders, if they live, do not know. */
-async function lapseTaskLeases({ inDatabase }) {
+/** Stands for two minutes of silence, for every lease or for those not renewed lately. Their holders do not know. */
+export async function lapseTaskLeases({ inDatabase }, silentMs = 0) {
   await inDatabase((store) =>
-    store.write(({ db }) =>
-      db.updateTable("tasks").set({ lease_until: now() }).where("state", "=", "running").execute(),
-    ),
+    store.write(({ db }) => {
+      const silent = db.updateTable("tasks").where("lease_until", "<=", fromNow(TASK_LEASE_MS - silentMs));
+      return silent.set({ lease_until: now() }).where("state", "=", "running").execute();
+    }),
   );
 }

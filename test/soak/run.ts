@@ -10,12 +10,13 @@ import { optionalProgram } from "../harness/programs.ts";
 import { check, tally } from "./checker.ts";
 import { startCluster } from "./cluster.ts";
 import { dice } from "./dice.ts";
-import { faultsFor, strike } from "./faults.ts";
+import { faultsFor, lapseTaskLeases, strike } from "./faults.ts";
 import { completeHistory, emptyHistory } from "./history.ts";
 import { gatherPeople, until } from "./people.ts";
 import { PLANTED, plantFaults } from "./plant.ts";
 
 const FULL_RUN = 200;
+const SILENT_WORKER_MS = 10_000;
 /** Over a task's lease, the longest wait there is. */
 const PATIENCE_MS = 300_000;
 
@@ -61,7 +62,11 @@ async function run(initdb, folder, history) {
 
   busy = false;
   await within("the programs to come back", cluster.ready());
-  await within("the work under way to finish", working);
+  // A worker killed just as it claimed a task leaves it to the lease, which would outlast a short run.
+  async function hurried() {
+    while (!(await Promise.race([working, sleep(3_000)]))) await lapseTaskLeases(cluster, SILENT_WORKER_MS);
+  }
+  await within("the work under way to finish", options.short ? hurried() : working);
   // Whatever the faults left of the earlier turns, these two must go through.
   await within("the last turns", Promise.all([askers[0]("last", "allow"), askers[1]("last", "deny")]));
   if (options.plant) await within("the planted turn", plantFaults(cluster, history));
