@@ -80,6 +80,8 @@ export const agentStatus = z.object({
   waitingFor: z.array(id),
   turn: z.object({ id, messageId: id, starterId: id }).nullable(),
   queued: z.number(),
+  /** The ids of those whose messages are queued. Absent when there are none. */
+  queuedBy: z.array(id).optional(),
   context: contextUsage.nullable(),
 });
 export type AgentStatus = z.infer<typeof agentStatus>;

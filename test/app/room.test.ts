@@ -55,6 +55,25 @@ describe.skipIf(!chromium)("a room", () => {
     expect(requested.filter((url) => url.includes("tracker"))).toEqual([]);
   });
 
+  test("offers Stop for a turn that has not started, to the owner and to whoever asked", async () => {
+    const { hub, olivia, agent, host } = await agentByHand();
+    const tom = await hub.person("tom");
+    const room = await olivia.createRoom([agent, tom]);
+    const owner = await open({ hub, room });
+    const teammate = await signIn(browser, await hub.signInLink("tom"));
+    await olivia.say(room, "@claude first");
+    await visit(teammate, `/rooms/${room.id}`);
+    await see(teammate.getByRole("img", { name: "Claude is thinking" })).toBeVisible();
+    await see(button(teammate, "Stop")).toHaveCount(0);
+    await button(owner, "Stop").click();
+    await see(button(owner, "Stop")).toHaveCount(0);
+
+    await tom.say(room, "@claude second");
+    await button(teammate, "Stop").click();
+    await see(button(teammate, "Stop")).toHaveCount(0);
+    expect(await host.startTurn(room)).toBeNull();
+  });
+
   test("of 10,000 messages opens on its newest, scrolls back in place, and opens on a search result", async () => {
     const team = await agentByHand();
     const { hub, room, host, turnFor, olivia } = team;

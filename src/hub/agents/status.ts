@@ -42,17 +42,18 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
       row.room_id === agent.roomId && row.agent_id === agent.id;
     const host = hosts.find(({ agent_id }) => agent_id === agent.id);
     const running = turns.find((turn) => here(turn) && turn.state === "running");
-    const queued = turns.filter((turn) => here(turn) && turn.state === "queued").length;
+    const queued = turns.filter((turn) => here(turn) && turn.state === "queued");
     const waitingFor = [...new Set(cards.filter(here).map(({ answerer_id }) => answerer_id))];
     const context = sessions.find(here)?.context;
     const status: AgentStatus = {
       agent: asAuthor(agent),
       ownerId: agent.ownerId ?? "",
       mode: host?.mode ?? "host",
-      state: stateOf(Boolean(host?.lease_until), waitingFor.length > 0, running !== undefined || queued > 0),
+      state: stateOf(Boolean(host?.lease_until), waitingFor.length > 0, running !== undefined || queued.length > 0),
       waitingFor,
       turn: running ? { id: running.id, messageId: running.message_id, starterId: running.starter_id } : null,
-      queued,
+      queued: queued.length,
+      ...(queued.length > 0 && { queuedBy: [...new Set(queued.map(({ starter_id }) => starter_id))] }),
       context: context ? (JSON.parse(context) as ContextUsage) : null,
     };
     return { roomId: agent.roomId, status };

@@ -6,7 +6,7 @@ import { AgentState } from "../chats/agent-state.tsx";
 import { RoomAvatar, useOnline } from "../chats/room-avatar.tsx";
 import { partnerIn, roomName } from "../chats/room-name.ts";
 import { useMe } from "../connection/queries.ts";
-import { mayRun, runCommand } from "../session/commands.ts";
+import { canStop, runCommand } from "../session/commands.ts";
 import { ContextMeter } from "../session/context-meter.tsx";
 import { Name } from "../ui/avatar.tsx";
 import { Button, iconButtonClass } from "../ui/button.tsx";
@@ -20,7 +20,7 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
   const online = useOnline(partner?.id);
   const busy = room.agents.filter(({ turn, state }) => turn || state === "waiting");
   const status = busy.find(({ waitingFor }) => waitingFor.includes(me.id)) ?? busy[0] ?? room.agents[0];
-  const stoppable = busy.filter((each) => each.turn && mayRun("stop", each, me.id));
+  const stoppable = room.agents.filter((each) => canStop(each, me.id));
   const company = partner ? (online ? "Online" : "Away") : counted(room.members.length, "member");
   return (
     <header className={headerClass}>

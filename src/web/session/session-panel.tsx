@@ -19,7 +19,7 @@ import { Confirm } from "../ui/sheet.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { counted } from "../ui/words.ts";
 import { Wakeups } from "../wakeups/wakeups.tsx";
-import { mayRun, runCommand } from "./commands.ts";
+import { canStop, mayRun, runCommand } from "./commands.ts";
 import { percentUsed } from "./context-meter.tsx";
 import { sessionQuery } from "./session-query.ts";
 import { SetupForm } from "./setup-form.tsx";
@@ -101,9 +101,7 @@ function Controls({ roomId, status, myId }: { roomId: string; status: AgentStatu
     hub.call(agentsApi.command, { params: { id: roomId, handle }, body: { command: "new_session" } });
   return (
     <div className="flex flex-wrap gap-2 *:grow empty:hidden">
-      {status.turn && mayRun("stop", status, myId) && (
-        <Button onClick={() => runCommand(roomId, status, "stop")}>Stop</Button>
-      )}
+      {canStop(status, myId) && <Button onClick={() => runCommand(roomId, status, "stop")}>Stop</Button>}
       {(status.turn || status.queued > 0) && mayRun("stop_and_clear", status, myId) && (
         <Button onClick={() => runCommand(roomId, status, "stop_and_clear")}>Stop & clear queue</Button>
       )}
