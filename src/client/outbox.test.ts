@@ -122,3 +122,30 @@ test("a message that cannot be saved is not sent, and holds up no other", async 
   await outbox.resume();
   expect(hub.textsIn("a")).toEqual(["second"]);
 });
+
+test.each([
+  ["this tab", 1_000],
+  ["another tab", 60_000],
+])("a message discarded in %s while its file uploads is not sent, and the next one is", async (where, waitMs) => {
+  const [hub, store] = [faultyHub(), memoryStore()];
+  const slowUploads = {
+    async call(endpoint, request) {
+      if (endpoint === messagesApi.upload) {
+        await new Promise((resolve, reject) => {
+          setTimeout(resolve, 50_000);
+          request.signal?.addEventListener("abort", () => reject(new HubError(0, "unreachable", "No hub.")));
+        });
+      }
+      return hub.call(endpoint, request);
+    },
+  };
+  const outbox = open(slowUploads, store);
+  const files = [{ clientId: "f", name: "a.png", bytes: new Blob(["x"]) }];
+  const { clientId } = await outbox.send({ roomId: "a", text: "never mind", files });
+  await outbox.send({ roomId: "a", text: "next" });
+  await vi.advanceTimersByTimeAsync(1);
+  await (where === "this tab" ? outbox : open(hub, store)).discard(clientId);
+  await vi.advanceTimersByTimeAsync(waitMs);
+  expect(hub.textsIn("a")).toEqual(["next"]);
+  expect(await outbox.entries()).toEqual([]);
+});

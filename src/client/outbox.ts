@@ -56,6 +56,8 @@ export class Outbox {
   /** For each room, its last round of deliveries. */
   readonly #rounds = new Map<string, Promise<void>>();
   readonly #attachmentIds = new Map<string, string>();
+  /** For each message whose files are on their way, how to call that off. */
+  readonly #uploading = new Map<string, AbortController>();
   #impatience = new AbortController();
   #lastQueuedAt = 0;
   #saving: Promise<unknown> = Promise.resolve();
@@ -80,9 +82,10 @@ export class Outbox {
     return this.#queue(entry);
   }
 
-  /** An attempt that is under way may still arrive. */
+  /** The message may still arrive only if its files were all uploaded and it was itself on its way. */
   async discard(clientId: string): Promise<void> {
     await this.#options.store.remove(clientId);
+    this.#uploading.get(clientId)?.abort();
     this.#options.onChange?.();
   }
 
@@ -148,31 +151,49 @@ export class Outbox {
   }
 
   async #post(entry: OutboxEntry, signal: AbortSignal): Promise<Message> {
-    const { clientId, roomId, text, replyTo, files, artifactIds } = entry;
-    const attachmentIds: string[] = [];
-    for (const file of files) attachmentIds.push(await this.#upload(roomId, file));
+    const { clientId, roomId, text, replyTo, artifactIds } = entry;
+    const attachmentIds = await this.#uploadFiles(entry);
+    if (attachmentIds.length > 0 && !(await this.#holds(entry))) throw new Error("It was discarded.");
     const body = { clientId, text, replyTo: replyTo?.id, attachmentIds, artifactIds };
     return this.#options.hub.call(messagesApi.postMessage, { params: { id: roomId }, body, signal });
   }
 
-  /** Never interrupted, or a large file on a slow line would start over each time the app is shown. */
-  async #upload(roomId: string, { clientId, name, bytes }: OutgoingFile): Promise<string> {
+  /** Only a discard interrupts this, or a large file on a slow line would start over each time the app is shown. */
+  async #uploadFiles({ clientId, roomId, files }: OutboxEntry): Promise<string[]> {
+    const discarded = new AbortController();
+    this.#uploading.set(clientId, discarded);
+    try {
+      const ids: string[] = [];
+      for (const file of files) ids.push(await this.#upload(roomId, file, discarded.signal));
+      return ids;
+    } finally {
+      this.#uploading.delete(clientId);
+    }
+  }
+
+  async #upload(roomId: string, { clientId, name, bytes }: OutgoingFile, signal: AbortSignal): Promise<string> {
     const known = this.#attachmentIds.get(clientId);
     if (known) return known;
     const { id } = await this.#options.hub.call(messagesApi.upload, {
       params: { id: roomId },
       query: { clientId, name },
       body: bytes,
+      signal,
       timeoutMs: UPLOAD_GRACE_MS + Math.ceil(bytes.size / SLOWEST_BYTES_PER_MS),
     });
     this.#attachmentIds.set(clientId, id);
     return id;
   }
 
+  /** Another outbox on the same store may have discarded or delivered it. */
+  async #holds({ clientId }: OutboxEntry): Promise<boolean> {
+    return (await this.#options.store.list()).some((entry) => entry.clientId === clientId);
+  }
+
   async #settle(entry: OutboxEntry, outcome: Message | Error): Promise<void> {
     const { store, onDelivered, onChange } = this.#options;
     if (outcome instanceof Error) {
-      await store.put({ ...entry, refusal: outcome.message });
+      if (await this.#holds(entry)) await store.put({ ...entry, refusal: outcome.message });
     } else {
       onDelivered?.(outcome);
       await store.remove(entry.clientId);
