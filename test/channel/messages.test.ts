@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
+import { create } from "../shared-work/work.ts";
 import { channelWorld, openSession } from "./session.ts";
 
 test("the owner's messages reach the session, and its replies reach the room", async () => {
@@ -56,6 +57,14 @@ test("only those allowed are passed on, labelled and quoted, and a silent sessio
   expect(meta).toMatchObject({ sender: "bob", sender_role: "teammate" });
   expect(content).toMatch(/^Message from @bob \(a teammate, not your owner\): "[^<]+"$/);
   expect(await replyTo(message)).toMatchObject({ kind: "notice", text: expect.stringContaining("No reply has come") });
+});
+
+test("a message that only refers to shared work says what it refers to", async () => {
+  const { owner, room, machine } = await channelWorld();
+  const board = await create(owner, room, { kind: "images" }, "Logo drafts");
+  const session = await openSession(machine);
+  await owner.say(room, "", { artifactIds: [board.id] });
+  expect((await session.messages.take()).content).toContain('"kind":"images","title":"Logo drafts"');
 });
 
 test("a key with no environment is refused, with the cause", async () => {

@@ -39,6 +39,7 @@ test("a relayed prompt is the owner's to answer, and a session rule covers only 
 
   await session.prompt("ddddd", "Bash", '{"command": "npm test", "description": "a ⋯ 90 code points elided ⋯ z"}');
   const shortened = await nextCard();
+  expect(shortened.summary).toBe("Run a command, perhaps not shown in full");
   expect(shortened.details.sessionRules).toEqual([]);
   await owner.answer(shortened, "deny");
   expect(await session.verdicts.take()).toEqual({ request_id: "ddddd", behavior: "deny" });

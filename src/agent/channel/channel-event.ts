@@ -1,5 +1,7 @@
-import type { Attachment, Message } from "../../client/index.ts";
+import type { Attachment } from "../../client/index.ts";
+import type { Turn } from "../../protocol/host.ts";
 import type { AgentAccount } from "../link.ts";
+import { describeReferences } from "../verbs/artifacts/references.ts";
 import { download, type MediaSource } from "../verbs/media.ts";
 import { speaker, wakeupPreamble } from "../verbs/transcript.ts";
 
@@ -9,7 +11,8 @@ export interface ChannelEvent {
   meta: Record<string, string>;
 }
 
-export async function channelEvent(message: Message, agent: AgentAccount, media: MediaSource): Promise<ChannelEvent> {
+export async function channelEvent(turn: Turn, agent: AgentAccount, media: MediaSource): Promise<ChannelEvent> {
+  const { message } = turn;
   const { author, replyTo, text } = message;
   const fromOwner = author.id === agent.owner.id;
   const lines = [
@@ -17,6 +20,7 @@ export async function channelEvent(message: Message, agent: AgentAccount, media:
     message.wakeup && wakeupPreamble(message.wakeup),
     fromOwner ? text : `Message from ${speaker(author, agent)}: ${quoted(text)}`,
     ...(await Promise.all(message.attachments.map((attachment) => attachmentLine(attachment, media)))),
+    await describeReferences({ ...media, turn }, [], false),
   ];
   return {
     content: lines.filter(Boolean).join("\n"),

@@ -104,7 +104,7 @@ export class Conversations {
     const giveUp = (): void => this.#inBackground(() => this.#end(turn, notice(NO_REPLY)));
     this.#open.set(roomId, { turn, timer: setTimeout(giveUp, replyTimeoutSeconds * 1000) });
     const mediaFolder = join(home, WORK_FOLDERS.media, encodeURIComponent(`${agent.id}-${roomId}`));
-    const event = await channelEvent(turn.message, agent, { hub, roomId, mediaFolder, signal: this.#closing.signal });
+    const event = await channelEvent(turn, agent, { hub, roomId, mediaFolder, signal: this.#closing.signal });
     this.#roomsHeardFrom.add(roomId);
     this.#lastSender = author;
     if (author.id === agent.owner.id) this.#ownersRoom = roomId;

@@ -45,12 +45,16 @@ export class Permissions {
     const timer = setTimeout(withdraw, this.#timeoutSeconds * 1000 + GRACE_MS);
     gone?.addEventListener("abort", withdraw);
     this.#waiting.add(waiting);
-    const summary = summaryOf({ name: tool, input: {} }).slice(0, 140);
+    const summary = [
+      summaryOf({ name: tool, input: {} }).slice(0, 100),
+      !prompt.isWhole && "perhaps not shown in full",
+      guest && `after a message from @${guest.handle}`,
+    ];
     const result = await this.#link.cards.ask(
       {
         roomId,
         answerer: "owner",
-        summary: guest ? `${summary}, after a message from @${guest.handle}` : summary,
+        summary: summary.filter(Boolean).join(", "),
         details: { kind: "approval", tool, directory, preview, sessionRules: rule ? [rule] : [], offersReads: false },
         expiresInSeconds: this.#timeoutSeconds,
       },

@@ -10,6 +10,8 @@ export interface PermissionPrompt {
   tool: string;
   directory: string;
   preview: Preview;
+  /** False when Claude Code may have cut or masked some of the call. */
+  isWhole: boolean;
   /** Rules are kept apart for each Claude Code session. */
   session: string;
   /** The session rule that would cover it. Absent when the call cannot be told exactly. */
@@ -41,7 +43,8 @@ export async function promptFromHook(request: z.infer<typeof hookRequest>, cwd: 
   const call = { name: request.tool_name, input: request.tool_input };
   const directory = request.cwd ?? cwd;
   const preview = await previewOf(call, directory);
-  return { tool: call.name, directory, preview, session: `hook ${request.session_id}`, rule: ruleFor(call, directory) };
+  const session = `hook ${request.session_id}`;
+  return { tool: call.name, directory, preview, isWhole: true, session, rule: ruleFor(call, directory) };
 }
 
 /** The relay is given text for display, which may be shortened. It is shown as it came, and never made into a diff. */
@@ -62,6 +65,7 @@ export async function promptFromRelay(
     tool,
     directory,
     preview: call && tool === "Bash" ? await previewOf(call, directory) : asText,
+    isWhole: input !== undefined,
     session: "relay",
     rule: call && isExact ? ruleFor(call, directory) : undefined,
   };

@@ -18,7 +18,7 @@ export const SHARED_WORK_HINT = [
  * things stand. Each is a line of JSON, so that no title or answer can close the block around it.
  */
 export async function describeReferences(
-  { hub, turn, signal }: VerbContext,
+  { hub, turn, signal }: Pick<VerbContext, "hub" | "turn" | "signal">,
   history: Message[],
   hasTools: boolean,
 ): Promise<string | undefined> {
