@@ -82,6 +82,13 @@ test("a flag that the program would refuse is refused now, and nothing is writte
   expect(existsSync(unit("hub"))).toBe(false);
 });
 
+test("a service that would log a sign-in link is refused", async () => {
+  const { service, unit } = setUp();
+  const refused = await service(["install", "up", "--manager", "systemd", "--no-start", "--json"]);
+  expect(refused).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("sign-in link") });
+  expect(existsSync(unit("up"))).toBe(false);
+});
+
 test.skipIf(!systemdAnalyze)("systemd accepts each printed unit", async () => {
   const { machine, service, cwd } = setUp();
   const printed = [["up"], ["hub"], ["host", "--cwd", cwd], ["worker", "--daily-limit", "$5"]].map(async (args) => {

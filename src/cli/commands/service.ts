@@ -70,6 +70,8 @@ async function refuseWrongFlags(program: Program, flags: string[]): Promise<void
   const [wrong] = [...operands, ...unknown];
   if (wrong !== undefined)
     throw new UsageError(`canon ${program} takes no ${wrong.split("=")[0]}. See canon ${program} --help.`);
+  if (program === "up" && command.opts().json)
+    throw new UsageError("With --json, canon up would print a sign-in link into the service's log. Leave it out.");
 }
 
 function serviceCommand(parent: Command, name: string, description: string): Command {
