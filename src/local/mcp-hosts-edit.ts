@@ -14,11 +14,15 @@ export interface ConfigFormat {
 
 const BYTE_ORDER_MARK = "\uFEFF";
 const JsonObject = z.record(z.string(), z.unknown());
-const Variables = z.object({ env: z.record(z.string(), z.string()) });
+const LocalServer = z.looseObject({
+  command: z.string(),
+  args: z.array(z.string()).catch([]),
+  env: z.record(z.string(), z.string()).optional().catch(undefined),
+});
 
 /**
  * A host's file with these servers in it, or `undefined` if they already are. The rest of the text is left as it was,
- * and so are variables that the person added to an earlier entry.
+ * and so is what the person added to an earlier entry.
  */
 export function withServers(
   bytes: Buffer,
@@ -39,14 +43,22 @@ export function withServers(
   let text = parse(original) === undefined ? withEmptyObject(original, formattingOptions) : original;
   for (const [name, server] of Object.entries(servers)) {
     const earlier = listed(text)[name];
-    const env = { ...Variables.safeParse(earlier).data?.env, ...server.env };
-    const entry = { command: server.command, args: server.args, ...(Object.keys(env).length > 0 && { env }) };
+    const entry = withAdditions(server, earlier);
     if (isDeepStrictEqual(earlier, entry)) continue;
     text = applyEdits(text, modify(text, [format.section, name], entry, { formattingOptions }));
     // The edit goes to the first of two equal keys, and hosts read the last.
     if (!isDeepStrictEqual(listed(text)[name], entry)) refuse(`has "${format.section}" or "${name}" twice`);
   }
   return text === original ? undefined : mark + text;
+}
+
+/** Keeps the earlier entry's other keys, its variables, and the flags that followed the same subcommand. */
+function withAdditions(server: McpServers[string], earlier: unknown): object {
+  const { args = [], env: earlierEnv, ...keys } = LocalServer.safeParse(earlier).data ?? {};
+  const isSameSubcommand = isDeepStrictEqual(args.slice(1, server.args.length), server.args.slice(1));
+  const flags = isSameSubcommand ? args.slice(server.args.length) : [];
+  const env = (earlierEnv || server.env) && { ...earlierEnv, ...server.env };
+  return { ...keys, command: server.command, args: [...server.args, ...flags], ...(env && { env }) };
 }
 
 function serversIn(

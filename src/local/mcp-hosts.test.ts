@@ -61,6 +61,20 @@ test("comments, other servers and the person's own variables stay", async () => 
 });
 
 test.each([
+  [
+    { command: "old", args: ["old.js", "seal", "mcp", "--mine"], type: "stdio", timeout: 5, env: {} },
+    { ...seal, args: [...seal.args, "--mine"], type: "stdio", timeout: 5, env: {} },
+  ],
+  [{ command: "npx", args: ["-y", "another", "server", "--theirs"] }, seal],
+  [{ type: "http", url: "https://seal.example" }, seal],
+])("what the person added to an earlier entry stays, where it still applies: %j", async (earlier, expected) => {
+  const { add, text } = hostWith("claude-code", JSON.stringify({ mcpServers: { seal: earlier } }));
+  await add();
+  expect(JSON.parse(text()).mcpServers.seal).toEqual(expected);
+  expect((await add()).state).toBe("unchanged");
+});
+
+test.each([
   ['{\n"a": }', /not valid JSON \(line 2\)/],
   ["nonsense", /not valid JSON/],
   ["// no\n{}", /not valid JSON/],
