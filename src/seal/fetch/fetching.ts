@@ -40,7 +40,7 @@ export function publishDocument(mirror: MirrorTarget, draft: Draft, keypair: Key
 export async function publishDocument(mirror: MirrorTarget, document: Draft, keypair?: Keypair): Promise<Published> {
   const signed = keypair
     ? signDocument(document, keypair)
-    : { envelope: openDocument(document), warnings: refuseSecrets(document.payload) };
+    : { envelope: openDocument(document), warnings: refuseSecrets(document) };
   return { ...signed, hash: signed.envelope.hash, created: await connectMirror(mirror).publish(signed.envelope) };
 }
 

@@ -80,20 +80,20 @@ export class MirrorClient {
 
   /** Scans for secrets even though the envelope is signed, since it is not yet out. Says whether it was new. */
   async publish(envelope: Envelope): Promise<boolean> {
-    refuseSecrets(envelope.payload);
+    refuseSecrets(envelope);
     return (await this.transport.send("POST", "/documents", { body: envelope })).status === 201;
   }
 
   /** Up to 1,000 at once, each with an answer of its own. */
   async publishBatch(documents: Envelope[]): Promise<z.infer<typeof BatchReplySchema>["results"]> {
-    for (const { payload } of documents) refuseSecrets(payload);
+    for (const document of documents) refuseSecrets(document);
     const { results } = await this.transport.ask(BatchReplySchema, "POST", "/documents/batch", { body: { documents } });
     this.#require(results.length === documents.length, "it did not answer for every document");
     return results;
   }
 
   async delete(tombstone: Envelope): Promise<void> {
-    refuseSecrets(tombstone.payload);
+    refuseSecrets(tombstone);
     await this.transport.send("DELETE", pathTo("documents", String(tombstone.payload.target)), { body: tombstone });
   }
 

@@ -15,7 +15,8 @@ export const TOKEN_FORMATS: { rule: string; what: string; pattern: RegExp }[] = 
   {
     rule: "private-key",
     what: "a private key block",
-    pattern: /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?!(?:\s|\\n){0,20}(?:\.\.\.|…|<))/g,
+    pattern:
+      /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?!(?:\s|\\n){0,20}(?:\.\.\.|…|<)|["'`]?[,.]? [a-z]{2,12} )/g,
   },
 ];
 
@@ -24,7 +25,7 @@ export const CREDENTIAL_PLACES: { rule: string; what: string; pattern: RegExp }[
   {
     rule: "connection-string",
     what: "a password in a connection string",
-    pattern: /:\/\/[^\s:/@]{0,128}:([^\s/@]{1,256})@[\w[]/g,
+    pattern: /:\/\/[^\s:/@]{0,128}:(?!\d{2,5}[?#])([^\s/@]{1,256})@[\w[]/g,
   },
   {
     rule: "authorization-header",
@@ -32,6 +33,13 @@ export const CREDENTIAL_PLACES: { rule: string; what: string; pattern: RegExp }[
     pattern:
       /authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:basic|bearer|token|digest|apikey) {1,3}([^\s"'`\\]{6,})/gi,
   },
+  {
+    rule: "password",
+    what: "a password in a command",
+    pattern:
+      /(?:--password +|\bsshpass +-p *|\bmysql\w{0,5} [^\n]{0,120}?(?<= )-p|\bcurl [^\n]{0,200}?(?<= )(?:-u|--user) *["']?[\w.@+-]{1,64}:)["']?((?=[^\s"'`]{0,64}\d)[^\s"'`-][^\s"'`]{3,256})/g,
+  },
+  { rule: "password", what: "a password", pattern: /<password>([^\s<]{4,256})<\/password>/gi },
   { rule: "bearer-token", what: "a bearer token", pattern: /\bbearer {1,3}((?=[\w.~+/-]{0,64}\d)[\w.~+/-]{16,})/gi },
 ];
 

@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { newSecret } from "../../local/secrets.ts";
 import { signDocument } from "../documents/signing.ts";
+import { signEnvelope } from "../envelope/signing.ts";
+import { publishDocument } from "../fetch/fetching.ts";
 import { generateKeypair } from "../identity/keypair.ts";
 import { scanForSecrets } from "./scanner.ts";
 
@@ -11,7 +13,7 @@ function random(length, seed = "") {
   const digest = createHash("sha512").update(`${length}${seed}`).digest("base64");
   return digest.replace(/\W/g, "").slice(0, length);
 }
-const password = `hunter${random(6)}`;
+const password = `hunter2${random(6)}`;
 
 const SECRETS = [
   ["aws-key", `AKIA${random(16).toUpperCase()}`],
@@ -33,6 +35,18 @@ const SECRETS = [
   ["password", `{"password": "${password}"}`],
   ["password", `export DB_PASSWORD=${password}`],
   ["password", `password: ${password}`],
+  ["password", `**Password:** ${password}`],
+  ["password", `- **password**: \`${password}\``],
+  ["password", `os.environ["DB_PASSWORD"] = "${password}"`],
+  ["password", `DB_PASSWORD_PROD=${password}`],
+  ["password", `DB_PASSWORD=my_${password}!`],
+  ["password", `Server=db;Uid=sa;Pwd=${password};`],
+  ["password", `auth: { user: "app", pass: "${password}" }`],
+  ["password", `mysql -u root -p${password}`],
+  ["password", `docker login --password ${password}`],
+  ["password", `curl -s -u admin:${password}`],
+  ["password", `<password>${password}</password><id>central</id>`],
+  ["secret-variable", `API_KEY_2=${password}`],
   ["secret-variable", `STRIPE_SECRET_KEY='${random(18)}'`],
   ["high-entropy", `the deploy key ${random(44)}`],
   ["canon-secret", newSecret("api")],
@@ -59,6 +73,21 @@ test.each([
   "postgres://user:password@localhost/app",
   "postgres://localhost:5432/app",
   `ghp_${"x".repeat(36)}`,
+  "postgres://DB_USER:DB_PASSWORD@localhost/app",
+  "http://localhost:3000?email=ada@example.com",
+  'curl -H "Authorization: Bearer ACCESS_TOKEN" -u user:$PASSWORD',
+  "Send it in an Authorization: Bearer header.",
+  "glpat-your-personal-access-token",
+  "sk-ant-api03-your-anthropic-api-key-here",
+  `The file must start with \`-----BEGIN RSA ${"PRIVATE"} KEY-----\` and not with OPENSSH.`,
+  '{"password": "must be at least 8 characters"}',
+  "$password = $request->input('password');",
+  "password: SecretStr",
+  "--- PASS: TestLogin (0.01s)",
+  "--- PASS: TestOAuth2 (0.01s)",
+  "PWD=/home/ada2/app",
+  "mysql -u root -p -h db1 --port 3306",
+  "Use --password instead of typing it",
   "const password = user.password;",
   "token: process.env.GITHUB_TOKEN",
   "Error: invalid token: expected a name",
@@ -66,6 +95,14 @@ test.each([
   "src/components/UserProfileSettingsPanel/useAvatarUploadHandler.tsx",
 ])("passes %s", (text) => {
   expect(scanForSecrets(text).findings).toEqual([]);
+});
+
+test("a signature is not taken for a token, and the rest of a signed envelope is scanned", async () => {
+  expect(scanForSecrets({ proof: `ghp_${random(81)}A` }).findings).toEqual([]);
+  const to = [`did:web:example.com:ghp_${random(36)}`];
+  const envelope = signEnvelope({ type: "claim", payload: { statement: "Fine" }, to }, generateKeypair());
+  const mirror = { url: "http://mirror.invalid", fetch: async () => new Response() };
+  await expect(publishDocument(mirror, envelope)).rejects.toMatchObject({ code: "secret_found" });
 });
 
 test("soft findings warn and do not block", () => {
@@ -96,7 +133,7 @@ test("a secret is found in any field, at any depth, as a key or a value", () => 
 });
 
 test("the largest document of hostile text is scanned without backtracking", () => {
-  for (const unit of ["a", "a=", "://a:", "eyJ", "token ", "Bearer a", "10.", "'", "-", "A1b"]) {
+  for (const unit of ["a", "a=", "://a:", "eyJ", "token ", "Bearer a", "10.", "'", "-", "A1b", "curl ", "mysql -"]) {
     expect(scanForSecrets(unit.repeat(256_000 / unit.length)).blocked, unit).toBe(false);
   }
 });

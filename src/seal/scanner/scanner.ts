@@ -1,6 +1,14 @@
+import { SignatureSchema } from "../envelope/envelope.ts";
 import { SealError } from "../seal-error.ts";
 import { CREDENTIAL_PLACES, INTERNAL_ADDRESS, TOKEN_FORMATS } from "./formats.ts";
-import { assignedSecret, isFiller, isPlaceholder, isPublicIdentifier, looksRandom } from "./heuristics.ts";
+import {
+  assignedSecret,
+  isPlaceholder,
+  isPlaceholderToken,
+  isPublicIdentifier,
+  looksRandom,
+  namesCredential,
+} from "./heuristics.ts";
 
 /** Says what was found and where, and never repeats any of it. */
 export interface Finding {
@@ -26,7 +34,7 @@ interface Match {
 }
 
 const ASSIGNMENT =
-  /(?<![\w.-])([\w.-]{3,80})\\?["'`]?[ \t]{0,8}(=>|:=|[:=]| is )(?=[ \t]{0,8}(?:\\?(["'`])([^\n]{1,256}?)\\?\3|([^\s"'`,;&]{1,256})(?:([ \t\r]{0,8}(?:\n|$))|)))/g;
+  /(?<![\w.-])([\w.-]{3,80})(?:\\?["'`]\]?|\*\*)?[ \t]{0,8}(=>|:=|:\*\*(?= )|[:=]| is )(?=[ \t]{0,8}(?:\\?(["'`])([^\n]{1,256}?)\\?\3|([^\s"'`,;&]{1,256})(?:([ \t\r]{0,8}(?:\n|$))|)))/g;
 const LONG_WORD = /[\w+/-]{24,}/g;
 const CREDENTIAL_CONTEXT = /(?<!public[ _-]?)(?:key|token|secret|password|credential)s?\b[^\n]{0,16}$/i;
 const SIGNED_FIELDS = new Set(["signature", "proof", "newPublicKey", "nonce"]);
@@ -68,6 +76,8 @@ function* scanValue(value: unknown, path: string[], name: string): Generator<Fin
 }
 
 function* matchField(name: string, value: string): Generator<Match> {
+  // By chance, about one signature in 100,000 holds the shape of some service's token.
+  if (SIGNED_FIELDS.has(name) && SignatureSchema.safeParse(value).success) return;
   const credential = value.replace(/^(?:basic|bearer|token) +/i, "");
   const kind = assignedSecret({ name, value: credential, literal: true, standsAlone: true });
   if (kind) yield { ...ASSIGNED[kind], severity: "hard", at: 0 };
@@ -77,12 +87,12 @@ function* matchField(name: string, value: string): Generator<Match> {
 function* matchText(text: string): Generator<Match> {
   for (const { pattern, ...kind } of TOKEN_FORMATS) {
     for (const { 1: value = "", index: at } of text.matchAll(pattern)) {
-      if (!isFiller(value)) yield { ...kind, severity: "hard", at };
+      if (!isPlaceholderToken(value)) yield { ...kind, severity: "hard", at };
     }
   }
   for (const { pattern, ...kind } of CREDENTIAL_PLACES) {
     for (const { 1: value = "", index: at } of text.matchAll(pattern)) {
-      if (!isPlaceholder(value)) yield { ...kind, severity: "hard", at };
+      if (!isPlaceholder(value) && !namesCredential(value)) yield { ...kind, severity: "hard", at };
     }
   }
   yield* matchAssignments(text);

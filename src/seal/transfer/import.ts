@@ -45,7 +45,7 @@ export async function importDocuments(mirror: MirrorClient, path: string): Promi
       else result.faults.push({ place: sent[at]?.place ?? path, code, message: clip(message, 500) });
     }
   }
-  for await (const document of genuineDocuments(path, result.faults, ({ payload }) => refuseSecrets(payload))) {
+  for await (const document of genuineDocuments(path, result.faults, refuseSecrets)) {
     if (batch.push(document) === BATCH_SIZE) await send();
   }
   if (batch.length > 0) await send();
