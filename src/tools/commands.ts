@@ -59,6 +59,8 @@ function declareInput<Context>(command: Command, { input, positional = [] }: Too
   for (const parameter of parameters.filter(({ name }) => !positional.includes(name))) {
     const option = optionFor(parameter);
     command.addOption(option);
+    // Leaving out a required yes or no is a mistake, and must not read as no.
+    if (parameter.required && option.isBoolean()) command.option(`--no-${kebab(parameter.name)}`, "The opposite");
     readers.push([parameter.name, () => command.getOptionValue(option.attributeName())]);
   }
   return () => Object.fromEntries(readers.map(([name, read]) => [name, read()]).filter(([, v]) => v !== undefined));
@@ -68,7 +70,7 @@ function optionFor(parameter: Parameter): Option {
   const { name, kind, isList, required, schema, description } = parameter;
   if (kind === "boolean" && !isList) {
     if (schema.default === true) return new Option(`--no-${kebab(name)}`, `turn off: ${description}`);
-    return new Option(`--${kebab(name)}`, description).default(required ? false : undefined);
+    return new Option(`--${kebab(name)}`, description);
   }
   const placeholder = isList ? "list" : kind === "string" ? "value" : kind;
   return new Option(`--${kebab(name)} <${placeholder}>`, help(parameter))

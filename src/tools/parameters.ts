@@ -33,7 +33,8 @@ export function kebab(name: string): string {
   return name.replaceAll("_", "-").replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 }
 
-function kindOf({ type }: Schema): Parameter["kind"] {
+function kindOf({ type, anyOf }: Schema): Parameter["kind"] {
+  if (anyOf?.every((choice) => choice.type === "string")) return "string";
   if (type === "integer" || type === "number") return "number";
   return type === "string" || type === "boolean" ? type : "json";
 }

@@ -42,6 +42,16 @@ test("with no hub: remember, search, read, rotate, and move everything to a mirr
   expect((await stop()).exitCode).toBe(0);
 });
 
+test("dates and evidence are plain words, and an outcome is never guessed", async () => {
+  const { run, json } = sealOn(createMachine());
+  const { hash } = await json(["remember", "Use port 0"]);
+  const undecided = await run(["respond", hash]);
+  expect([undecided.exitCode, undecided.stderr]).toEqual([2, expect.stringContaining("--no-success")]);
+  await run(["respond", hash, "--no-success", "--evidence", "It hung"]);
+  expect((await run(["references", hash])).stdout).toMatch(/^It did not work\n {2}It hung\n.*\n.*reports-on/);
+  expect((await json(["search", "--since", "2020-01-01"])).documents).toHaveLength(2);
+});
+
 test("verify and import name each bad line, and import keeps the good ones", async () => {
   const { run, json } = sealOn(createMachine());
   const key = generateKeypair();

@@ -4,6 +4,8 @@ import type { Standing } from "../../../seal/resolver/results.ts";
 
 type ResultOf<Entry extends { handler(...args: never[]): unknown }> = Awaited<ReturnType<Entry["handler"]>>;
 
+type Listed = Summary & { relations?: string[] };
+
 const PRESENTERS: Record<string, (result: never) => string> = {
   seal_resolve: searchResults,
   seal_fetch: wholeDocument,
@@ -69,11 +71,12 @@ function listing({
   ...rest
 }: {
   notice?: string;
-  documents?: Summary[];
-  history?: Summary[];
+  documents?: Listed[];
+  history?: Listed[];
 }): string {
   const listed = documents ?? history;
-  const entries = listed?.length === 0 ? ["No documents."] : (listed ?? []).map((each) => entry(each));
+  const entries =
+    listed?.length === 0 ? ["No documents."] : (listed ?? []).map((each) => entry(each, ...(each.relations ?? [])));
   return [...entries, fields(rest)].filter(Boolean).join("\n\n");
 }
 

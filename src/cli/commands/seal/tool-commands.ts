@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { z } from "zod";
 import { UsageError } from "../../../local/usage-error.ts";
-import { publishTool, rememberTool, sealTools } from "../../../seal/mcp/tools.ts";
+import { publishTool, rememberTool, respondTool, sealTools } from "../../../seal/mcp/tools.ts";
 import type { SealSession } from "../../../seal/session/session.ts";
 import { readJsonValue } from "../../../seal/transfer/json-values.ts";
 import { addToolCommands } from "../../../tools/commands.ts";
@@ -33,8 +33,16 @@ const publishFromFile: Tool<SealSession, typeof publishInput> = {
   },
 };
 
+const respondInWords: Tool<SealSession> = {
+  ...respondTool,
+  input: respondTool.input.extend({
+    success: z.boolean("Give --success if it worked, or --no-success.").describe("It worked"),
+    evidence: z.string().optional().describe("What you ran and saw"),
+  }),
+};
+
 export function defineToolCommands(parent: Command, context: () => Promise<SealSession>): void {
-  const forShells: Tool<SealSession>[] = [rememberFromStdin, publishFromFile];
+  const forShells: Tool<SealSession>[] = [rememberFromStdin, publishFromFile, respondInWords];
   const tools = sealTools.map((tool) => forShells.find(({ name }) => name === tool.name) ?? tool);
   addToolCommands(parent, tools, { prefix: "seal_", context, present: ({ name }, result) => present(name, result) });
 }
