@@ -29,6 +29,8 @@ export function connectSqlite<Schema>(path: string): Connection<Schema> {
       writing.pragma(`journal_size_limit = ${MAX_IDLE_LOG_BYTES}`);
       writing.pragma("foreign_keys = ON");
       writing.pragma("secure_delete = FAST");
+      // A savepoint copies each page that it changes, and would otherwise spill the copies to a temporary file.
+      writing.pragma("temp_store = MEMORY");
       flushEveryCommit(writing);
     },
     exclusively: (work) =>

@@ -8,7 +8,7 @@ import { cleanUp } from "../harness/clean-up.ts";
 import { dialects } from "../harness/databases.ts";
 import { checkout, createMachine, watch } from "../harness/machine.ts";
 import { scratchDirectory } from "../harness/scratch.ts";
-import { sign, testMirror } from "./mirrors.ts";
+import { sign, testMirror, tombstone } from "./mirrors.ts";
 
 const [provider, stranger] = [generateKeypair(), generateKeypair()];
 const DOUBLE = {
@@ -54,7 +54,7 @@ describe.each(dialects)("invocation on %s", (dialect) => {
     ]);
   });
 
-  test("heartbeats stay fresh and leave one copy of the capability", async () => {
+  test("heartbeats stay fresh, leave one copy of the capability, and let it be deleted", async () => {
     const mirror = await testMirror(dialect);
     const { first, stop } = await startHeartbeat({
       mirror: mirror.url,
@@ -66,7 +66,14 @@ describe.each(dialects)("invocation on %s", (dialect) => {
     await expect
       .poll(async () => (await mirror.client.resolve("doubles"))[0].presence.createdAt > first.createdAt)
       .toBe(true);
-    expect(await mirror.hashes()).toHaveLength(1);
+    const [hash, ...copies] = await mirror.hashes();
+    expect(copies).toEqual([]);
+    await mirror.client.delete(tombstone(provider, { hash }));
+    for (const _ of ["the beat under way", "a whole one"]) {
+      const now = new Date().toISOString();
+      await expect.poll(async () => (await mirror.client.presence(provider.did)).createdAt > now).toBe(true);
+    }
+    expect(await mirror.hashes({ type: "capability" })).toEqual([]);
   });
 });
 

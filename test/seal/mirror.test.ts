@@ -102,6 +102,14 @@ describe.each(dialects)("a mirror on %s", (dialect) => {
     ]);
   });
 
+  test("nobody spends a key's quota by repeating what it signed", async () => {
+    const mirror = await testMirror(dialect, { rateLimits: { documentsPerHour: 2 }, allowUnregisteredTypes: true });
+    const heartbeat = sign(ada, "heartbeat", { expiresAt: "2099-01-01T00:00:00Z" });
+    const copied = note(ada, "From another mirror");
+    const results = await mirror.client.publishBatch([heartbeat, heartbeat, copied, copied, note(ada, "Her own")]);
+    expect(results.map(({ status }) => status)).toEqual([400, 400, 201, 200, 201]);
+  });
+
   test("a stream is filtered, and resumes with no gap or repeat", async () => {
     const mirror = await testMirror(dialect);
     const url = `${mirror.url}/stream?author=${ada.did}`;

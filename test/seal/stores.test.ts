@@ -25,6 +25,31 @@ test.skipIf(!minio)("a mirror is rebuilt from a bucket alone", async () => {
   await expectRebuiltFrom(new R2Store((await startS3()).options));
 });
 
+test("a store that was put back to an earlier state is brought up to the log at the next start", async () => {
+  const store = new FsStore(scratchDirectory());
+  const [kept, doomed] = [note(ada, "Kept note"), note(ada, "Doomed note")];
+  const deletion = tombstone(ada, doomed);
+  const mirror = await testMirror("sqlite", { store });
+  await mirror.add(doomed, kept, deletion);
+  await mirror.close();
+  await Promise.all([store.put(doomed), store.delete(kept.hash), store.delete(deletion.hash)]);
+  await mirror.again({ port: 0 });
+  expect(await Promise.all([doomed, kept, deletion].map(({ hash }) => store.has(hash)))).toEqual([false, true, true]);
+});
+
+test("a resolver stops showing what was taken out of its folder", async () => {
+  const store = new FsStore(scratchDirectory());
+  const resolver = new Resolver(store);
+  cleanUp(() => resolver.close());
+  const document = note(ada, "Retry with jitter");
+  await store.put(document);
+  expect(await resolver.resolve("jitter")).toHaveLength(1);
+  await store.delete(document.hash);
+  expect(await resolver.resolve("jitter")).toEqual([]);
+  await store.put(document);
+  expect(await resolver.resolve("jitter")).toHaveLength(1);
+});
+
 test("a damaged index is rebuilt", async () => {
   const mirror = await testMirror();
   await mirror.add(note(ada, "Still here"));

@@ -44,11 +44,7 @@ export function referencesOf(envelope: Envelope): Reference[] {
 
 export function linksOf(envelope: Envelope, primitives: Primitives): Link[] {
   const recipients = [...(envelope.to ?? []), ...(isOfType(envelope, "invocation") ? [envelope.payload.provider] : [])];
-  const mentioned = new Set(
-    JSON.stringify(envelope.payload)
-      .match(DID_IN_TEXT)
-      ?.filter((did) => did.length <= 300),
-  );
+  const mentioned = new Set(didsIn(envelope.payload).filter((did) => did.length <= 300));
   const digest = digestOf(envelope, primitives);
   return [
     ...referencesOf(envelope),
@@ -60,6 +56,11 @@ export function linksOf(envelope: Envelope, primitives: Primitives): Link[] {
     ...(isOfType(envelope, "schema") ? [{ relation: "defines", target: envelope.payload.typeName } as const] : []),
     ...(digest ? [{ relation: "digest", target: digest } as const] : []),
   ];
+}
+
+function didsIn(value: unknown): string[] {
+  if (typeof value === "string") return (value.includes("did:") && value.match(DID_IN_TEXT)) || [];
+  return typeof value === "object" && value !== null ? Object.entries(value).flat().flatMap(didsIn) : [];
 }
 
 /** Notes and capabilities are published once. The digest finds an earlier copy, whenever that was signed. */

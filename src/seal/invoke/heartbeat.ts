@@ -34,11 +34,22 @@ export async function startHeartbeat(options: HeartbeatOptions): Promise<Heartbe
   const { onError = (err) => createLog("heartbeat").warn({ err }, "A heartbeat failed") } = options;
   const mirror = connectMirror(options.mirror);
 
+  const announced = new Map<string, Envelope[]>();
+
+  /** Signed once for each key. Sent again, they refill a mirror that lost them, and cannot undo a deletion. */
+  async function announce(key: Keypair): Promise<Envelope[]> {
+    const documents = announced.get(key.did) ?? [];
+    announced.set(key.did, documents);
+    if (documents.length > 0) await mirror.publishBatch(documents);
+    for (const payload of capabilities.slice(documents.length)) {
+      documents.push((await publishOnce(mirror, { type: "capability", payload }, key)).envelope);
+    }
+    return documents;
+  }
+
   async function beat(): Promise<Omit<Heartbeat, "stop">> {
     const key = typeof keypair === "function" ? await keypair() : keypair;
-    const hashes: string[] = [];
-    for (const payload of capabilities)
-      hashes.push((await publishOnce(mirror, { type: "capability", payload }, key)).hash);
+    const hashes = (await announce(key)).map(({ hash }) => hash);
     const now = Date.now();
     const expiresAt = new Date(now + Math.min(BEATS_MISSED_BEFORE_ABSENT * intervalMs, MAX_PRESENCE_MS)).toISOString();
     const body = signEnvelope(

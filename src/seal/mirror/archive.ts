@@ -10,7 +10,7 @@ const AT_ONCE = 16;
 
 /** Brings the store up to the log. It is safe to repeat, and for several processes to do at once. */
 export async function copyToStore(database: MirrorDatabase, store: Store, stopped: AbortSignal): Promise<void> {
-  const id = `store ${store.location}`;
+  const id = followerId(store);
   const { read } = database;
   const goal = await latestRevision(read);
   const saved = await read.selectFrom("seal_followers").select("cursor").where("id", "=", id).executeTakeFirst();
@@ -31,11 +31,44 @@ export async function copyToStore(database: MirrorDatabase, store: Store, stoppe
   }
 }
 
+/** If the store has lost documents, or a restore has brought erased ones back, the copying goes over the log again. */
+export async function recheckStore(database: MirrorDatabase, store: Store, stored: string[]): Promise<void> {
+  const present = new Set(stored);
+  const rows = database.read.selectFrom("seal_documents").select(["hash", "type", "state", "withheld", "revision"]);
+  for (let after = 0; ; ) {
+    const page = await rows.where("revision", ">", after).orderBy("revision").limit(5000).execute();
+    const wrong = page.find((row) => belongsInStore(row) !== present.has(row.hash));
+    if (wrong) {
+      const cursor = String(wrong.revision - 1);
+      await database.write(({ db }) =>
+        db.updateTable("seal_followers").set({ cursor }).where("id", "=", followerId(store)).execute(),
+      );
+    }
+    const last = page.at(-1);
+    if (wrong || !last) return;
+    after = last.revision;
+  }
+}
+
+export async function storedHashes(store: Store): Promise<string[]> {
+  const stored: string[] = [];
+  for await (const hash of store.list()) stored.push(hash);
+  return stored;
+}
+
+function followerId({ location }: Store): string {
+  return `store ${location}`;
+}
+
 /** Hidden documents stay, since a dispute can bring them back. */
-async function copy(db: Tables, store: Store, { hash, type, body }: Change): Promise<void> {
+function belongsInStore({ type, state, withheld }: { type: string; state: string; withheld: number }): boolean {
+  return isPermanent(type) || (state !== "erased" && withheld === 0);
+}
+
+async function copy(db: Tables, store: Store, { hash, body }: Change): Promise<void> {
   const belongs = async (): Promise<boolean> => {
     const row = await db.selectFrom("seal_documents").selectAll().where("hash", "=", hash).executeTakeFirstOrThrow();
-    return isPermanent(type) || (row.state !== "erased" && row.withheld === 0);
+    return belongsInStore(row);
   };
   if (body !== null && (await belongs())) await store.put(JSON.parse(body) as Envelope);
   // Asked again, since another process may have erased it and cleared the store while the copy was on its way.
@@ -49,6 +82,7 @@ async function copy(db: Tables, store: Store, { hash, type, body }: Change): Pro
 export async function readFromStore(
   db: Tables,
   store: Store,
+  stored: string[],
   take: (envelopes: Envelope[]) => Promise<unknown>,
   report: (error: Error) => void,
 ): Promise<void> {
@@ -63,8 +97,6 @@ export async function readFromStore(
     }
     return envelopes.filter((envelope) => envelope !== undefined);
   };
-  const stored: string[] = [];
-  for await (const hash of store.list()) stored.push(hash);
   const dated: { hash: string; at: number; envelope?: Envelope }[] = [];
   for (const batch of inBatches(stored, 200)) {
     const known = await knownAs(db, batch);

@@ -1,14 +1,15 @@
-import { HttpError } from "../../http/http-error.ts";
+import { HttpError, invalid } from "../../http/http-error.ts";
 import type { RateLimits } from "../../http/rate-limits.ts";
+import { KEY_BINDING } from "../../protocol/memory.ts";
 import { examineDocument } from "../documents/document.ts";
 import { isBuiltIn } from "../documents/payloads.ts";
-import { HashSchema, signerOf } from "../envelope/envelope.ts";
+import { type Envelope, HashSchema, signerOf } from "../envelope/envelope.ts";
 import { nodePrimitives, verifyOffThread } from "../envelope/node-primitives.ts";
 import { badSignature, type Examined } from "../envelope/sealing.ts";
 import { type Arrival, append, knownAs } from "./arrival-log.ts";
 import type { Quotas } from "./limits.ts";
 import { asRefusal, unavailable } from "./refusals.ts";
-import type { MirrorDatabase } from "./tables.ts";
+import { inBatches, type MirrorDatabase } from "./tables.ts";
 
 export interface Receipt {
   hash: string | null;
@@ -26,8 +27,12 @@ export interface IntakeContext {
 /** `replicated` documents come from a peer or a store that the operator chose: verified, but past quotas and types. */
 export type Source = "published" | "replicated";
 
-/** Small enough that the event loop and the thread pool stay responsive between groups. */
-const GROUP_SIZE = 100;
+/** Signed to be obeyed and not published. Anyone can read a key's heartbeats, and could spend its quota with them. */
+const REQUEST_TYPES = ["heartbeat", "webhook-registration", "webhook-deletion", KEY_BINDING];
+
+/** A commit rewrites every index page that it touches, so larger groups cost less, and hold the event loop for longer. */
+const GROUP_SIZE = 250;
+const EXAMINED_PER_TURN = 25;
 
 /** Verifies and durably appends documents, in order. One that is refused holds up no other. */
 export async function takeIn(
@@ -62,8 +67,16 @@ function inGroups(values: unknown[]): unknown[][] {
   return groups;
 }
 
-function verifyAll(values: unknown[] = []): Promise<(Examined | HttpError)[]> {
-  return Promise.all(values.map((value) => verifyDocument(value).catch(asRefusal)));
+/** Hands the thread pool a few at a time, so that other requests get a turn in between. */
+async function verifyAll(values: unknown[] = []): Promise<(Examined | HttpError)[]> {
+  const checking: Promise<(Examined | HttpError)[]>[] = [];
+  for (const few of inBatches(values, EXAMINED_PER_TURN)) {
+    const checked = Promise.all(few.map((value) => verifyDocument(value).catch(asRefusal)));
+    checked.catch(() => {});
+    checking.push(checked);
+    await new Promise(setImmediate);
+  }
+  return (await Promise.all(checking)).flat();
 }
 
 export async function verifyDocument(value: unknown): Promise<Examined> {
@@ -82,6 +95,7 @@ async function admitAll(context: IntakeContext, checked: (Examined | HttpError)[
   const admit = async (document: Examined): Promise<Examined> => {
     const { envelope } = document;
     if (known.has(envelope.hash)) return document;
+    if (REQUEST_TYPES.includes(envelope.type)) throw invalid(`A ${envelope.type} is a request, not a document.`);
     await rateLimits.spend(envelope.type === "tombstone" ? quotas.tombstones : quotas.documents, signerOf(envelope));
     if (envelope.type === "schema" || !isBuiltIn(envelope.type)) {
       // Loaded on demand, since its validator takes longer to load than most commands take to run.
@@ -92,7 +106,12 @@ async function admitAll(context: IntakeContext, checked: (Examined | HttpError)[
     return document;
   };
   const admitted: (Examined | HttpError)[] = [];
-  for (const each of checked) admitted.push(isDocument(each) ? await admit(each).catch(asRefusal) : each);
+  const judged = new Map<string, Examined | HttpError>();
+  for (const each of checked) {
+    const verdict = isDocument(each) ? (judged.get(each.envelope.hash) ?? (await admit(each).catch(asRefusal))) : each;
+    if (isDocument(each)) judged.set(each.envelope.hash, verdict);
+    admitted.push(verdict);
+  }
   return admitted;
 }
 
@@ -102,8 +121,10 @@ async function write(database: MirrorDatabase, documents: Examined[]): ReturnTyp
 }
 
 function receipt(value: unknown, outcome: Arrival | HttpError): Receipt {
+  if (outcome === "stored" || outcome === "held") {
+    return { hash: (value as Envelope).hash, status: outcome === "stored" ? 201 : 200 };
+  }
   const hash = HashSchema.safeParse((value as { hash?: unknown } | null)?.hash).data ?? null;
-  if (outcome === "stored" || outcome === "held") return { hash, status: outcome === "stored" ? 201 : 200 };
   const refusal = outcome instanceof HttpError ? outcome : unavailable(outcome);
   return { hash, status: refusal.status, refusal };
 }

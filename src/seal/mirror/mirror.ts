@@ -11,7 +11,7 @@ import type { Founding } from "../fetch/wire.ts";
 import { type KeyDirectory, keyDirectory } from "../identity/did-web.ts";
 import type { KeyGroup } from "../resolver/results.ts";
 import type { Store } from "../store/store.ts";
-import { copyToStore, readFromStore } from "./archive.ts";
+import { copyToStore, readFromStore, recheckStore, storedHashes } from "./archive.ts";
 import { Arrivals } from "./arrivals.ts";
 import { emptyWriteAheadLog, erase, revise } from "./deletion.ts";
 import { foundMirror } from "./founding.ts";
@@ -124,7 +124,10 @@ export class Mirror {
   async reconcile(store: Store | undefined = this.#options.store): Promise<void> {
     if (!store) return;
     const take = (envelopes: unknown[]) => takeIn(this, envelopes, "replicated");
-    await readFromStore(this.database.read, store, take, (err) => this.log.warn({ err }, "Skipped a stored document"));
+    const report = (err: Error): void => this.log.warn({ err }, "Skipped a stored document");
+    const stored = await storedHashes(store);
+    if (store === this.#options.store) await recheckStore(this.database, store, stored);
+    await readFromStore(this.database.read, store, stored, take, report);
     await this.#copying.run();
   }
 

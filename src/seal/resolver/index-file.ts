@@ -57,6 +57,8 @@ function open(path: string): SqliteFile {
   enterWalMode(file);
   file.pragma("synchronous = NORMAL");
   file.pragma("secure_delete = ON");
+  file.pragma("temp_store = MEMORY");
+  file.pragma("wal_autocheckpoint = 8000");
   file.pragma("cache_size = -32768");
   file
     .transaction(() => file.pragma("user_version", { simple: true }) !== INDEX_VERSION && emptyIndex(file))

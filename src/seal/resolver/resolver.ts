@@ -32,7 +32,10 @@ export class Resolver {
 
   async resolve(query: string, options: SearchOptions = {}): Promise<SearchResult[]> {
     await this.#reading.run();
-    return resolve(await this.#open(), query.slice(0, MAX_QUERY_LENGTH), options);
+    const results = await resolve(await this.#open(), query.slice(0, MAX_QUERY_LENGTH), options);
+    if (this.#store instanceof RemoteStore) return results;
+    const stillStored = await Promise.all(results.map(({ hash }) => this.#store.has(hash)));
+    return results.filter((_, at) => stillStored[at]);
   }
 
   async profile(did: string): Promise<AuthorProfile> {

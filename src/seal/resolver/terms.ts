@@ -4,12 +4,15 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Th
 const CASE_CHANGE = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const MIXED_CASE = /.\p{Lu}/u;
 const ASCII_WITH_CAPITAL = /(?<![A-Za-z\d])[a-z\d]*[A-Z][A-Za-z\d]*/g;
+const INNER_CAPITAL = /[A-Za-z\d][A-Z]/;
 const PLAIN_LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" };
 const PHRASE = /["“「]([^"“”「」]+)["”」]|`([^`]+)`|(\S+[/\\._:]\S+)/g;
 
 /** The words a document is found by. FTS5 stems them, and itself splits ASCII, which is twice as quick. */
 export function indexWords(text: string): string {
-  if (!/[^\0-\x7f]/.test(text)) return text.replace(ASCII_WITH_CAPITAL, (name) => words(name).join(" "));
+  if (!/[^\0-\x7f]/.test(text)) {
+    return INNER_CAPITAL.test(text) ? text.replace(ASCII_WITH_CAPITAL, (name) => words(name).join(" ")) : text;
+  }
   const characters = (fold(text).match(UNSPACED) ?? []).flatMap((run) => (run.length > 1 ? [...run] : []));
   return [...words(text), ...characters].join(" ");
 }
