@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { fromNow, now } from "../../src/hub/stamps.ts";
 import { TASK_LEASE_MS } from "../../src/protocol/work-values.ts";
 import { descendantsOf } from "../harness/processes.ts";
@@ -67,10 +68,11 @@ async function killChildren(host) {
 
 /** Stands for two minutes of silence, for every lease or for those not renewed lately. Their holders do not know. */
 export async function lapseTaskLeases({ inDatabase }, silentMs = 0) {
-  await inDatabase((store) =>
-    store.write(({ db }) => {
-      const silent = db.updateTable("tasks").where("lease_until", "<=", fromNow(TASK_LEASE_MS - silentMs));
-      return silent.set({ lease_until: now() }).where("state", "=", "running").execute();
-    }),
-  );
+  const lapse = ({ db }) => {
+    const silent = db.updateTable("tasks").where("lease_until", "<=", fromNow(TASK_LEASE_MS - silentMs));
+    return silent.set({ lease_until: now() }).where("state", "=", "running").execute();
+  };
+  // A hub that was frozen inside a write keeps SQLite's lock until it is thawed.
+  const shouldRetry = ({ code }) => code === "SQLITE_BUSY";
+  await pRetry(() => inDatabase((store) => store.write(lapse)), { retries: 3, shouldRetry });
 }
