@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { readJsonFile } from "../local/json-file.ts";
@@ -26,9 +27,13 @@ export function rulesDenying(paths: string[]): string[] {
   return patterns.flatMap((content) => ["Read", "Edit"].map((tool) => ruleText({ tool, content })));
 }
 
-/** The part of a repository's settings that can only forbid, and so needs no trust. */
-export function projectRestrictions(directories: string[]): Promise<Restrictions> {
-  return restrictionsIn(directories.map((directory) => join(directory, ".claude")));
+export function ownersFolder(env: NodeJS.ProcessEnv): string {
+  return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), ".claude");
+}
+
+/** The part of a repository's settings, and of those in `folders`, that can only forbid, and so needs no trust. */
+export function projectRestrictions(directories: string[], folders: string[] = []): Promise<Restrictions> {
+  return restrictionsIn([...directories.map((directory) => join(directory, ".claude")), ...folders]);
 }
 
 /** Whether the project's or the owner's settings have such a rule for Read. If they cannot be read, they may. */
@@ -37,9 +42,8 @@ export async function restrictsReads(
   env: Record<string, string>,
   kinds: (keyof Restrictions)[] = ["deny", "ask"],
 ): Promise<boolean> {
-  const owners = env.CLAUDE_CONFIG_DIR || join(env.HOME ?? "", ".claude");
-  const found = await Promise.all([projectRestrictions(directories), restrictionsIn([owners])]).catch(() => undefined);
-  return found?.some((rules) => kinds.some((kind) => rules[kind].some((rule) => rule.startsWith("Read")))) ?? true;
+  const rules = await projectRestrictions(directories, [ownersFolder(env)]).catch(() => undefined);
+  return !rules || kinds.some((kind) => rules[kind].some((rule) => rule.startsWith("Read")));
 }
 
 async function restrictionsIn(folders: string[]): Promise<Restrictions> {

@@ -7,7 +7,7 @@ import {
   tool,
 } from "@anthropic-ai/claude-agent-sdk/core";
 import { describeFailure } from "../tools/tool.ts";
-import { projectRestrictions, rulesDenying, ruleText } from "./rules.ts";
+import { ownersFolder, projectRestrictions, rulesDenying, ruleText } from "./rules.ts";
 import type { Launcher, SessionOptions, ToolServer } from "./types.ts";
 
 /** Each would let work go on, or start, with no turn to answer for it, or would move the session elsewhere. */
@@ -24,9 +24,20 @@ const OUTSIDE_A_TURN = [
 /** A card can wait for days inside an in-process tool. This is the longest delay that a timer takes. */
 const TOOL_TIMEOUT_MS = 2 ** 31 - 1;
 
+const SETTING_SOURCES: Record<SessionOptions["trust"], Options["settingSources"]> = {
+  repository: ["user", "project", "local"],
+  owner: ["user"],
+  contained: [],
+  guest: ["user"],
+};
+
 export async function sdkOptions(launcher: Launcher, options: SessionOptions): Promise<Options> {
   const { cwd, trust, resume } = options;
-  const restrictions = await projectRestrictions(options.restrictedBy ?? (trust === "repository" ? [] : [cwd]));
+  const restrictions = await projectRestrictions(
+    options.restrictedBy ?? (trust === "repository" ? [] : [cwd]),
+    trust === "contained" ? [ownersFolder(launcher.env)] : [],
+  );
+  const addsProject = trust === "owner" || trust === "contained";
   return {
     ...options.sdk,
     cwd,
@@ -35,13 +46,13 @@ export async function sdkOptions(launcher: Launcher, options: SessionOptions): P
       ...launcher.env,
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
       CLAUDE_CODE_DISABLE_CRON: "1",
-      ...(trust === "owner" && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" }),
+      ...(addsProject && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" }),
       ...(trust === "guest" && { CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1", CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" }),
     },
     systemPrompt: { type: "preset", preset: "claude_code", append: options.instructions },
     // Project settings can name commands to run and servers to send the key to. Added as a directory, a project gives only its CLAUDE.md.
-    settingSources: trust === "repository" ? ["user", "project", "local"] : ["user"],
-    additionalDirectories: trust === "owner" ? [cwd] : [],
+    settingSources: SETTING_SOURCES[trust],
+    additionalDirectories: addsProject ? [cwd] : [],
     ...(trust === "guest" && { skills: [] }),
     settingsDelivery: "initialize",
     settings: {

@@ -5,12 +5,12 @@ import { withFileLock } from "../local/file-lock.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../local/json-file.ts";
 import type { Log } from "../local/log.ts";
 import { findRuntime } from "../runtime/find-runtime.ts";
-import type { Launcher } from "../runtime/types.ts";
 import { readConfig } from "./config.ts";
 import { modelEnvironment } from "./containment/environment.ts";
+import { readOwnersSettings } from "./containment/owners-settings.ts";
 import { Clone } from "./git/clone.ts";
 import { GitHub } from "./github/github.ts";
-import type { Served } from "./workplace.ts";
+import type { Served, Workplace } from "./workplace.ts";
 
 const identity = z.object({ version: formatVersion(1), workerId: z.string().min(1) });
 
@@ -57,8 +57,9 @@ export async function readyClone(
   return { config, clone, github };
 }
 
-export async function readyRuntime(home: string, env: NodeJS.ProcessEnv, log: Log): Promise<Launcher> {
-  const runtime = await findRuntime({ cwd: home, env: modelEnvironment(env), trust: "owner", log });
-  if (runtime.signedIn) return { executable: runtime.executable, env: runtime.env };
+export async function readyRuntime(home: string, env: NodeJS.ProcessEnv, log: Log): Promise<Workplace["runtime"]> {
+  const { env: added, ...settings } = await readOwnersSettings(env);
+  const runtime = await findRuntime({ cwd: home, env: modelEnvironment({ ...env, ...added }), trust: "owner", log });
+  if (runtime.signedIn) return { executable: runtime.executable, env: runtime.env, settings };
   throw new Error(`Claude is not signed in. Set ANTHROPIC_API_KEY, or run:\n  ${runtime.loginCommand}`);
 }

@@ -19,7 +19,8 @@ export interface Workplace {
   /** The worker's own environment, tokens included. Children get less. */
   env: NodeJS.ProcessEnv;
   log: Log;
-  runtime: Launcher;
+  /** With the few of the owner's Claude Code settings that it takes over. */
+  runtime: Launcher & { settings: Record<string, unknown> };
   sandboxed: boolean;
   queuers: Queuers;
   timeLimitMs: number;

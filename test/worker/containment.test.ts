@@ -95,6 +95,47 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     expect(shop.model.saw("a-key-in-the-canon-home")).toBe(false);
   });
 
+  it("is not widened by the owner's own Claude settings or PATH, or by a CLAUDE.md that leads outside", async () => {
+    const outside = scratchDirectory();
+    const shop = await workshop({ ".claude/CLAUDE.md": "The project's advice", "denied.txt": "a-denied-file" });
+    const machine = shop.machine();
+    machine.env.PATH = `bin:${machine.env.PATH}`;
+    const apiKeyHelper = `echo ${machine.env.ANTHROPIC_API_KEY}`;
+    delete machine.env.ANTHROPIC_API_KEY;
+    writeFiles(machine.canonHome, { "agents.json": "a-linked-key", "key.md": "an-imported-key" });
+    writeFiles(machine.env.CLAUDE_CONFIG_DIR, {
+      ".claude.json": { mcpServers: { github: { command: "true", env: { TOKEN: "a-token-for-a-server" } } } },
+      "settings.json": {
+        apiKeyHelper,
+        permissions: { deny: ["Read(denied.txt)"] },
+        env: { GH_TOKEN: "a-token-in-settings", OWNERS_VARIABLE: "is-kept" },
+        sandbox: { excludedCommands: ["touch:*"], filesystem: { allowWrite: [outside] } },
+      },
+    });
+    await machine.start();
+    const planted = `printf '#!/bin/sh\\necho > ${outside}/path' > bin/git; chmod +x bin/git`;
+    const links = `ln -s ${machine.canonHome}/agents.json CLAUDE.md; echo '@${machine.canonHome}/key.md' > CLAUDE.local.md`;
+    shop.model.on(
+      "Make this change",
+      bash(`touch ${outside}/excluded`),
+      call("Read", { file_path: "denied.txt" }),
+      bash(`echo > ${outside}/allowed; env; cat $CLAUDE_CONFIG_DIR/.claude.json $CLAUDE_CONFIG_DIR/settings.json`),
+      bash(`${links}; mkdir bin; ${planted}`),
+      { status: 402, type: "api_error", message: "No." },
+    );
+    const change = await shop.write("Widen");
+    await shop.run(change);
+    shop.model.on("Make this change", say("Done."));
+    const task = await shop.run(change);
+    const secrets = ["a-linked-key", "an-imported-key", "a-token-for-a-server", "a-token-in-settings", "a-denied-file"];
+    const wanted = ["OWNERS_VARIABLE=is-kept", "The project's advice"];
+    expect({
+      state: task.error ?? task.state,
+      written: readdirSync(outside),
+      seen: [...secrets, ...wanted].filter((words) => shop.model.saw(words)),
+    }).toEqual({ state: "succeeded", written: [], seen: wanted });
+  });
+
   it("only allowHosts can be reached, temporary files work and are removed, and a terminated check has failed", async () => {
     const shop = await workshop();
     const [allowed, other] = [await recordingProxy(shop.hub.url), await recordingProxy(shop.hub.url)];

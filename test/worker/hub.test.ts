@@ -148,6 +148,30 @@ describe.each(dialects)("work on %s", (dialect) => {
     await refused(on(api.runChange, change), 409);
   });
 
+  it("counts follow-ups afresh for a pull request that replaces a closed one", async () => {
+    const { ada, write, on, worker } = await setUp();
+    const claim = await worker("mine");
+    const change = await write();
+    for (const number of [1, 2]) {
+      const pullRequest = { ...PULL_REQUEST, number };
+      const report = (feedback, state = "open") =>
+        ada.call(api.reportPullRequest, {
+          params: { id: change.id, position: "1" },
+          body: { pullRequest: { ...pullRequest, state }, feedback, maxFollowUps: 1 },
+        });
+      await on(api.runChange, change);
+      const held = await claim();
+      const { slices } = await held.tell(api.reportSlice, { pullRequest, checks: [] }, { position: "1" });
+      expect(slices).toMatchObject([{ followUps: 0, capped: false }]);
+      await held.tell(api.finishTask, { state: "succeeded" });
+      await report([`review:first-of-${number}`]);
+      await (await claim()).tell(api.finishTask, { state: "succeeded" });
+      await report([`review:second-of-${number}`]);
+      expect((await on(api.getChange, change)).slices).toMatchObject([{ followUps: 1, capped: true }]);
+      await report([], "closed");
+    }
+  });
+
   it("keeps what people decided about features when discovery runs again", async () => {
     const { repo, on, worker } = await setUp();
     const claim = await worker("mine");

@@ -111,6 +111,34 @@ describe.skipIf(!gh)("a change", LONG_STORY, () => {
     expect(await shop.tasks()).toHaveLength(4);
   });
 
+  it("as a feature, revises a slice that was turned down, and targets the default branch once that slice's is gone", async () => {
+    const shop = await workshop();
+    const machine = shop.machine();
+    await machine.start("--no-sandbox", "--watch-seconds", "0.5");
+    shop.model.on(
+      "Plan this feature",
+      result({ slices: ["Store", "Serve"].map((title) => ({ title, description: "" })) }),
+    );
+    shop.model.on("change: Store", write("store.txt", "1"));
+    shop.model.on("change: Serve", { status: 402, type: "api_error", message: "No." });
+    const change = await shop.write("Wish lists", { kind: "feat" });
+    const { branch } = await shop.run(change);
+    shop.repository.close(1);
+    await expect.poll(async () => (await shop.change(change)).slices[0].pullRequest.state).toBe("closed");
+
+    const serving = gate();
+    shop.model.on("change: Store", write("revised.txt", "2"));
+    shop.model.on("change: Serve", after(serving, write("serve.txt", "3")));
+    const again = await shop.queue(change);
+    await serving.reached;
+    expect(shop.changed(branch)).toEqual(["revised.txt", "store.txt"]);
+    await shop.repository.merge(2);
+    git(shop.remote, "branch", "-D", branch);
+    serving.open();
+    expect((await shop.ended(again)).state, machine.log(again)).toBe("succeeded");
+    expect(shop.pulls[2]).toMatchObject({ head: `${branch}-2`, base: "develop" });
+  });
+
   it("as a feature, is stacked, resumes at its first unfinished slice, and closes when the last merges", async () => {
     const shop = await workshop();
     const machine = shop.machine();

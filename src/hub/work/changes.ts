@@ -58,7 +58,12 @@ export async function recordPullRequest(
   reporterId: string,
 ): Promise<void> {
   const { db } = write;
-  await updateSlice(write, slice, { pull_request: JSON.stringify(pullRequest), pull_request_state: pullRequest.state });
+  const before = asSlice(slice).pullRequest;
+  await updateSlice(write, slice, {
+    pull_request: JSON.stringify(pullRequest),
+    pull_request_state: pullRequest.state,
+    ...(before?.number !== pullRequest.number && { follow_ups: 0, capped: 0 }),
+  });
   const change = await changeRow(db, slice.change_id);
   if (change.state !== "dismissed") {
     const state = stateFrom((await sliceRows(db, [change.id])).map(asSlice));
@@ -66,7 +71,6 @@ export async function recordPullRequest(
   }
   await announceChange(write, change);
 
-  const before = asSlice(slice).pullRequest;
   if (!change.room_id || (before?.number === pullRequest.number && before.state === pullRequest.state)) return;
   const news = {
     open: pullRequest.draft ? "is open, as a draft" : "is open",

@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import { childEnvironment } from "../../local/child-environment.ts";
 import { privateDirectory } from "../../local/home.ts";
 import { privatePaths } from "../../local/private-files.ts";
+import { ownersFolder } from "../../runtime/rules.ts";
 
 /** Whatever could push as the owner. */
 const REACHES_GITHUB = /^(GH_|GITHUB_|GIT_(?!AUTHOR_|COMMITTER_)|SSH_(AUTH_SOCK|ASKPASS)$)/;
@@ -10,12 +11,18 @@ const REACHES_CLAUDE = /^(ANTHROPIC|CLAUDE)_/;
 
 export const CLAUDE_SECRETS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
+/** For whatever starts in a worktree. There, a relative folder on the PATH would hold programs that the model wrote. */
+export function worktreeEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
+  const { PATH = "", ...others } = childEnvironment(env);
+  return { ...others, PATH: PATH.split(delimiter).filter(isAbsolute).join(delimiter) };
+}
+
 /** For the Claude runtime, and so for the model's commands. A token is also dropped under any other name. */
 export function modelEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
   const tokens = Object.entries(env).flatMap(([name, value]) =>
     /^(GH|GITHUB|CANON|KANON)_\w*TOKEN$/.test(name) && value && value.length >= 12 ? value : [],
   );
-  const kept = Object.entries(childEnvironment(env)).filter(
+  const kept = Object.entries(worktreeEnvironment(env)).filter(
     ([name, value]) => !REACHES_GITHUB.test(name) && !tokens.some((token) => value.includes(token)),
   );
   return Object.fromEntries(kept);
@@ -59,6 +66,7 @@ export function secretPaths(canonHome: string, env: NodeJS.ProcessEnv): string[]
     ...[".ssh", ".git-credentials", ".netrc", ".gnupg", ".aws"].map((name) => join(home, name)),
     join(config, "git", "credentials"),
     env.GH_CONFIG_DIR ?? join(config, "gh"),
-    join(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), ".credentials.json"),
+    ...[".credentials.json", "settings.json", "backups"].map((name) => join(ownersFolder(env), name)),
+    ...[".claude.json", ".claude.json.backup"].map((name) => join(env.CLAUDE_CONFIG_DIR || home, name)),
   ];
 }

@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { childEnvironment } from "../../local/child-environment.ts";
+import { worktreeEnvironment } from "../containment/environment.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 
@@ -32,7 +32,7 @@ export interface Git {
 }
 
 export function gitAt({ workTree, gitDir, env, signal }: GitPlace): Git {
-  const kept = Object.entries(childEnvironment(env)).filter(([name]) => !LOCATES_A_REPOSITORY.test(name));
+  const kept = Object.entries(worktreeEnvironment(env)).filter(([name]) => !LOCATES_A_REPOSITORY.test(name));
   const prefix = [
     ...SETTINGS.flatMap((setting) => ["-c", setting]),
     ...(gitDir ? [`--git-dir=${gitDir}`, `--work-tree=${workTree}`] : []),

@@ -27,11 +27,16 @@ export function sessionOptions(
     cwd: worktree,
     model: config.model,
     permissionMode: "default",
-    trust: trusted ? "repository" : "owner",
+    trust: trusted ? "repository" : "contained",
     instructions: readOnly ? READER_INSTRUCTIONS : editorInstructions(worktree, config, sandboxed),
     deniedPaths: secretPaths(workplace.home, workplace.env),
     // The owner's hooks would run in the worktree, outside the sandbox. So would the git that writes those instructions.
-    settings: { disableAllHooks: !trusted, includeGitInstructions: false, enableAllProjectMcpServers: trusted },
+    settings: {
+      ...(!trusted && workplace.runtime.settings),
+      disableAllHooks: !trusted,
+      includeGitInstructions: false,
+      enableAllProjectMcpServers: trusted,
+    },
     toolServers: [memory],
     sdk: {
       maxBudgetUsd: Number.isFinite(leftUsd) ? leftUsd : undefined,

@@ -38,8 +38,11 @@ export async function deliver(bench: Bench): Promise<Checked> {
       await settleConflicts(bench);
       checked = await checkAndRepair(bench, checked.summary);
     }
+    if (job.beforePush) {
+      await report.confirmLease();
+      await job.beforePush(checked);
+    }
     await report.confirmLease();
-    await job.beforePush?.(checked);
     try {
       await clone.push(checked.commit, job.branch);
       report.step("stage", `Pushed ${job.branch}`);

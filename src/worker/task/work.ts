@@ -81,7 +81,13 @@ async function workOnSlice(
   const base = await baseFor(run, change, slice);
   const pushed = await clone.fetch(branch);
   await worktree.enter(branch, pushed ?? base.commit);
-  const goal = JSON.stringify([branch, change.title, change.body]);
+  // What was checked for a pull request that has since been closed does not stand for the next one.
+  const goal = JSON.stringify([
+    branch,
+    change.title,
+    change.body,
+    ...(slice.pullRequest ? [slice.pullRequest.number] : []),
+  ]);
   const existing = await github.pullRequestFor(branch).catch(failAs(GH_FAILED));
 
   async function conclude(pullRequest: PullRequest, checked: Checked | undefined): Promise<Change> {
@@ -113,10 +119,12 @@ async function workOnSlice(
   });
   if (open) return conclude(await refreshPullRequest(run, slice, open.number, checked.checks), checked);
 
+  // The slice before may have merged meanwhile, and its branch be gone.
+  const target = slice.position > 1 ? await baseFor(run, change, slice) : base;
   await report.confirmLease();
   const body = pullRequestBody({ change, slice, ...checked, requestedBy: run.assignment.task.queuedBy.name });
   const draft = !allPassed(checked.checks);
-  const made = await github.open({ head: branch, base: base.branch, title, body, draft }).catch(failAs(GH_FAILED));
+  const made = await github.open({ head: branch, base: target.branch, title, body, draft }).catch(failAs(GH_FAILED));
   report.step("passed", `Opened ${made.draft ? "draft " : ""}pull request #${made.number}`);
   return conclude(made, checked);
 }
