@@ -103,6 +103,7 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     const apiKeyHelper = `echo ${machine.env.ANTHROPIC_API_KEY}`;
     delete machine.env.ANTHROPIC_API_KEY;
     writeFiles(machine.canonHome, { "agents.json": "a-linked-key", "key.md": "an-imported-key" });
+    writeFiles(machine.home, { ".docker/config.json": "a-registry-key" });
     writeFiles(machine.env.CLAUDE_CONFIG_DIR, {
       ".claude.json": { mcpServers: { github: { command: "true", env: { TOKEN: "a-token-for-a-server" } } } },
       "settings.json": {
@@ -119,7 +120,9 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
       "Make this change",
       bash(`touch ${outside}/excluded`),
       call("Read", { file_path: "denied.txt" }),
-      bash(`echo > ${outside}/allowed; env; cat $CLAUDE_CONFIG_DIR/.claude.json $CLAUDE_CONFIG_DIR/settings.json`),
+      bash(
+        `echo > ${outside}/allowed; env; cat ~/.docker/* $CLAUDE_CONFIG_DIR/.claude.json $CLAUDE_CONFIG_DIR/settings.json`,
+      ),
       bash(`${links}; mkdir bin; ${planted}`),
       { status: 402, type: "api_error", message: "No." },
     );
@@ -127,7 +130,14 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     await shop.run(change);
     shop.model.on("Make this change", say("Done."));
     const task = await shop.run(change);
-    const secrets = ["a-linked-key", "an-imported-key", "a-token-for-a-server", "a-token-in-settings", "a-denied-file"];
+    const secrets = [
+      "a-linked-key",
+      "an-imported-key",
+      "a-token-for-a-server",
+      "a-token-in-settings",
+      "a-denied-file",
+      "a-registry-key",
+    ];
     const wanted = ["OWNERS_VARIABLE=is-kept", "The project's advice"];
     expect({
       state: task.error ?? task.state,

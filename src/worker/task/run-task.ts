@@ -11,6 +11,7 @@ import { failAs, TaskCancelled, TaskFailure } from "../failure.ts";
 import type { Served, Workplace } from "../workplace.ts";
 import { followUp } from "./follow-up.ts";
 import { discover, scan } from "./knowledge.ts";
+import { pruneOldFiles } from "./prune.ts";
 import { beginRecord, cleanUpAfter, deliverResult, KILLED, type RunRecord, workerFolder } from "./records.ts";
 import { Report } from "./report.ts";
 import type { Run } from "./run.ts";
@@ -96,6 +97,7 @@ async function runToItsEnd(
   if (ending.state === "failed") log.warn(`${task.id} failed: ${ending.error} Its log is ${report.logPath}`);
   else log.info(`${task.id} ${ending.state === "cancelled" ? "was cancelled" : "succeeded"}`);
   await deliverResult(workplace, { ...record, result: { ...report.progress, ...ending } }, claim.giveUp);
+  await pruneOldFiles(workplace.home).catch((err: unknown) => log.warn({ err }, "Could not remove old logs"));
 }
 
 /** Another worker in the same clone may still be winding down an earlier attempt, or have died and left processes. */
