@@ -30,7 +30,7 @@ const TASK_STATES: Record<Task["state"], Look> = {
 };
 
 const PULL_REQUEST_STATES: Record<PullRequest["state"] | "draft", Look> = {
-  open: ["Ready", "good", GitPullRequest],
+  open: ["Open", "good", GitPullRequest],
   draft: ["Draft", "neutral", GitPullRequestDraft],
   merged: ["Merged", "accent", GitMerge],
   closed: ["Closed", "danger", GitPullRequestClosed],
