@@ -1,12 +1,14 @@
+import { isUtf8 } from "node:buffer";
 import type { IncomingMessage } from "node:http";
 import getRawBody from "raw-body";
 import type { z } from "zod";
 import { HttpError, invalid } from "../http/http-error.ts";
+import { MAX_NESTING, measureJson } from "../local/input-limits.ts";
 import type { Endpoint } from "../protocol/endpoint.ts";
 import { LIMITS } from "../protocol/values.ts";
 
-const MAX_NESTING = 64;
-const utf8 = new TextDecoder("utf-8", { fatal: true });
+const MAX_ITEMS = 100_000;
+const utf8 = new TextDecoder();
 
 export async function readBody(request: IncomingMessage, { body, maxBytes }: Endpoint): Promise<unknown> {
   if (!body) return undefined;
@@ -30,17 +32,14 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
 }
 
 function parseJson(bytes: Buffer): unknown {
-  let value: unknown;
+  if (bytes.length === 0) return {};
+  const text = isUtf8(bytes) ? utf8.decode(bytes) : "";
+  const { depth, items } = measureJson(text);
+  if (depth > MAX_NESTING) throw invalid(`The body is nested deeper than ${MAX_NESTING} levels.`);
+  if (items > MAX_ITEMS) throw invalid(`The body holds more than ${MAX_ITEMS.toLocaleString("en")} values.`);
   try {
-    value = bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
+    return JSON.parse(text);
   } catch {
     throw new HttpError(400, "malformed_json", "The body is not valid JSON in UTF-8.");
   }
-  if (isDeeperThan(MAX_NESTING, value)) throw invalid(`The body is nested deeper than ${MAX_NESTING} levels.`);
-  return value;
-}
-
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }

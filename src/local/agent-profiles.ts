@@ -3,7 +3,7 @@ import { z } from "zod";
 import { commandHint, shellQuote } from "./command-hint.ts";
 import { withFileLock } from "./file-lock.ts";
 import { homePath } from "./home.ts";
-import { formatVersion, readJsonFile, writeJsonFile } from "./json-file.ts";
+import { formatVersion, readSettingsFile, writeJsonFile } from "./json-file.ts";
 import type { HubCredential } from "./person-credential.ts";
 import { UsageError } from "./usage-error.ts";
 
@@ -29,12 +29,12 @@ function path(env: NodeJS.ProcessEnv): string {
 }
 
 export async function readProfiles(env: NodeJS.ProcessEnv = process.env): Promise<Map<string, AgentProfile>> {
-  return new Map(Object.entries((await readJsonFile(path(env), stored))?.profiles ?? {}));
+  return new Map(Object.entries((await readSettingsFile(path(env), stored))?.profiles ?? {}));
 }
 
 export function saveProfile(name: string, entry: AgentProfile, env: NodeJS.ProcessEnv = process.env): Promise<void> {
   return withFileLock(path(env), async () => {
-    const file = await readJsonFile(path(env), stored);
+    const file = await readSettingsFile(path(env), stored);
     await writeJsonFile(path(env), { version: 1, ...file, profiles: { ...file?.profiles, [name]: entry } });
   });
 }

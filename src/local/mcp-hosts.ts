@@ -1,14 +1,18 @@
-import { existsSync, realpathSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { createReadStream, existsSync, realpathSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { withFileLock } from "./file-lock.ts";
 import { homePath } from "./home.ts";
+import { MIB, readUpTo } from "./input-limits.ts";
 import { type ConfigFormat, type McpServers, withServers } from "./mcp-hosts-edit.ts";
 import { canonScript } from "./package.ts";
 
 export type { McpServers };
+
+/** Claude Code keeps history in the same file. */
+const MAX_SETTINGS_BYTES = 128 * MIB;
 
 export interface Machine {
   env?: NodeJS.ProcessEnv;
@@ -91,7 +95,7 @@ export async function addToMcpHost(host: McpHostName, servers: McpServers, machi
   const path = mcpHostFile(host, machine);
   if (!path) return { state: "manual", host, snippet: mcpSnippet(servers, host) };
   return withFileLock(path, async () => {
-    const before = existsSync(path) ? await readFile(path) : undefined;
+    const before = existsSync(path) ? await readUpTo(MAX_SETTINGS_BYTES, createReadStream(path), path) : undefined;
     const after = withServers(before ?? Buffer.of(), servers, MCP_HOSTS[host], path);
     if (after === undefined) return { state: "unchanged", host, path };
     const backup = before && (await backUp(path, before));

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { readJsonFile } from "../local/json-file.ts";
+import { readSettingsFile } from "../local/json-file.ts";
 import type { Rule } from "./types.ts";
 
 const SETTINGS_FILES = ["settings.json", "settings.local.json"];
@@ -48,7 +48,7 @@ export async function restrictsReads(
 
 async function restrictionsIn(folders: string[]): Promise<Restrictions> {
   const paths = [...new Set(folders)].flatMap((folder) => SETTINGS_FILES.map((name) => join(folder, name)));
-  const files = await Promise.all(paths.map((path) => readJsonFile(path, projectSettings)));
+  const files = await Promise.all(paths.map((path) => readSettingsFile(path, projectSettings)));
   const rules = files.flatMap((file) => file?.permissions ?? []);
   return { deny: rules.flatMap(({ deny }) => deny), ask: rules.flatMap(({ ask }) => ask) };
 }

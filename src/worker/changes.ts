@@ -1,6 +1,6 @@
 import type { HubClient } from "../client/hub-client.ts";
 import { commandHint } from "../local/command-hint.ts";
-import { readJsonFile } from "../local/json-file.ts";
+import { readSettingsFile } from "../local/json-file.ts";
 import { callersDirectory } from "../local/paths.ts";
 import { UsageError } from "../local/usage-error.ts";
 import { workApi } from "../protocol/work.ts";
@@ -11,7 +11,7 @@ import { Clone } from "./git/clone.ts";
 /** The id of the repository that was named, or of the clone that the command was typed in, or of the only one. */
 export async function chosenRepo(hub: HubClient, named: string | undefined, env: NodeJS.ProcessEnv): Promise<string> {
   const clone = named ? undefined : await Clone.containing(callersDirectory(env), env).catch(() => undefined);
-  const name = named ?? (clone && (await readJsonFile(configPath(clone.root), repoConfig)))?.repo;
+  const name = named ?? (clone && (await readSettingsFile(configPath(clone.root), repoConfig)))?.repo;
   const { items } = await hub.call(workApi.listRepos);
   const [found, other] = items.filter((each) => !name || each.name.toLowerCase() === name.toLowerCase());
   if (found && !other) return found.id;

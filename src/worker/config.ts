@@ -1,7 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { commandHint } from "../local/command-hint.ts";
-import { formatVersion, readJsonFile } from "../local/json-file.ts";
+import { formatVersion, readSettingsFile } from "../local/json-file.ts";
 import { line, repoName } from "../protocol/work-values.ts";
 
 /** A pull request is ready only when all three are configured, and they and any other checks have passed. */
@@ -53,7 +53,7 @@ export function configPath(root: string): string {
 }
 
 export async function readConfig(root: string, env: NodeJS.ProcessEnv): Promise<RepoConfig> {
-  const config = await readJsonFile(configPath(root), repoConfig);
+  const config = await readSettingsFile(configPath(root), repoConfig);
   if (config) return config;
   throw new Error(`${root} is not set up for a worker. Run this there:\n  ${commandHint("worker init", env)}`);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readJsonFile, writeJsonFile } from "../local/json-file.ts";
+import { readSettingsFile, writeJsonFile } from "../local/json-file.ts";
 import { UsageError } from "../local/usage-error.ts";
 import { workApi } from "../protocol/work.ts";
 import { repoName } from "../protocol/work-values.ts";
@@ -23,7 +23,7 @@ export async function initWorker(
   const clone = await Clone.containing(directory, env);
   const hub = await personsHub(env);
   const path = configPath(clone.root);
-  const written = await readJsonFile(path, z.record(z.string(), z.unknown()));
+  const written = await readSettingsFile(path, z.record(z.string(), z.unknown()));
   const repo = name ?? written?.repo ?? (await nameOfOrigin(clone));
   if (written?.repo !== repo) {
     const content = written ? { ...written, repo } : { version: 1, repo, ...(await proposeCommands(clone.root)) };

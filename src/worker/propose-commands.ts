@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { readJsonFile } from "../local/json-file.ts";
+import { readSettingsFile } from "../local/json-file.ts";
 import { REQUIRED_CHECKS } from "./config.ts";
 
 type CheckName = (typeof REQUIRED_CHECKS)[number];
@@ -61,7 +61,7 @@ function named(exists: (name: string) => boolean, runner: string): Proposal["che
 }
 
 async function node({ root, has }: Project): Promise<Proposal | undefined> {
-  const found = await readJsonFile(join(root, "package.json"), manifest);
+  const found = await readSettingsFile(join(root, "package.json"), manifest);
   if (!found) return undefined;
   const needs = { ...found.dependencies, ...found.devDependencies };
   const install = Object.keys(needs).length > 0 ? "npm install --no-package-lock" : undefined;

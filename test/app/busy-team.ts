@@ -71,8 +71,8 @@ export async function agentByHand(hubOptions) {
 }
 
 /** Something of everything, for looking at screens. */
-export async function busyTeam() {
-  const team = await agentByHand({ publicUrl: "https://canon.example.com" });
+export async function busyTeam(hubOptions) {
+  const team = await agentByHand({ publicUrl: "https://canon.example.com", ...hubOptions });
   const { hub, olivia, agent, host, room, turnFor } = team;
   const tom = await hub.person("tom");
   await olivia.call(api.updateProfile, { body: { name: "Olivia Hart" } });

@@ -1,7 +1,7 @@
-import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { z } from "zod";
 import type { HubClient } from "../../client/hub-client.ts";
+import { readStdin } from "../../local/input-limits.ts";
 import { workApi } from "../../protocol/work.ts";
 import { type Change, changeKind, changeState, repoName, type Task } from "../../protocol/work-values.ts";
 import { chosenRepo, everyChange } from "../../worker/changes.ts";
@@ -44,7 +44,7 @@ export function define(command: Command): void {
     .action(async (kind: Change["kind"], title: string, flags: Flags & { body: string; run?: boolean }) => {
       const hub = await personsHub(process.env);
       const params = { id: await chosenRepo(hub, flags.repo, process.env) };
-      const body = flags.body === "-" ? await text(process.stdin) : flags.body;
+      const body = flags.body === "-" ? await readStdin() : flags.body;
       const change = await hub.call(workApi.createChange, { params, body: { kind, title, body } });
       if (flags.run) change.task = await hub.call(workApi.runChange, { params: { id: change.id } });
       console.log(flags.json ? JSON.stringify(change) : changeLine(change));

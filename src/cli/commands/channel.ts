@@ -1,10 +1,10 @@
-import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { askBridge } from "../../agent/channel/hook.ts";
 import { parentIgnoresChannels } from "../../agent/channel/launching-session.ts";
 import { EVERYONE } from "../../agent/channel/options.ts";
 import { agentCredential } from "../../local/agent-profiles.ts";
 import { canonHome } from "../../local/home.ts";
+import { MIB, readStdin } from "../../local/input-limits.ts";
 import { createLog } from "../../local/log.ts";
 import { handle } from "../../protocol/values.ts";
 import { durationOption } from "../host-options.ts";
@@ -49,7 +49,7 @@ export function define(command: Command): void {
     .description("For Claude Code's PermissionRequest hook: put the prompt on a card, and print the answer")
     .action(async () => {
       const { CLAUDE_PROJECT_DIR, CANON_AGENT } = process.env;
-      const output = await askBridge(canonHome(), CLAUDE_PROJECT_DIR || ".", await text(process.stdin), CANON_AGENT);
+      const output = await askBridge(canonHome(), CLAUDE_PROJECT_DIR || ".", await readStdin(8 * MIB), CANON_AGENT);
       if (output) console.log(output);
     });
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { withFileLock } from "../../local/file-lock.ts";
-import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-file.ts";
+import { formatVersion, readSettingsFile, writeJsonFile } from "../../local/json-file.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { symbol } from "../symbol.ts";
 import { parseEndpoint } from "./gateway-settings.ts";
@@ -47,7 +47,7 @@ export type Config = z.output<typeof configSchema>;
 export const DEFAULT_IDLE_MINUTES = 15;
 
 export async function readConfig(path: string): Promise<Config> {
-  const stored = await readJsonFile(path, configSchema).catch((cause: Error) => {
+  const stored = await readSettingsFile(path, configSchema).catch((cause: Error) => {
     throw new ToolError("config_invalid", cause.message, { cause });
   });
   return stored ?? configSchema.parse({ version: 1 });

@@ -1,7 +1,9 @@
+import { isUtf8 } from "node:buffer";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import type { z } from "zod";
 import { HttpError, invalid } from "../../http/http-error.ts";
+import { MAX_NESTING, measureJson } from "../../local/input-limits.ts";
 import { describeIssues } from "../envelope/envelope.ts";
 import { IndexQuerySchema } from "../fetch/wire.ts";
 import type { Selection } from "./listing.ts";
@@ -34,8 +36,12 @@ export async function jsonBody({ req }: Context, maxBytes: number = MAX_BODY_BYT
     if (size > maxBytes) throw tooLarge();
     chunks.push(chunk);
   }
+  const bytes = Buffer.concat(chunks);
+  const text = isUtf8(bytes) ? new TextDecoder().decode(bytes) : "";
+  if (measureJson(text).depth > MAX_NESTING)
+    throw new HttpError(400, "too_deep", `The body is nested deeper than ${MAX_NESTING} levels.`);
   try {
-    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)));
+    return JSON.parse(text);
   } catch {
     throw invalid("The body is not JSON in UTF-8.");
   }

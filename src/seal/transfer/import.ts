@@ -22,6 +22,7 @@ export interface ImportResult {
 
 /** So many of the largest documents still fit in one request. */
 const BATCH_SIZE = 60;
+const MAX_FAULTY_DOCUMENTS = 1_000;
 
 export async function verifyDocuments(path: string): Promise<{ verified: number; faults: Fault[] }> {
   const faults: Fault[] = [];
@@ -57,6 +58,7 @@ async function* genuineDocuments(
   faults: Fault[],
   alsoCheck?: (envelope: Envelope) => void,
 ): AsyncIterable<{ place: string; envelope: Envelope }> {
+  let faulty = 0;
   for await (const { place, value } of readJsonValues(path)) {
     try {
       if (value === undefined) throw new SealError("invalid_json", "This line is not JSON.");
@@ -66,6 +68,10 @@ async function* genuineDocuments(
     } catch (error) {
       if (!(error instanceof SealError)) throw error;
       faults.push({ place, code: error.code, message: error.message });
+      if (++faulty < MAX_FAULTY_DOCUMENTS) continue;
+      const message = `Reading stopped here, after ${faulty.toLocaleString("en")} faults. Mend or remove them first.`;
+      faults.push({ place, code: "too_many_faults", message });
+      return;
     }
   }
 }

@@ -1,10 +1,11 @@
-import { existsSync } from "node:fs";
-import { mkdir, readFile, rm } from "node:fs/promises";
+import { createReadStream, existsSync } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { execa } from "execa";
 import writeFileAtomic from "write-file-atomic";
 import { shellQuote } from "../../local/command-hint.ts";
 import { privateDirectory } from "../../local/home.ts";
+import { MIB, readUpTo } from "../../local/input-limits.ts";
 import { launchd } from "./launchd.ts";
 import type { Service, ServiceManager } from "./service.ts";
 import { systemd } from "./systemd.ts";
@@ -19,8 +20,10 @@ export async function writeService(
   variables: Map<string, string>,
 ): Promise<string> {
   const { variablesFile } = service;
-  const earlier = existsSync(variablesFile) ? new TextDecoder().decode(await readFile(variablesFile)) : "";
-  const file = withVariables(earlier, variables);
+  const earlier = existsSync(variablesFile)
+    ? await readUpTo(MIB, createReadStream(variablesFile), variablesFile)
+    : undefined;
+  const file = withVariables(new TextDecoder().decode(earlier), variables);
   privateDirectory(service.folder);
   await writeFileAtomic(variablesFile, file, { mode: 0o600 });
   const path = manager.path(service, process.env);

@@ -42,7 +42,7 @@ export function separateSecrets(
 /** The file with these variables set, in the syntax that systemd and `sh` share. Its other lines stay. */
 export function withVariables(file: string, variables: Map<string, string>): string {
   const lines = new Map([...variables].map(([name, value]) => [name, assignment(name, value)]));
-  const earlier = file.split(/\r?\n/).filter((line) => line.trim());
+  const earlier = file.split(/[\r\n]/).filter((line) => line.trim());
   const nameIn = (line: string): string => /^\s*(?:export\s+)?(\w+)\s*=/.exec(line)?.[1] ?? "";
   const present = new Set(earlier.map(nameIn));
   const added = [...lines].filter(([name]) => !present.has(name)).map(([, line]) => line);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readJsonFile } from "../../../local/json-file.ts";
+import { readSettingsFile } from "../../../local/json-file.ts";
 import { canonScript } from "../../../local/package.ts";
 import { UsageError } from "../../../local/usage-error.ts";
 import { VERB_SERVER } from "../../verbs/verb.ts";
@@ -24,7 +24,7 @@ export async function serversToMount(
     servers.set(DESK_SERVER, { command: process.execPath, args, env: { ...inherited, ...desk.env, CANON_HOME: home } });
   }
   for (const path of mcpConfigs) {
-    const file = await readJsonFile(path, configFile(env));
+    const file = await readSettingsFile(path, configFile(env));
     if (!file) throw new UsageError(`${path} is missing or empty. Give --mcp-config a file with mcpServers in it.`);
     for (const [name, server] of Object.entries(file.mcpServers)) {
       if (name === VERB_SERVER || servers.has(name))
@@ -48,7 +48,7 @@ function configFile(env: Record<string, string>): z.ZodType<{ mcpServers: Record
   const server = z.discriminatedUnion("type", [
     z.object({
       type: z.literal("stdio").optional(),
-      command: expanded,
+      command: expanded.pipe(z.string().trim().min(1, "The command is empty")),
       args: z.array(expanded).default([]),
       env: named,
     }),

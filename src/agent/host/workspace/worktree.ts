@@ -5,7 +5,7 @@ import { cp, open, readFile, realpath, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { askGit, git } from "../../../local/git.ts";
-import { readJsonFile } from "../../../local/json-file.ts";
+import { readSettingsFile } from "../../../local/json-file.ts";
 import { isInside } from "../../../local/paths.ts";
 
 const SETUP_MINUTES = 15;
@@ -43,7 +43,7 @@ export async function addWorktree({ project, root, branch }: Worktree): Promise<
 export async function setUpWorktree(project: string, directory: string, run: SetupRun): Promise<void> {
   const done = join(await git(directory, ["rev-parse", "--absolute-git-dir"]), "canon-set-up");
   if (existsSync(done)) return;
-  const config = await readJsonFile(join(project, ".canon", "config.json"), repositoryConfig);
+  const config = await readSettingsFile(join(project, ".canon", "config.json"), repositoryConfig);
   for (const file of config?.copyFiles ?? []) {
     const source = resolve(project, file);
     if (!isInside(project, source)) throw new Error(`copyFiles names ${file}, which is outside the project.`);

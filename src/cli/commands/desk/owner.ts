@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { text as readAll } from "node:stream/consumers";
 import { Argument, type Command } from "commander";
 import type { Imported } from "../../../desk/reporting/import-file.ts";
+import { readStdin } from "../../../local/input-limits.ts";
 import { UsageError } from "../../../local/usage-error.ts";
 import { describeFailure } from "../../../tools/tool.ts";
 import { clientFor, report } from "./client.ts";
@@ -83,7 +83,7 @@ async function write(command: Command, method: string, input: object): Promise<o
 async function askFor(name: string): Promise<string> {
   const answer = process.stdin.isTTY
     ? await (await import("@clack/prompts")).password({ message: name })
-    : await readAll(process.stdin);
+    : await readStdin();
   if (typeof answer !== "string" || !answer.trim())
     throw new UsageError(`No value was given for ${name}. Nothing was changed.`);
   return answer.trim();

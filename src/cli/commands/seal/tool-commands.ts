@@ -1,6 +1,6 @@
-import { text } from "node:stream/consumers";
 import type { Command } from "commander";
 import { z } from "zod";
+import { readStdin } from "../../../local/input-limits.ts";
 import { UsageError } from "../../../local/usage-error.ts";
 import { publishTool, rememberTool, respondTool, sealTools } from "../../../seal/mcp/tools.ts";
 import type { SealSession } from "../../../seal/session/session.ts";
@@ -13,7 +13,7 @@ const rememberFromStdin: typeof rememberTool = {
   ...rememberTool,
   input: z.object({ content: z.string().min(1).describe("What to remember; - reads it from stdin") }),
   handler: async ({ content }, ...rest) =>
-    rememberTool.handler({ content: content === "-" ? await text(process.stdin) : content }, ...rest),
+    rememberTool.handler({ content: content === "-" ? await readStdin() : content }, ...rest),
 };
 
 const publishInput = publishTool.input.extend({

@@ -59,7 +59,8 @@ export function defineTransfer(parent: Command, session: () => Promise<SealSessi
 }
 
 function report(summary: string, faults: Fault[]): void {
-  for (const { place, message } of faults.slice(0, 20)) console.error(printable(`${place}: ${message}`));
+  const shown = faults.filter(({ code }, at) => at < 20 || code === "too_many_faults");
+  for (const { place, message } of shown) console.error(printable(`${place}: ${message}`));
   console.log(summary);
   if (faults.length > 0) process.exitCode = 1;
 }

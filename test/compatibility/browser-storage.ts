@@ -1,0 +1,23 @@
+/** Runs in the page. Gives what the app keeps there, with each file as `{blobText}`. Given `saved`, stores that first. */
+const EXCHANGE = `async (saved) => {
+  const result = (request) => new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+  const opening = indexedDB.open("keyval-store");
+  opening.onupgradeneeded = () => opening.result.createObjectStore("keyval");
+  const database = await result(opening);
+  const table = () => database.transaction("keyval", "readwrite").objectStore("keyval");
+  if (saved) {
+    const { local, indexed } = JSON.parse(saved, (_, value) => (value?.blobText ? new Blob([value.blobText]) : value));
+    Object.assign(localStorage, local);
+    for (const [key, value] of Object.entries(indexed)) await result(table().put(value, key));
+  }
+  const indexed = {};
+  for (const key of await result(table().getAllKeys())) {
+    const value = (indexed[key] = await result(table().get(key)));
+    for (const file of Array.isArray(value) ? value : (value.files ?? [])) file.bytes = { blobText: await file.bytes.text() };
+  }
+  database.close();
+  return { local: { ...localStorage }, indexed };
+}`;
+
+export const readStorage = (page) => page.evaluate(`(${EXCHANGE})()`);
+export const writeStorage = (page, saved) => page.evaluate(`(${EXCHANGE})(${JSON.stringify(JSON.stringify(saved))})`);
