@@ -22,7 +22,7 @@ export async function* readJsonValues(path: string): AsyncIterable<Placed> {
   for await (const line of linesOf(path, name)) {
     number++;
     if (line === "") continue;
-    const value = isLines || unread.length === 0 ? parse(line) : undefined;
+    const value: unknown = isLines || unread.length === 0 ? parse(line) : undefined;
     isLines ||= value !== undefined;
     if (isLines) yield* spread(value, `${name}, line ${number}`);
     else {
