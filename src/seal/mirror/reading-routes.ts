@@ -12,7 +12,7 @@ import { profileOf, resolve, standingOf } from "./search.ts";
 import { threadAround } from "./thread.ts";
 
 const ResolveQuery = z.object({
-  q: z.string("Say what to look for.").max(MAX_QUERY_LENGTH),
+  q: z.string("Say what to look for.").max(MAX_QUERY_LENGTH, `Use at most ${MAX_QUERY_LENGTH} characters.`),
   type: TypeNameSchema.optional(),
   limit: z.coerce.number().int().min(1).max(MAX_RESULTS).optional(),
 });
