@@ -112,7 +112,7 @@ describe.each(sets())("from set %s", (set) => {
 
     const sent = [];
     const hub = { url: HUB, withLease: (lease) => ({ call: async (_, input) => sent.push({ lease, ...input }) }) };
-    await recoverOrphans({ home: canonHome, hub, log }, new AbortController().signal);
+    await recoverOrphans({ home: canonHome, hub, log }, 30_000);
     expect(sent).toMatchObject([{ lease: "lease_1", params: { id: "task_1" }, body: { state: "failed" } }]);
 
     const root = gitProject(scratchDirectory());
