@@ -78,6 +78,6 @@ describe.skipIf(!chromium || !nginx || !openssl || process.platform !== "linux")
       }),
     );
     await page.getByRole("link", { name: "Inbox" }).click();
-    await see(page.getByRole("article")).toContainText("Address127.0.0.1");
+    await see(page.getByRole("article").filter({ hasText: "a laptop" })).toContainText("Address127.0.0.1");
   });
 });
