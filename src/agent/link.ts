@@ -131,8 +131,8 @@ export class AgentLink {
   }
 
   /** Saves the ending, then sends it until the hub has it. Says how many more turns are waiting in the room. */
-  endTurn(turnId: string, ending: TurnEnding): Promise<number> {
-    return this.#replies.deliver(turnId, ending).finally(() => this.#heldTurns.delete(turnId));
+  endTurn(turnId: string, ending: TurnEnding, alsoSaving?: Promise<unknown>): Promise<number> {
+    return this.#replies.deliver(turnId, ending, alsoSaving).finally(() => this.#heldTurns.delete(turnId));
   }
 
   /** Posts a notice that belongs to no turn. It replies to `message`, so that its author's phone is told. */

@@ -52,6 +52,7 @@ export class SpendingLedger {
   /** What may still be spent today. `guestId` is whoever asks, unless that is the owner. */
   async allowance(guestId?: string): Promise<Allowance> {
     const { totalUsd, perPersonUsd } = this.limits;
+    if (totalUsd === null && perPersonUsd === null) return { leftUsd: Infinity };
     const spent = await this.#read();
     const inAll = (totalUsd ?? Infinity) - spent.totalUsd;
     const forGuest = guestId ? (perPersonUsd ?? Infinity) - (spent.usdByPerson[guestId] ?? 0) : Infinity;

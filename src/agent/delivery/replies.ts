@@ -45,12 +45,13 @@ export class Replies {
     return found.flatMap((reply) => (reply?.agentId === this.#options.agentId ? [reply] : []));
   }
 
-  /** Ends a turn. Says how many more are waiting in its room. */
-  async deliver(turnId: string, ending: TurnEnding): Promise<number> {
+  /** Ends a turn, once `alsoSaving` is on disk too. Says how many more are waiting in its room. */
+  async deliver(turnId: string, ending: TurnEnding, alsoSaving?: Promise<unknown>): Promise<number> {
     const reply: SavedReply = { version: 1, agentId: this.#options.agentId, turnId, ending };
     await writeJsonFile(this.#path(turnId), reply).catch((err: unknown) => {
       this.#options.log.error({ err }, "A reply could not be saved, so it is sent unsaved");
     });
+    await alsoSaving;
     return this.send(reply);
   }
 

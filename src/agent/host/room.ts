@@ -131,7 +131,7 @@ export class Room {
     if (early.stopped.includes(turn.id)) run.stop(STOPPED);
     const ending = await run.run();
     this.#run = undefined;
-    if ((await link.endTurn(turn.id, ending)) > 0) this.#wanted = true;
+    if ((await link.endTurn(turn.id, ending, run.saving)) > 0) this.#wanted = true;
     const { budget, mounts } = this.#host;
     const aftermath = [this.#report(run), run.costUsd > 0 && budget.settle(turn), mounts.tellOwner()];
     void Promise.all(aftermath).catch((err: unknown) =>
