@@ -49,6 +49,16 @@ export async function measure() {
   const owner = await actor(hub.ready.url, (await server.canon(["hub", "token", "olivia"])).stdout);
   const t = await testAgent({ hub, owner, flags: ["--max-sessions", "20"] });
 
+  // Before the first turns, whose sessions stay open and would share the processor.
+  const warm = { canon: [], bare: [] };
+  const session = bareSession(t);
+  await Promise.all([session.turn(), t.ask("hello")]);
+  for (let n = 0; n < WARM_TURNS; n++) {
+    warm.canon.push(await timed(() => t.ask("hello")));
+    warm.bare.push(await timed(session.turn));
+  }
+  session.close();
+
   const first = { canon: [], bare: [] };
   for (let n = 0; n < FIRST_TURNS; n++) {
     const room = await owner.createRoom([t.agent]);
@@ -65,14 +75,6 @@ export async function measure() {
     session.close();
   }
 
-  const warm = { canon: [], bare: [] };
-  const session = bareSession(t);
-  await Promise.all([session.turn(), t.ask("hello")]);
-  for (let n = 0; n < WARM_TURNS; n++) {
-    warm.canon.push(await timed(() => t.ask("hello")));
-    warm.bare.push(await timed(session.turn));
-  }
-  session.close();
   const bareServer = server.spawn(process.execPath, [
     "-e",
     'require("node:http").createServer().listen(0, "127.0.0.1")',

@@ -1,7 +1,8 @@
 import type { AgentStatus, ContextUsage } from "../../protocol/agents.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { toRoom } from "../events/audience.ts";
-import { type Member, membersOf, roomIdsOf } from "../rooms/membership.ts";
+import { agentsIn, type Member, membersOf, roomIdsOf } from "../rooms/membership.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 
@@ -10,31 +11,36 @@ interface StatusInRoom {
   status: AgentStatus;
 }
 
+type Agent = { id: string };
+
+const hostOf = compiledOnce((db: Db, { id }: Agent) =>
+  db.selectFrom("hosts").select(["agent_id", "lease_until", "mode"]).where("agent_id", "=", id),
+);
+const unfinishedTurnsOf = compiledOnce((db: Db, { id }: Agent) =>
+  db.selectFrom("turns").selectAll().where("state", "in", ["queued", "running"]).where("agent_id", "=", id),
+);
+const openCardsOf = compiledOnce((db: Db, { id }: Agent) =>
+  db
+    .selectFrom("cards")
+    .select(["room_id", "agent_id", "answerer_id"])
+    .where("state", "=", "open")
+    .where("agent_id", "=", id),
+);
+
 /** Worked out from leases, turns and cards each time, so it cannot disagree with them. */
 export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInRoom[]> {
   if (agents.length === 0) return [];
   const agentIds = [...new Set(agents.map(({ id }) => id))];
   const roomIds = [...new Set(agents.map(({ roomId }) => roomId))];
-  const hosts = await db
-    .selectFrom("hosts")
-    .select(["agent_id", "lease_until", "mode"])
-    .where("agent_id", "in", agentIds)
-    .execute();
+  const ofEach = async <Row>(query: (db: Db, agent: Agent) => Promise<Row[]>): Promise<Row[]> =>
+    (await Promise.all(agentIds.map((id) => query(db, { id })))).flat();
+  const hosts = await ofEach(hostOf);
+  const turns = await ofEach(unfinishedTurnsOf);
+  const cards = await ofEach(openCardsOf);
   const sessions = await db
     .selectFrom("sessions")
     .select(["room_id", "agent_id", "context"])
     .where("room_id", "in", roomIds)
-    .execute();
-  const turns = await db
-    .selectFrom("turns")
-    .selectAll()
-    .where("state", "in", ["queued", "running"])
-    .where("agent_id", "in", agentIds)
-    .execute();
-  const cards = await db
-    .selectFrom("cards")
-    .select(["room_id", "agent_id", "answerer_id"])
-    .where("state", "=", "open")
     .execute();
 
   return agents.map((agent) => {
@@ -65,7 +71,9 @@ export async function announceStatus(
   { db, emit }: HubWrite,
   { roomId, agentId }: { roomId: string; agentId?: string } | { roomId?: undefined; agentId: string },
 ): Promise<void> {
-  const agents = await membersOf(db, roomId === undefined ? await roomIdsOf(db, agentId) : [roomId], "agent");
+  const agents = await (roomId === undefined
+    ? membersOf(db, await roomIdsOf(db, agentId), "agent")
+    : agentsIn(db, { roomId }));
   const wanted = agents.filter(({ id }) => agentId === undefined || id === agentId);
   for (const update of await agentStatuses(db, wanted)) await emit(toRoom(update.roomId), "agent.updated", update);
 }

@@ -2,6 +2,7 @@ import type { Selectable } from "kysely";
 import { notFound } from "../../http/http-error.ts";
 import { hostApi, type Turn, type TurnEnding } from "../../protocol/host.ts";
 import type { Message } from "../../protocol/messages.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import type { Caller } from "../accounts/authenticate.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { cancelCards } from "../cards/cards.ts";
@@ -19,14 +20,22 @@ import { queueTurns } from "./turn-queue.ts";
 
 type TurnRow = Selectable<AgentTables["turns"]>;
 
+const turnsIn = compiledOnce((db: Db, which: Pick<TurnRow, "state" | "agent_id" | "room_id">) =>
+  db
+    .selectFrom("turns")
+    .selectAll()
+    .where((where) => where.and(which))
+    .orderBy("message_seq"),
+);
+
 export const turnRoutes: Route[] = [
   route(hostApi.startTurn, ({ hub, caller, params: { id: roomId }, body: { clientId } }) =>
     hub.write(async (write) => {
       const { db } = write;
       await requireMember(db, roomId, caller.id);
-      const [running] = await turnsIn(db, "running", caller.id, roomId);
+      const [running] = await turnsIn(db, { state: "running", agent_id: caller.id, room_id: roomId });
       if (running) return { turn: running.started_by === clientId ? await describe(db, running) : null };
-      const [next] = await turnsIn(db, "queued", caller.id, roomId);
+      const [next] = await turnsIn(db, { state: "queued", agent_id: caller.id, room_id: roomId });
       if (!next) return { turn: null };
       await db.updateTable("turns").set({ state: "running", started_by: clientId }).where("id", "=", next.id).execute();
       await announceStatus(write, { roomId, agentId: caller.id });
@@ -51,7 +60,7 @@ export const turnRoutes: Route[] = [
         if (await isMember(db, turn.room_id, caller.id)) await postEnding(write, caller, turn, body);
         await announceStatus(write, { roomId: turn.room_id, agentId: caller.id });
       }
-      return { queued: (await turnsIn(db, "queued", caller.id, turn.room_id)).length };
+      return { queued: (await turnsIn(db, { state: "queued", agent_id: caller.id, room_id: turn.room_id })).length };
     }),
   ),
 
@@ -109,15 +118,6 @@ async function postEnding(
   // An answer in parts addresses other agents once, when it is whole.
   if (last && kind !== "notice")
     await queueTurns(write, { ...last, mentions: posted.flatMap(({ mentions }) => mentions) });
-}
-
-function turnsIn(db: Db, state: TurnRow["state"], agent_id: string, room_id: string): Promise<TurnRow[]> {
-  return db
-    .selectFrom("turns")
-    .selectAll()
-    .where((where) => where.and({ state, agent_id, room_id }))
-    .orderBy("message_seq")
-    .execute();
 }
 
 async function ownTurn(db: Db, id: string, agent: Caller): Promise<TurnRow> {
