@@ -101,6 +101,19 @@ test("a backup that is damaged, unfinished or newer is refused, and so is a fold
   expect(existsSync(empty.databaseUrl)).toBe(false);
 });
 
+test("a file store that is not the hub's is refused, and so is a standalone mirror's database as the target", async () => {
+  const [machine, mirrors, folder] = [await hubMachine("sqlite"), await hubMachine("sqlite"), newFolder()];
+  const server = await machine.start();
+  const owner = await server.person("owner");
+  await owner.upload(await owner.createRoom([]), "a", "b");
+  await server.close();
+  expect(await machine.hub("backup", folder, "--blob-url", scratchDirectory())).toMatchObject(refusal("--blob-url"));
+  await machine.hub("backup", folder);
+  await (await mirrors.serve(["seal", "mirror", "--port", "0"])).stop();
+  expect(await mirrors.hub("restore", folder)).toMatchObject(refusal("holds a Seal mirror"));
+  expect(await machine.hub("migrate", "--to", mirrors.databaseUrl)).toMatchObject(refusal("holds a Seal mirror"));
+});
+
 describe.skipIf(!dialects.includes("postgres"))("canon hub migrate", () => {
   test("moves every row and file to PostgreSQL, where a stream carries on from its cursor", async () => {
     const [from, to, blobUrl] = [await hubMachine("sqlite"), await hubMachine("postgres"), scratchDirectory()];

@@ -7,7 +7,7 @@ import { inSession } from "../../storage/session.ts";
 import { now } from "../stamps.ts";
 import { placeIn, writeManifest } from "./backup-folder.ts";
 import { copyBlobs } from "./copy-blobs.ts";
-import { holdsHub, isMissingFile, noHubAt, type Place, schemas } from "./place.ts";
+import { holdsHub, isMissingFile, noHubAt, type Place, requireFiles, schemas } from "./place.ts";
 
 export interface Copied {
   rows: number;
@@ -20,6 +20,7 @@ export function backUp({ databaseUrl, blobUrl }: Place, folder: string): Promise
   return writeBackup(folder, blobUrl, (copy) =>
     inSession(databaseUrl, "snapshot", async (from) => {
       if (!(await holdsHub(from))) throw noHubAt(databaseUrl);
+      await requireFiles(from, blobUrl);
       return copy(from);
     }),
   );

@@ -7,7 +7,16 @@ import { holdPlaceInLog } from "../events/log.ts";
 import type { Db } from "../tables.ts";
 import type { Copied } from "./backup.ts";
 import { copyBlobs } from "./copy-blobs.ts";
-import { holdsHub, holdsPeople, isMissingFile, noHubAt, type Place, schemas } from "./place.ts";
+import {
+  holdsHub,
+  holdsPeople,
+  isMissingFile,
+  noHubAt,
+  type Place,
+  refuseStandaloneMirror,
+  requireFiles,
+  schemas,
+} from "./place.ts";
 
 /** Copies a stopped hub whole. Clients carry on from their cursors, and the original is left as it was. */
 export function moveHub(from: Place, to: Place): Promise<Copied> {
@@ -18,6 +27,8 @@ export function moveHub(from: Place, to: Place): Promise<Copied> {
     if (await holdsPeople(target)) {
       throw new Error(`${describeDatabase(to.databaseUrl)} already holds a hub with people. Give an empty database.`);
     }
+    await refuseStandaloneMirror(target, to.databaseUrl);
+    if (from.blobUrl !== to.blobUrl) await requireFiles(source, from.blobUrl);
     const rows = await copyTables(source, target, schemas);
     await holdPlaceInLog(target.db as Db);
     await continueSerialKeys(target, "events");

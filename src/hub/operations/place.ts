@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { openBlobs } from "../../storage/blobs.ts";
 import type { Session } from "../../storage/connection.ts";
 import { type Schemas, storedSchemas } from "../../storage/copy-tables.ts";
 import { describeDatabase, locate } from "../../storage/location.ts";
@@ -39,4 +40,21 @@ export async function holdsHub(session: Session): Promise<boolean> {
 /** A hub that was started and never signed in to has nothing to lose. */
 export async function holdsPeople(session: Session): Promise<boolean> {
   return (await holdsHub(session)) && hasPeople(session.db as Db);
+}
+
+/** A hub keeps its own mirror in tables of the same names, which would replace these. */
+export async function refuseStandaloneMirror(session: Session, databaseUrl: string): Promise<void> {
+  const owners = Object.keys(await storedSchemas(session, schemas));
+  if (owners.length === 0 || owners.includes("hub")) return;
+  throw new Error(`${describeDatabase(databaseUrl)} holds a Seal mirror. Give the hub a database of its own.`);
+}
+
+/** With a forgotten or mistyped address, a copy would otherwise succeed without a single file. */
+export async function requireFiles(session: Session, blobUrl: string): Promise<void> {
+  const named = await (session.db as Db).selectFrom("attachments").select("id").limit(1).executeTakeFirst();
+  if (!named) return;
+  for await (const key of openBlobs(blobUrl).list()) if (key.startsWith("attachments/")) return;
+  throw new Error(
+    "This hub has attachments, but none is in its file store. Give the --blob-url that the hub runs with.",
+  );
 }

@@ -10,7 +10,7 @@ import { settleAfterRestore } from "./after-restore.ts";
 import { type Copied, writeBackup } from "./backup.ts";
 import { placeIn, verifiedManifest } from "./backup-folder.ts";
 import { copyBlobs } from "./copy-blobs.ts";
-import { holdsPeople, type Place, schemas } from "./place.ts";
+import { holdsPeople, type Place, refuseStandaloneMirror, schemas } from "./place.ts";
 
 export interface Restored extends Copied {
   takenAt: string;
@@ -23,6 +23,7 @@ export async function restore(folder: string, place: Place, aside: string): Prom
   const { takenAt, blobs } = await verifiedManifest(folder);
   const backup = placeIn(folder);
   return inSession(place.databaseUrl, "alone", async (to) => {
+    await refuseStandaloneMirror(to, place.databaseUrl);
     const replaced = (await holdsPeople(to)) ? aside : null;
     if (replaced) await writeBackup(replaced, place.blobUrl, (copy) => copy(to));
     const rows = await inSession(backup.databaseUrl, "snapshot", (from) => copyTables(from, to, schemas));

@@ -1,7 +1,8 @@
 import { UsageError } from "../../local/usage-error.ts";
 import type { Program } from "./service.ts";
 
-const OF_ANY = /^((CANON|KANON)_\w+|AWS_\w+|(https?|no)_proxy|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|TZ|LANG)$/;
+const OF_ANY =
+  /^((CANON|KANON)_\w+|AWS_\w+|PGPASSWORD|(https?|no)_proxy|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|TZ|LANG)$/;
 const OF_AGENTS = /^((ANTHROPIC|CLAUDE|CANARY|GH)_\w+|GITHUB_TOKEN|XDG_CONFIG_HOME)$/;
 /** The definition has the first. The rest describe the session that the command was typed in. */
 const NOT_KEPT =
