@@ -4,7 +4,7 @@ import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { newSecret } from "../../src/local/secrets.ts";
 import { connectMirror, generateKeypair, loadIdentity } from "../../src/seal/index.ts";
-import { readJsonValue } from "../../src/seal/transfer/json-values.ts";
+import { readJsonValue, readJsonValues } from "../../src/seal/transfer/json-values.ts";
 import { testHub } from "../harness/hub.ts";
 import { canonScript, checkout, createMachine, watch } from "../harness/machine.ts";
 import { optionalProgram } from "../harness/programs.ts";
@@ -75,7 +75,10 @@ test("a file reads the same as lines, as an array or indented", async () => {
     JSON.stringify(values, null, 2),
   ]) {
     writeFileSync(path, text);
-    expect(await readJsonValue(path)).toEqual(values);
+    const read = [];
+    for await (const { value } of readJsonValues(path)) read.push(value);
+    expect(read).toEqual(values);
+    expect(await readJsonValue(path)).toBeUndefined();
   }
   writeFileSync(path, `\uFEFF${lines[0]}`, "utf16le");
   await expect(readJsonValue(path)).rejects.toThrow(/UTF-8/);
