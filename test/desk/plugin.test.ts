@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { bundledClaude } from "../harness/claude.ts";
@@ -27,26 +27,40 @@ test("in Claude Code the plugin's server answers, and its hook stops a write tha
   expect((await spawn(bundledClaude, ["plugin", "validate", plugin])).exitCode).toBe(0);
 });
 
-test("the hook refuses the owner's writes and files, however they are spelled, and lets reads through", async () => {
-  const { spawn, canonHome } = deskMachine();
-  const verdict = async (input) => {
+const OWNERS_CALLS = [
+  "cd /tmp && 'canary' --demo config --json \\\n s\\et account U1",
+  "cd /tmp\nca\\n'a'\\\nry stop",
+  "node bin/canon.js desk reconcile J1 filled",
+  '"$CANARY_BIN" earnings unset AAPL',
+  "$(which canary) reporting import flex.xml",
+  "verb=policy; canary $verb set features.proposals off",
+  "sqlite3 ~/.canon/desk/desk.db",
+  { file_path: "seal/../desk/config.json" },
+];
+
+/** Runs the hook's command as Claude Code does. Only status 2 stops a call. */
+function hookOn({ spawn, canonHome }, env = {}, cwd = canonHome) {
+  const [{ command }] = JSON.parse(readFileSync(join(plugin, "hooks/hooks.json"), "utf8")).hooks.PreToolUse[0].hooks;
+  return async (input) => {
     const tool_input = typeof input === "string" ? { command: input } : input;
-    return (
-      await spawn(process.execPath, [join(plugin, "scripts/guard.mjs")], {
-        input: JSON.stringify({ cwd: canonHome, tool_input }),
-      })
-    ).exitCode;
+    const options = { input: JSON.stringify({ cwd, tool_input }), env: { CLAUDE_PLUGIN_ROOT: plugin, ...env } };
+    return (await spawn("/bin/sh", ["-c", command], options)).exitCode;
   };
-  const refused = [
-    "cd /tmp && 'canary' --demo config --json \\\n s\\et account U1",
-    "node bin/canon.js desk reconcile J1 filled",
-    '"$CANARY_BIN" earnings unset AAPL',
-    "$(which canary) reporting import flex.xml",
-    "verb=policy; canary $verb set features.proposals off",
-    "sqlite3 ~/.canon/desk/desk.db",
-    { file_path: "seal/../desk/config.json" },
-    null,
-  ];
+}
+
+test("with no Node the hook refuses whatever names the desk, and nothing else", async () => {
+  const machine = deskMachine();
+  const env = { PATH: machine.home, CANARY_SOCKET: "/run/broker.sock" };
+  const refused = [...OWNERS_CALLS, "nc -U /run/broker.sock"];
+  expect(await Promise.all(refused.map(hookOn(machine, env)))).toEqual(refused.map(() => 2));
+  expect(await hookOn(machine, env, join(machine.canonHome, "desk"))({ file_path: "config.json" })).toBe(2);
+  const inProject = hookOn(machine, env, "/home/me/canary");
+  expect(await Promise.all(["git status", { file_path: "desktop.txt" }].map(inProject))).toEqual([0, 0]);
+});
+
+test("the hook refuses the owner's writes and files, however they are spelled, and lets reads through", async () => {
+  const verdict = hookOn(deskMachine());
+  const refused = [...OWNERS_CALLS, null];
   const allowed = [
     "canary policy --json | grep set",
     "canary technical $SYMBOL; grep canary setup.md",
