@@ -1,10 +1,12 @@
 import { Command, CommanderError, Help } from "commander";
+import { rotateOwnOutput } from "../local/log-file.ts";
 import { version } from "../local/package.ts";
 import { UsageError } from "../local/usage-error.ts";
 import { commands } from "./command-list.ts";
 
 /** Runs `canon` with these arguments. Only the named command's code is loaded. */
 export async function main(args: string[]): Promise<void> {
+  rotateOwnOutput(process.env);
   const program = new Command("canon")
     .usage("<command> [--help] | --version")
     .version(version)

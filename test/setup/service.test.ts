@@ -105,7 +105,7 @@ test.skipIf(!systemdAnalyze)("systemd accepts each printed unit", async () => {
   expect([machine.canonHome, join(machine.home, "asked")].map(existsSync)).toEqual([false, false]);
 });
 
-test("the command in a launchd plist starts the program, with the variables of its private file", async () => {
+test("the command in a launchd plist starts the program, with its private variables, and rotates its log", async () => {
   const { machine, service, cwd } = setUp();
   const database = join(cwd, "hub.db");
   const flags = ["--manager", "launchd", "--no-start", "--port", "0", "--json", "--database-url", database];
@@ -114,7 +114,11 @@ test("the command in a launchd plist starts the program, with the variables of i
   const { dict } = new XMLParser({ parseTagValue: false }).parse(plist, true).plist;
   expect(dict.string).toContain(cwd);
   const [program, ...args] = dict.array.string;
-  const hub = watch(machine.spawn(program, args, { cwd }));
+  const env = Object.fromEntries(dict.dict.key.map((name, index) => [name, dict.dict.string[index]]));
+  const log = dict.string.at(-1);
+  writeFileSync(log, Buffer.alloc(6 * 2 ** 20));
+  const hub = watch(machine.spawn(program, args, { cwd, env }));
   expect(JSON.parse(await hub.firstLine())).toHaveProperty("url");
   expect(existsSync(database)).toBe(true);
+  expect([log, `${log}.1`].map((path) => statSync(path).size)).toEqual([0, 6 * 2 ** 20]);
 });

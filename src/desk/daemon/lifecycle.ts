@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, openSync, readFileSync, renameSync, statSync } from "node:fs";
+import { closeSync, openSync, readFileSync, statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { canonHome, privateDirectory } from "../../local/home.ts";
+import { LOG_FILE_VARIABLE, rotateIfLarge } from "../../local/log-file.ts";
 import { canonScript } from "../../local/package.ts";
 import { lockHolder } from "../../local/process-lock.ts";
 import { ToolError } from "../../tools/tool.ts";
@@ -14,7 +15,6 @@ const START_MS = 30_000;
 const STOP_MS = 10_000;
 /** The daemon reads its whole database before it listens. */
 const VERIFIED_BYTES_PER_MS = 10_000;
-const MAX_LOG_BYTES = 5 * 1024 * 1024;
 
 /** The daemon outlives its starter, whose other variables may be secrets. */
 const PASSED_ON = /^(CANARY_\w+|CANON_LOG_LEVEL|HOME|PATH|NODE_EXTRA_CA_CERTS|NODE_USE_ENV_PROXY|(HTTPS|NO)_PROXY)$/i;
@@ -57,7 +57,7 @@ async function untilListening(paths: DeskPaths, env: NodeJS.ProcessEnv, isDemo: 
   const deadline = Date.now() + START_MS + sizeOf(paths.database) / VERIFIED_BYTES_PER_MS;
   const home = canonHome(env);
   privateDirectory(paths.directory);
-  if (sizeOf(paths.log) > MAX_LOG_BYTES) renameSync(paths.log, `${paths.log}.1`);
+  rotateIfLarge(paths.log);
   const logged = sizeOf(paths.log);
   let child: ChildProcess | undefined;
   for (; Date.now() < deadline; await sleep(POLL_MS)) {
@@ -87,7 +87,7 @@ function spawnDetached({ log, directory }: DeskPaths, env: NodeJS.ProcessEnv, is
   const child = spawn(process.execPath, args, {
     detached: true,
     cwd: directory,
-    env,
+    env: { ...env, [LOG_FILE_VARIABLE]: log },
     stdio: ["ignore", output, output],
   });
   closeSync(output);

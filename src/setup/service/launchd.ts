@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { LOG_FILE_VARIABLE } from "../../local/log-file.ts";
 import type { Service, ServiceManager } from "./service.ts";
 
 /** launchd reads no file of variables, so a shell does, and then becomes the program. */
@@ -15,7 +16,7 @@ export const launchd: ServiceManager = {
   <key>WorkingDirectory</key>${string(service.cwd)}
   <key>EnvironmentVariables</key>
   <dict>
-${Object.entries(service.env)
+${Object.entries({ ...service.env, [LOG_FILE_VARIABLE]: logFile(service) })
   .map(([name, value]) => `    <key>${name}</key>${string(value)}`)
   .join("\n")}
   </dict>
