@@ -1,10 +1,11 @@
+import { createECDH } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { pruneEvents } from "../../src/hub/events/log.ts";
 import { dialects } from "../harness/databases.ts";
-import { actor } from "../harness/hub.ts";
+import { actor, registerAgent } from "../harness/hub.ts";
 import { scratchDirectory } from "../harness/scratch.ts";
 import { statusOf } from "../hub/raw.ts";
 import { everyRow, hubMachine, moveIn } from "./lived-in-hub.ts";
@@ -30,7 +31,10 @@ describe.each(dialects)("a hub on %s", (dialect) => {
     expect(result).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("Backed up") });
     expect(statSync(folder).mode & 0o777).toBe(0o700);
 
-    expect(await there.hub("restore", folder)).toMatchObject({ exitCode: 0 });
+    expect(await there.hub("restore", folder)).toMatchObject({
+      exitCode: 0,
+      stdout: expect.stringContaining("every device, token and person that it had then works again"),
+    });
     const back = await actor((await there.start()).url, owner.token);
     expect(await whatIsThere(back)).toEqual(before);
     const { lastSeq } = await back.call(api.getRoom, { params: notes });
@@ -76,6 +80,33 @@ describe.each(dialects)("a hub on %s", (dialect) => {
     await server.again();
     expect(await said()).toEqual(["In the backup", "After it"]);
     expect((await owner.listen(later)).events[0].type).toBe("stream.reload");
+  });
+
+  test("keeps out whoever was revoked since the backup, and nobody else, through one restore after another", async () => {
+    const [machine, folder] = [await hubMachine(dialect), newFolder()];
+    const server = await machine.start({ allowPrivate: ["127.0.0.1"] });
+    const [owner, leaver] = [await server.person("owner"), await server.person("leaver")];
+    const [agent, leaked] = [await registerAgent(leaver), await server.person("owner")];
+    const keys = { p256dh: createECDH("prime256v1").generateKeys("base64url"), auth: "A".repeat(22) };
+    await leaked.call(api.subscribePush, { body: { endpoint: `${server.url}/push-service`, keys } });
+    await machine.hub("backup", folder);
+    await leaked.call(api.signOut);
+    await owner.call(api.removePerson, { params: leaver });
+    const newcomer = await server.person("newcomer");
+    await server.close();
+
+    async function whoGetsIn() {
+      const { hub, close } = await server.again();
+      expect(await hub.db.selectFrom("push_subscriptions").selectAll().execute()).toEqual([]);
+      const statuses = [owner, newcomer, leaked, leaver, agent].map(({ call }) => statusOf(call(api.me)));
+      return Promise.all(statuses).finally(close);
+    }
+    const { replaced, revokedSince } = JSON.parse((await machine.hub("restore", folder, "--json")).stdout);
+    expect(revokedSince).toEqual({ credentials: 3, removed: ["claude", "leaver"] });
+    expect((await machine.hub("restore", folder)).stdout).toContain("stay revoked: 3.");
+    expect(await whoGetsIn()).toEqual([200, 401, 401, 401, 401]);
+    await machine.hub("restore", replaced);
+    expect(await whoGetsIn()).toEqual([200, 200, 401, 401, 401]);
   });
 });
 

@@ -1,17 +1,22 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { sql } from "kysely";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { api } from "../../src/client/index.ts";
+import { notFound } from "../../src/http/http-error.ts";
 import { pruneEvents } from "../../src/hub/events/log.ts";
 import { dropWhatHasExpired } from "../../src/hub/operations/retention.ts";
+import { collectUnsentFiles } from "../../src/hub/rooms/unsent-files.ts";
 import { hashSecret } from "../../src/local/secrets.ts";
 import { dialects } from "../harness/databases.ts";
 import { actor, registerAgent, testHub } from "../harness/hub.ts";
 import { canonScript, createMachine, watch } from "../harness/machine.ts";
 import { scratchDirectory } from "../harness/scratch.ts";
 import { as, begin, send } from "../hub/raw.ts";
+import { picture } from "../shared-work/picture.ts";
+import { change, create } from "../shared-work/work.ts";
 import { hubMachine } from "./lived-in-hub.ts";
 
 const LONG_AGO = "2000-01-01T00:00:00.000Z";
@@ -82,6 +87,41 @@ describe.each(dialects)("on %s", (dialect) => {
     const count = async (table) => (await hub.db.selectFrom(table).selectAll().execute()).length;
     const tables = ["cards", "access_requests", "one_time_codes", "audit", "events"];
     expect(await Promise.all(tables.map(count))).toEqual([1, 1, 1, 1, 2]);
+  });
+
+  test("an upload that was never sent goes, its row before its bytes, and no other file does", async () => {
+    const server = await testHub(dialect);
+    const [{ hub }, second] = [server, await server.again({ port: 0 })];
+    const owner = await server.person("owner");
+    const room = await owner.createRoom([]);
+    const bytes = await picture();
+    const upload = () => owner.upload(room, "a.png", bytes);
+    const [sent, pinned, unsent] = [await upload(), await upload(), await upload()];
+    await owner.say(room, "", { attachmentIds: [sent.id] });
+    await change(owner, await create(owner, room, { kind: "images" }), {
+      action: "add_image",
+      attachmentId: pinned.id,
+    });
+    await expect(owner.say(room, "", { attachmentIds: [unsent.id, "file_0"] })).rejects.toThrow("file_0");
+    const { put } = hub.blobs;
+    vi.spyOn(hub.blobs, "put").mockImplementationOnce((...file) =>
+      put(...file).then(() => Promise.reject(notFound("way on"))),
+    );
+    await expect(upload()).rejects.toThrow("way on");
+    await hub.blobs.put("attachments/another-hubs", bytes);
+
+    async function filesAfter(days) {
+      const clock = vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + days * 24 * 3600_000 });
+      await Promise.all([collectUnsentFiles(hub), collectUnsentFiles(second.hub)]).finally(() => clock.useRealTimers());
+      const rows = await hub.db.selectFrom("attachments").select("id").execute();
+      return { rows: rows.length, blobs: readdirSync(join(hub.directory, "blobs/attachments")).sort() };
+    }
+    expect(await filesAfter(6.9)).toMatchObject({ rows: 3, blobs: { length: 5 } });
+    expect(await filesAfter(30)).toMatchObject({ rows: 2, blobs: { length: 5 } });
+    await expect(owner.say(room, "", { attachmentIds: [unsent.id] })).rejects.toThrow("Upload it there first");
+    expect(await filesAfter(30.9)).toMatchObject({ rows: 2, blobs: { length: 5 } });
+    expect(await filesAfter(31.1)).toEqual({ rows: 2, blobs: ["another-hubs", sent.id, pinned.id].sort() });
+    expect(await hub.db.selectFrom("unsent_files").selectAll().execute()).toEqual([]);
   });
 });
 

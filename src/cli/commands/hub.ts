@@ -5,6 +5,7 @@ import { backUp, type Copied } from "../../hub/operations/backup.ts";
 import { moveHub } from "../../hub/operations/move.ts";
 import { type Place, placeOf } from "../../hub/operations/place.ts";
 import { restore } from "../../hub/operations/restore.ts";
+import type { RevokedSince } from "../../hub/operations/revoked-since.ts";
 import { besideTheDatabase, signInLinkFor, tokenFor } from "../../hub/operator.ts";
 import { startHub } from "../../hub/start-hub.ts";
 import { canonHome } from "../../local/home.ts";
@@ -69,7 +70,8 @@ export function define(command: Command): void {
         restored,
         `Restored ${counts(restored)}, as they were at ${restored.takenAt}.`,
         ...(restored.replaced ? [`The hub that was here is backed up in ${restored.replaced}.`] : []),
-        "Devices, tokens and people removed since then are back: remove them again.",
+        ...whoGetsIn(restored.revokedSince),
+        "Roles, rooms' members, agents' starters and Seal documents are as they were then. Take away again what you took since.",
       );
     });
 
@@ -128,6 +130,19 @@ function placeFrom(command: Command): Place {
 
 function counts({ rows, files }: Copied): string {
   return `${rows.toLocaleString("en")} rows and ${files.toLocaleString("en")} ${files === 1 ? "file" : "files"}`;
+}
+
+function whoGetsIn(since: RevokedSince | null): string[] {
+  if (!since) {
+    return [
+      "The hub's later state was not here, so every device, token and person that it had then works again.",
+      "Before others can reach it, remove those that you had removed since: Settings, Devices and People.",
+    ];
+  }
+  const kept = `Devices, tokens and agents' keys revoked since then stay revoked: ${since.credentials}.`;
+  if (since.removed.length === 0) return [kept];
+  const handles = since.removed.map((each) => `@${each}`).join(", ");
+  return [kept, `Removed since then, and back but signed out: ${handles}. Remove them again in Settings.`];
 }
 
 function report(command: Command, data: object, ...lines: string[]): void {

@@ -38,7 +38,10 @@ export async function issueToken(
 export async function revokeCredentials(write: HubWrite, accountId: string, onlyId?: string): Promise<CredentialRow[]> {
   const all = write.db.deleteFrom("credentials").where("account_id", "=", accountId);
   const revoked = await (onlyId === undefined ? all : all.where("id", "=", onlyId)).returningAll().execute();
-  for (const { id } of revoked) await write.emit(toAccount(accountId), "credential.revoked", { credentialId: id });
+  for (const { id } of revoked) {
+    await write.db.insertInto("revoked_credentials").values({ id }).execute();
+    await write.emit(toAccount(accountId), "credential.revoked", { credentialId: id });
+  }
   return revoked;
 }
 

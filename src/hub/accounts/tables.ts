@@ -26,6 +26,8 @@ export interface AccountTables {
     created_at: string;
     last_used_at: string | null;
   };
+  /** So that a restore does not bring them back. */
+  revoked_credentials: { id: string };
   one_time_codes: {
     id: string;
     kind: "link" | "pairing" | "invitation";
@@ -61,6 +63,7 @@ export const migrations: Migration[] = [
         hash text not null unique, page_secret_hash text, label text not null, created_at text not null,
         last_used_at text)`,
       "create index credentials_by_account on credentials (account_id)",
+      "create table revoked_credentials (id text primary key)",
       `create table one_time_codes (
         id text primary key, kind text not null, hash text not null unique, account_id text references accounts,
         role text, created_by text references accounts, credential_id text references credentials on delete cascade,

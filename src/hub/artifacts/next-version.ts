@@ -8,7 +8,7 @@ import {
   type ArtifactSetup,
 } from "../../protocol/artifacts.ts";
 import { asAuthor } from "../accounts/directory.ts";
-import { attachmentsInRoom } from "../rooms/attachments.ts";
+import { keepAttachments } from "../rooms/attachments.ts";
 import { membersOf } from "../rooms/membership.ts";
 import { newId, now } from "../stamps.ts";
 import type { Db } from "../tables.ts";
@@ -81,7 +81,7 @@ async function apply(
   }
   if (content.kind === "chess") return changeGame(content, change, occasion);
   if (content.kind === "form") return changeForm(content, change, occasion);
-  const [file] = change.action === "add_image" ? await attachmentsInRoom(db, roomId, [change.attachmentId]) : [];
+  const [file] = change.action === "add_image" ? await keepAttachments(db, roomId, [change.attachmentId]) : [];
   if (file && change.action === "add_image") return addImage(content, file, change.caption, occasion);
   return changeBoard(content, change, occasion);
 }

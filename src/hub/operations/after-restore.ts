@@ -30,5 +30,7 @@ export async function settleAfterRestore(write: HubWrite, takenAt: string): Prom
   await cancelCards(write, {}, "The hub was restored from a backup.");
   await db.deleteFrom("one_time_codes").execute();
   await db.deleteFrom("push_queue").execute();
+  // They may have been sent since, by a hub that still runs on the same file store.
+  await db.deleteFrom("unsent_files").execute();
   await audit(write, { action: "hub.restored", summary: `Restored the backup of ${takenAt}` });
 }

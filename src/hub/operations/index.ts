@@ -1,3 +1,4 @@
+import { collectUnsentFiles } from "../rooms/unsent-files.ts";
 import type { Subject } from "../subject.ts";
 import { every } from "../timed-job.ts";
 import { serveMetrics } from "./metrics-page.ts";
@@ -8,9 +9,14 @@ export const operations: Subject = {
   routes: [],
   start(hub, app) {
     const stopMetrics = serveMetrics(hub, app);
-    const stopDropping = every(3600_000, hub.log, () => hub.write(({ db }) => dropWhatHasExpired(db)));
+    const stopping = new AbortController();
+    const stopDropping = every(3600_000, hub.log, async () => {
+      await hub.write(({ db }) => dropWhatHasExpired(db));
+      await collectUnsentFiles(hub, stopping.signal);
+    });
     return async () => {
       stopMetrics();
+      stopping.abort();
       await stopDropping();
     };
   },

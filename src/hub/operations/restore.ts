@@ -11,11 +11,14 @@ import { type Copied, writeBackup } from "./backup.ts";
 import { placeIn, verifiedManifest } from "./backup-folder.ts";
 import { copyBlobs } from "./copy-blobs.ts";
 import { holdsPeople, type Place, refuseStandaloneMirror, schemas } from "./place.ts";
+import { type RevokedSince, readRevocations, revokeAgain } from "./revoked-since.ts";
 
 export interface Restored extends Copied {
   takenAt: string;
   /** The backup made of the hub that this one replaced. */
   replaced: string | null;
+  /** `null` when the hub was not here to tell. */
+  revokedSince: RevokedSince | null;
 }
 
 /** Puts a backup in place of a stopped hub, in one transaction. A hub that has people is backed up to `aside` first. */
@@ -26,14 +29,17 @@ export async function restore(folder: string, place: Place, aside: string): Prom
     await refuseStandaloneMirror(to, place.databaseUrl);
     const replaced = (await holdsPeople(to)) ? aside : null;
     if (replaced) await writeBackup(replaced, place.blobUrl, (copy) => copy(to));
+    const revocations = replaced ? await readRevocations(to) : null;
     const rows = await inSession(backup.databaseUrl, "snapshot", (from) => copyTables(from, to, schemas));
     await migrateAll(to, schemas);
     const db = to.db as Db;
     await restartLog(db);
     await continueSerialKeys(to, "events");
-    await settleAfterRestore(withEvents({ db, afterCommit() {} }, Object.values(subjects)), takenAt);
+    const write = withEvents({ db, afterCommit() {} }, Object.values(subjects));
+    await settleAfterRestore(write, takenAt);
+    const revokedSince = revocations && (await revokeAgain(write, revocations));
     const keys = await copyBlobs(openBlobs(backup.blobUrl), openBlobs(place.blobUrl), Object.keys(blobs));
-    return { rows, files: keys.length, takenAt, replaced };
+    return { rows, files: keys.length, takenAt, replaced, revokedSince };
   }).catch((cause: NodeJS.ErrnoException) => {
     if (!/^SQLITE_(CORRUPT|NOTADB)/.test(cause.code ?? "")) throw cause;
     const damaged = describeDatabase(place.databaseUrl);

@@ -4,6 +4,7 @@ import { type Attachment, messagesApi } from "../../protocol/messages.ts";
 import { type Route, repeated, route } from "../route.ts";
 import { newId, now } from "../stamps.ts";
 import type { Db } from "../tables.ts";
+import { blobKey, noteSent, noteUnsent } from "./unsent-files.ts";
 
 const FIELDS = ["id", "name", "type", "size", "width", "height"] as const;
 const SHOWN_AS_IMAGES = new Set(["png", "jpeg", "gif", "webp"]);
@@ -14,6 +15,7 @@ export const attachmentRoutes: Route[] = [
     async ({ hub, caller, params, query, body, http }) => {
       const key = { room_id: params.id, uploader_id: caller.id, client_id: query.clientId };
       const attachment = { id: newId("file"), name: plainName(query.name), size: body.length, ...identify(body) };
+      await hub.write(({ db }) => noteUnsent(db, attachment.id));
       await hub.blobs.put(blobKey(attachment.id), body);
       const first = await hub.write(async ({ db }) => {
         const earlier = await db
@@ -53,9 +55,11 @@ export const attachmentRoutes: Route[] = [
   }),
 ];
 
-/** The files with these ids, in the same order. Each must have been uploaded to this room. */
-export async function attachmentsInRoom(db: Db, roomId: string, ids: string[]): Promise<Attachment[]> {
-  const found = ids.length > 0 ? await findAttachments(db, roomId, ids) : [];
+/** The files with these ids, in the same order, kept for good if this write commits. Each must be this room's. */
+export async function keepAttachments(db: Db, roomId: string, ids: string[]): Promise<Attachment[]> {
+  if (ids.length === 0) return [];
+  await noteSent(db, ids);
+  const found = await findAttachments(db, roomId, ids);
   return ids.map((id) => {
     const attachment = found.find((each) => each.id === id);
     if (!attachment) throw invalid(`${id} is not a file in this room. Upload it there first.`);
@@ -77,8 +81,4 @@ function identify(bytes: Buffer): Pick<Attachment, "type" | "width" | "height"> 
 /** Without separators, control characters, or the marks that make `gnp.exe` read as `exe.png`. */
 function plainName(name: string): string {
   return name.replace(/[/\\\p{Cc}\p{Bidi_Control}]/gu, "_").replace(/^\.+$/, "_");
-}
-
-function blobKey(id: string): string {
-  return `attachments/${id}`;
 }

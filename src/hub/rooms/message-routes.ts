@@ -10,7 +10,7 @@ import { toRoom } from "../events/audience.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
 import type { Db } from "../tables.ts";
 import { appendMessage } from "./append-message.ts";
-import { attachmentsInRoom } from "./attachments.ts";
+import { keepAttachments } from "./attachments.ts";
 import { fold } from "./message-text.ts";
 import { asMessage, asMessages, extrasOf, messageInRoom } from "./message-view.ts";
 
@@ -37,7 +37,7 @@ export const messageRoutes: Route[] = [
         if (first) return repeated(http, asMessage(first, asAuthor(caller)));
         const replyTo = body.replyTo === undefined ? undefined : await messageInRoom(db, roomId, body.replyTo);
         if (body.replyTo && !replyTo) throw invalid("replyTo is not a message in this room.");
-        const attachments = await attachmentsInRoom(db, roomId, body.attachmentIds);
+        const attachments = await keepAttachments(db, roomId, body.attachmentIds);
         await requireArtifactsInRoom(db, roomId, artifactIds);
         const fields = { roomId, clientId, text, replyTo, attachments, artifactIds };
         const message = await appendMessage(write, { ...fields, author: caller, kind: "text" });

@@ -51,6 +51,13 @@ export interface RoomTables {
     height: number | null;
     created_at: string;
   };
+  /** Uploads that no message or board has taken up. */
+  unsent_files: {
+    id: string;
+    /** Whether its row in `attachments` has gone, which leaves only its bytes. */
+    withdrawn: number;
+    due_at: string;
+  };
 }
 
 export const migrations: Migration[] = [
@@ -76,5 +83,6 @@ export const migrations: Migration[] = [
         id text primary key, room_id text not null references rooms, uploader_id text not null references accounts,
         client_id text not null, name text not null, type text not null, size bigint not null, width bigint,
         height bigint, created_at text not null, unique (room_id, uploader_id, client_id))`,
+      "create table unsent_files (id text primary key, withdrawn integer not null, due_at text not null)",
     ),
 ];

@@ -22,6 +22,8 @@ export async function recordHub(machine) {
   const notes = await olivia.createRoom([], "Notes");
   const file = await olivia.upload(notes, "data.bin", Buffer.from([0, 255, 128]));
   await olivia.say(notes, `It's "here" \\ ü😀\nand on a second line`, { attachmentIds: [file.id] });
+  await olivia.upload(notes, "never-sent.txt", "Left behind");
+  await olivia.call(api.revokeCredential, { params: await olivia.call(api.createToken, { body: { label: "Old" } }) });
   const browser = await recordBrowser(await hub.signInLink("olivia"), notes);
 
   const withAgent = { id: room.id, handle: agent.handle };
