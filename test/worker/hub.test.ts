@@ -148,6 +148,27 @@ describe.each(dialects)("work on %s", (dialect) => {
     await refused(on(api.runChange, change), 409);
   });
 
+  it("starts nothing that a removed person queued, and follows up their pull request for the worker's owner", async () => {
+    const { server, ada, bo, write, on, worker } = await setUp();
+    const cy = await server.person("cy");
+    const claim = await worker("mine", ada, { queuers: ["bo"] });
+    await worker("private", cy, { queuers: [] });
+    const change = await write();
+    await on(api.runChange, change, undefined, bo);
+    const held = await claim();
+    await held.tell(api.reportSlice, { pullRequest: PULL_REQUEST, checks: [] }, { position: "1" });
+    await held.tell(api.finishTask, { state: "succeeded" });
+    const waiting = await on(api.runChange, await write(), undefined, bo);
+    await ada.call(api.removePerson, { params: { handle: bo.handle } });
+    expect(await on(api.getTask, waiting)).toMatchObject({ state: "cancelled", error: expect.stringContaining("left") });
+
+    const claimAgain = await worker("mine", ada, { queuers: [] });
+    const body = { pullRequest: PULL_REQUEST, feedback: ["review:a"], maxFollowUps: 5 };
+    for (const person of [cy, ada])
+      await person.call(api.reportPullRequest, { params: { id: change.id, position: "1" }, body });
+    expect(await claimAgain()).toMatchObject({ task: { queuedBy: { id: ada.id } }, followUp: { feedback: ["review:a"] } });
+  });
+
   it("counts follow-ups afresh for a pull request that replaces a closed one", async () => {
     const { ada, write, on, worker } = await setUp();
     const claim = await worker("mine");

@@ -6,6 +6,7 @@ import { failLapsedTasks } from "./leases.ts";
 import { noteClosedCard, reportRoutes } from "./report-routes.ts";
 import { migrations } from "./tables.ts";
 import { taskRoutes } from "./task-routes.ts";
+import { cancelTasksOfRemoved } from "./tasks.ts";
 import { watchRoutes } from "./watch-routes.ts";
 import { dropWorkersOf, forgetOldWorkers, noteSilentWorkers, workerRoutes } from "./workers.ts";
 
@@ -14,6 +15,7 @@ export const work: Subject = {
   routes: [...changeRoutes, ...taskRoutes, ...knowledgeRoutes, ...workerRoutes, ...reportRoutes, ...watchRoutes],
   onEvent(write, { type, data }) {
     if (type === "credential.revoked") return dropWorkersOf(write, data.credentialId);
+    if (type === "accounts.changed") return cancelTasksOfRemoved(write);
     if (type === "card.updated" && data.roomId === null && data.state !== "open") return noteClosedCard(write, data.id);
     return undefined;
   },

@@ -79,6 +79,19 @@ export async function abandonTask(write: HubWrite, task: TaskRow, reason: string
   await endTask(write, task.id, task.cancel_requested ? "cancelled" : "failed", reason);
 }
 
+/** What a person queued does not start after their removal. A follow-up does, since it answers someone else's review. */
+export async function cancelTasksOfRemoved(write: HubWrite): Promise<void> {
+  const waiting = await write.db
+    .selectFrom("tasks")
+    .innerJoin("accounts", "accounts.id", "queued_by")
+    .select("tasks.id")
+    .where("tasks.state", "=", "queued")
+    .where("tasks.kind", "!=", "follow_up")
+    .where("removed_at", "is not", null)
+    .execute();
+  for (const { id } of waiting) await endTask(write, id, "cancelled", "The person who queued it has left the hub.");
+}
+
 export async function announceTask(write: HubWrite, row: TaskRow): Promise<Task> {
   const task = await asTask(write.db, row);
   await write.emit(toPeople, "task.updated", task);

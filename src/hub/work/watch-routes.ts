@@ -1,9 +1,11 @@
 import { forbidden } from "../../http/http-error.ts";
+import type { Author } from "../../protocol/accounts.ts";
 import { takesWorkFrom } from "../../protocol/work-values.ts";
 import { workerApi } from "../../protocol/work-worker.ts";
 import { accountById } from "../accounts/directory.ts";
 import { type Route, route, wholeList } from "../route.ts";
 import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
 import { announceChange, recordPullRequest, updateSlice } from "./changes.ts";
 import { requireRepo, workersOf } from "./repos.ts";
 import type { ChangeRow, SliceRow } from "./tables.ts";
@@ -47,7 +49,7 @@ export const watchRoutes: Route[] = [
       const { state, draft } = pullRequest;
       if (state !== known.state || draft !== known.draft)
         await recordPullRequest(write, slice, { ...known, state, draft }, caller.id);
-      if (state === "open") await followUp(write, change, slice, feedback, maxFollowUps);
+      if (state === "open") await followUp(write, change, slice, { keys: feedback, cap: maxFollowUps, reporter: caller });
       return {};
     }),
   ),
@@ -61,8 +63,7 @@ async function followUp(
   write: HubWrite,
   change: ChangeRow,
   slice: SliceRow,
-  keys: string[],
-  cap: number,
+  { keys, cap, reporter }: { keys: string[]; cap: number; reporter: Author },
 ): Promise<void> {
   const { db } = write;
   const handled = JSON.parse(slice.handled) as string[];
@@ -73,9 +74,8 @@ async function followUp(
     await updateSlice(write, slice, { capped: 1 });
     return announceChange(write, change);
   }
-  const person = await accountById(db, (await taskRow(db, change.last_task_id ?? "")).queued_by);
-  const workers = await workersOf(db, [change.repo_id]);
-  if (person.removed_at || !workers.some((worker) => takesWorkFrom(worker, person))) return;
+  const person = await followsUpFor(db, change, reporter);
+  if (!person) return;
   await updateSlice(write, slice, {
     handled: JSON.stringify([...handled, ...feedback]),
     follow_ups: slice.follow_ups + 1,
@@ -84,4 +84,13 @@ async function followUp(
   const { title, branch, position } = slice;
   const work = { repo_id: change.repo_id, lineage: change.id, change_id: change.id, title, branch };
   await queueTask(write, { ...work, kind: "follow_up", follow_up: JSON.stringify({ position, feedback }) }, person);
+}
+
+/** Whoever queued the last task. Once they have left the hub, the owner of a worker that took or would take their work. */
+async function followsUpFor(db: Db, change: ChangeRow, reporter: Author): Promise<Author | undefined> {
+  const last = await taskRow(db, change.last_task_id ?? "");
+  const person = await accountById(db, last.queued_by);
+  const willing = (await workersOf(db, [change.repo_id])).filter((worker) => takesWorkFrom(worker, person));
+  if (!person.removed_at) return willing.length > 0 ? person : undefined;
+  return [last.worker_owner_id, ...willing.map(({ owner }) => owner.id)].includes(reporter.id) ? reporter : undefined;
 }
