@@ -46,12 +46,14 @@ export class Daemon {
     this.refused = once(this.#news, "refused").then(([error]) => this.close().then(() => error as Error));
   }
 
-  async start(watchEveryMs: number): Promise<void> {
+  async start(watchEveryMs: number, giveUp?: AbortSignal): Promise<void> {
     const workplace = this.#workplace;
     const refuse = (error: Error): void => void this.#news.emit("refused", error);
     await recoverOrphans(workplace, LAST_WORDS_MS);
-    await workplace.hub.call(spendingApi.showDailyLimits, { body: { name: MACHINE, ...workplace.ledger.limits } });
-    await this.#announce(true);
+    await untilAnswered(async () => {
+      await workplace.hub.call(spendingApi.showDailyLimits, { body: { name: MACHINE, ...workplace.ledger.limits } });
+      await this.#announce(true);
+    }, giveUp);
     // Each beat also looks for work, which finds tasks that were held for another worker until it went offline.
     const beat = async (): Promise<void> => {
       await this.#announce(true);

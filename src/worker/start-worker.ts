@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { HubClient } from "../client/hub-client.ts";
+import { isPassing } from "../client/hub-error.ts";
+import { untilAnswered } from "../client/retry.ts";
 import { canonHome } from "../local/home.ts";
 import type { Log } from "../local/log.ts";
 import { personCredential } from "../local/person-credential.ts";
@@ -28,6 +30,8 @@ export interface WorkerOptions {
   sandbox?: boolean;
   watchSeconds?: number;
   limits?: DailyLimits;
+  /** Gives up waiting for a hub that is not there. */
+  signal?: AbortSignal;
 }
 
 export interface Worker {
@@ -40,16 +44,21 @@ export interface Worker {
 
 /** Checks everything that a task will need, and only then goes online. */
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
-  const { env, log } = options;
+  const { env, log, signal } = options;
   const timeLimitMs = timeLimitMinutes(env) * 60_000;
   const home = canonHome(env);
   const credential = await personCredential(env);
   const hub = new HubClient(credential);
-  const owner = await hub.call(accountsApi.me);
+  const owner = await hub.call(accountsApi.me, { signal }).catch((error: unknown) => {
+    if (!isPassing(error)) throw error;
+    log.warn(`${error.message} Waiting for it.`);
+    return untilAnswered(() => hub.call(accountsApi.me, { signal }), signal);
+  });
   const repos = new Map<string, Served>();
   for (const directory of options.directories) {
     const ready = await readyClone(directory, home, env);
-    const { id, name } = await hub.call(workApi.addRepo, { body: { name: ready.config.repo } });
+    const body = { name: ready.config.repo };
+    const { id, name } = await untilAnswered(() => hub.call(workApi.addRepo, { body, signal }), signal);
     if (repos.has(id)) throw new UsageError(`Two of these directories are clones of ${name}. Name one.`);
     repos.set(id, { ...ready, repoId: id });
   }
@@ -86,7 +95,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   log.info(`Taking work from ${[...new Set(names)].join(", ")}`);
 
   const daemon = new Daemon(workplace, repos, options.concurrency ?? WORKER_DEFAULTS.concurrency);
-  await daemon.start((options.watchSeconds ?? WORKER_DEFAULTS.watchSeconds) * 1000);
+  await daemon.start((options.watchSeconds ?? WORKER_DEFAULTS.watchSeconds) * 1000, signal);
   return {
     workerId,
     repos: [...repos.values()].map(({ repoId, config }) => ({ id: repoId, name: config.repo })),

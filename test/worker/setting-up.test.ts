@@ -37,6 +37,20 @@ describe.skipIf(!gh)("setting a worker up", () => {
     expect((await json("changes")).items.map(({ title }) => title)).toEqual(["By hand", "Crash"]);
   });
 
+  it("waits for a hub that is down, until it answers, refuses the token, or the worker is stopped", async () => {
+    const shop = await workshop();
+    await shop.hub.close();
+    const [patient, refused, stopped] = [{}, { CANON_API_TOKEN: "cpt_unknown" }, {}].map((env) => {
+      const { launch, clone: cwd } = shop.machine({ env });
+      return launch(["worker", "--no-sandbox"], { cwd });
+    });
+    for (const { output } of [patient, refused, stopped]) await expect.poll(output).toContain("Waiting for it.");
+    expect((await stopped.stop("SIGINT")).stderr).toContain("Stopped before");
+    await shop.hub.again();
+    expect(await patient.firstLine()).toContain("online for acme/shop");
+    expect((await refused.exited()).exitCode).toBe(1);
+  });
+
   it("names what is missing, and claims nothing, when it could not finish a task", async () => {
     const shop = await workshop();
     await shop.queue(await shop.write("Waiting"));

@@ -75,7 +75,8 @@ function inAClone(parent: Command, name: string, description: string): Command {
 
 async function serve({ cwd = ["."], allow, json, ...flags }: WorkerFlags): Promise<void> {
   const directories = cwd.map((each) => existingDirectory(each, "--cwd"));
-  const stopped = untilStopped();
+  const giveUp = new AbortController();
+  const stopped = untilStopped().then(() => giveUp.abort(new Error("Stopped before the worker was online.")));
   const worker = await startWorker({
     ...flags,
     directories,
@@ -83,6 +84,7 @@ async function serve({ cwd = ["."], allow, json, ...flags }: WorkerFlags): Promi
     limits: dailyLimits(flags),
     env: process.env,
     log: createLog("worker"),
+    signal: giveUp.signal,
   });
   const { workerId, repos } = worker;
   const repoIds = repos.map(({ id }) => id);
