@@ -37,7 +37,7 @@ export async function sdkOptions(launcher: Launcher, options: SessionOptions): P
     options.restrictedBy ?? (trust === "repository" ? [] : [cwd]),
     trust === "contained" ? [ownersFolder(launcher.env)] : [],
   );
-  const addsProject = trust === "owner" || trust === "contained";
+  const addsProject = trust === "owner";
   return {
     ...options.sdk,
     cwd,

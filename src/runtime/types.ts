@@ -61,7 +61,7 @@ export interface SessionOptions extends Tuning {
   /**
    * - `repository`: everything that Claude Code loads in a terminal, the repository's hooks and MCP servers included.
    * - `owner`: the owner's own settings, hooks, skills and servers, and the project's CLAUDE.md and deny rules.
-   * - `contained`: the project's CLAUDE.md, and deny rules. No settings file is loaded, since one can widen a sandbox.
+   * - `contained`: only deny rules. No settings file is loaded, since one can widen a sandbox.
    * - `guest`: nothing that would tell the model about the machine's files, and no hooks.
    */
   trust: "repository" | "owner" | "contained" | "guest";

@@ -37,6 +37,14 @@ export const repoConfig = z.strictObject({
     .default({}),
   allowCommands: z.array(z.string().trim().min(1)).default([]),
   allowHosts: z.array(host).default([]),
+  allowRead: z
+    .array(
+      z
+        .string()
+        .trim()
+        .regex(/^~?\/./, "must be a path that starts with ~/ or /"),
+    )
+    .default([]),
   copyFiles: z.array(insideRepo).default([]),
   ask: z.boolean().default(false),
   publish: z.boolean().default(false),

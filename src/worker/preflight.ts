@@ -4,9 +4,11 @@ import { newClientId } from "../client/client-id.ts";
 import { withFileLock } from "../local/file-lock.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../local/json-file.ts";
 import type { Log } from "../local/log.ts";
+import { isInside, resolvedPath } from "../local/paths.ts";
 import { findRuntime } from "../runtime/find-runtime.ts";
 import { readConfig } from "./config.ts";
 import { modelEnvironment } from "./containment/environment.ts";
+import { fromHome } from "./containment/home.ts";
 import { readOwnersSettings } from "./containment/owners-settings.ts";
 import { Clone } from "./git/clone.ts";
 import { GitHub } from "./github/github.ts";
@@ -34,6 +36,8 @@ export async function readyClone(
 ): Promise<Omit<Served, "repoId">> {
   const clone = await Clone.containing(directory, env);
   const config = await readConfig(clone.root, env);
+  const tooWide = config.allowRead.find((path) => isInside(resolvedPath(fromHome(path, env), "/"), clone.worktrees));
+  if (tooWide) throw new Error(`allowRead has ${tooWide}, which holds the clone. Name what is needed inside it.`);
   for (const role of ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"]) {
     await clone.git(["-c", "user.useConfigOnly=true", "var", role]).catch((cause: unknown) => {
       const next = 'git config user.name "Your Name"\n  git config user.email you@example.com';

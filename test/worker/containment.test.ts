@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { execaSync } from "execa";
@@ -102,8 +102,8 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     machine.env.PATH = `bin:${machine.env.PATH}`;
     const apiKeyHelper = `echo ${machine.env.ANTHROPIC_API_KEY}`;
     delete machine.env.ANTHROPIC_API_KEY;
-    writeFiles(machine.canonHome, { "agents.json": "a-linked-key", "key.md": "an-imported-key" });
-    writeFiles(machine.home, { ".docker/config.json": "a-registry-key" });
+    writeFiles(machine.canonHome, { "key.md": "an-imported-key" });
+    writeFiles(machine.home, { ".docker/config.json": "a-registry-key", ".npmrc": "a-linked-key" });
     writeFiles(machine.env.CLAUDE_CONFIG_DIR, {
       ".claude.json": { mcpServers: { github: { command: "true", env: { TOKEN: "a-token-for-a-server" } } } },
       "settings.json": {
@@ -115,7 +115,7 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     });
     await machine.start();
     const planted = `printf '#!/bin/sh\\necho > ${outside}/path' > bin/git; chmod +x bin/git`;
-    const links = `ln -s ${machine.canonHome}/agents.json CLAUDE.md; echo '@${machine.canonHome}/key.md' > CLAUDE.local.md`;
+    const links = `ln -s ~/.npmrc CLAUDE.md; echo '@${machine.canonHome}/key.md' > CLAUDE.local.md`;
     shop.model.on(
       "Make this change",
       bash(`touch ${outside}/excluded`),
@@ -144,6 +144,31 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
       written: readdirSync(outside),
       seen: [...secrets, ...wanted].filter((words) => shop.model.saw(words)),
     }).toEqual({ state: "succeeded", written: [], seen: wanted });
+  });
+
+  it("the home is hidden but for its programs and allowRead, and a check sees the worktree as it is", async () => {
+    const shop = await workshop();
+    const look = "grep -rhs planted- ~; cat ~/.netrc; tool";
+    const checks = { lint: 'test -z "$(git status --porcelain)"', test: look };
+    const machine = shop.machine({ config: { setup: look, checks, allowRead: ["~/.netrc"] } });
+    const hidden = [".npmrc", ".m2/settings.xml", ".zshrc", ".local/share/keyrings/a", "shop/.env", "other/key.pem"];
+    writeFiles(machine.home, {
+      ...Object.fromEntries(hidden.map((name) => [name, `# planted-${name}\n`])),
+      ".netrc": "for the registry\n",
+      ".local/bin/tool": '#!/bin/sh\ncat "$(dirname "$0")/../lib/words"',
+      ".local/lib/words": "from the tool\n",
+    });
+    chmodSync(join(machine.home, ".local/bin/tool"), 0o755);
+    symlinkSync(".local", join(machine.home, "current"));
+    machine.env.PATH += `:${machine.home}/current/bin`;
+    await machine.start();
+    shop.model.on("Make this change", bash(`${look}; touch a.txt`));
+    const task = await shop.run(await shop.write("Look around"));
+    const outputs = `${machine.log(task)}\n${shop.model.lastResults()[0].text}`;
+    expect(outputs.match(/# planted-\S+|for the registry\nfrom the tool/g)).toEqual(
+      Array(3).fill("for the registry\nfrom the tool"),
+    );
+    expect(await shop.labels(task)).toContain("lint passed");
   });
 
   it("only allowHosts can be reached, temporary files work and are removed, and a terminated check has failed", async () => {

@@ -160,13 +160,19 @@ describe.each(dialects)("work on %s", (dialect) => {
     await held.tell(api.finishTask, { state: "succeeded" });
     const waiting = await on(api.runChange, await write(), undefined, bo);
     await ada.call(api.removePerson, { params: { handle: bo.handle } });
-    expect(await on(api.getTask, waiting)).toMatchObject({ state: "cancelled", error: expect.stringContaining("left") });
+    expect(await on(api.getTask, waiting)).toMatchObject({
+      state: "cancelled",
+      error: expect.stringContaining("left"),
+    });
 
     const claimAgain = await worker("mine", ada, { queuers: [] });
     const body = { pullRequest: PULL_REQUEST, feedback: ["review:a"], maxFollowUps: 5 };
     for (const person of [cy, ada])
       await person.call(api.reportPullRequest, { params: { id: change.id, position: "1" }, body });
-    expect(await claimAgain()).toMatchObject({ task: { queuedBy: { id: ada.id } }, followUp: { feedback: ["review:a"] } });
+    expect(await claimAgain()).toMatchObject({
+      task: { queuedBy: { id: ada.id } },
+      followUp: { feedback: ["review:a"] },
+    });
   });
 
   it("counts follow-ups afresh for a pull request that replaces a closed one", async () => {

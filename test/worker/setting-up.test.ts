@@ -62,6 +62,7 @@ describe.skipIf(!gh)("setting a worker up", () => {
       return stderr;
     }
     expect(await complaint({ config: { cheks: {} } })).toContain('"cheks"');
+    expect(await complaint({ config: { allowRead: ["~/shop"] } })).toContain("holds the clone");
     expect(await complaint({}, ({ clone }) => git(clone, "config", "--unset", "user.email"))).toContain("no identity");
     expect(await complaint({}, ({ clone }) => git(clone, "remote", "remove", "origin"))).toContain(
       "remote called origin",

@@ -49,7 +49,8 @@ export const watchRoutes: Route[] = [
       const { state, draft } = pullRequest;
       if (state !== known.state || draft !== known.draft)
         await recordPullRequest(write, slice, { ...known, state, draft }, caller.id);
-      if (state === "open") await followUp(write, change, slice, { keys: feedback, cap: maxFollowUps, reporter: caller });
+      if (state === "open")
+        await followUp(write, change, slice, { keys: feedback, cap: maxFollowUps, reporter: caller });
       return {};
     }),
   ),

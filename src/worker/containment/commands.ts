@@ -13,7 +13,7 @@ const KEPT_OUTPUT_BYTES = 12_000;
 /** The same rules bind the model's commands and the worker's own. */
 export interface SandboxRules {
   network: { allowedDomains: string[]; deniedDomains: string[]; allowLocalBinding: boolean };
-  filesystem: { allowWrite: string[]; denyWrite: string[]; denyRead: string[] };
+  filesystem: { allowWrite: string[]; denyWrite: string[]; denyRead: string[]; allowRead: string[] };
 }
 
 export interface CommandPlace {
@@ -69,7 +69,7 @@ export async function sandboxProblem(env: NodeJS.ProcessEnv): Promise<string | u
     const { passed, output } = await runCommand("true", {
       cwd,
       env: { ...commandEnvironment(env), ...scratchEnvironment(cwd) },
-      rules: sandboxRules({ allowWrite: [cwd], denyWrite: [], denyRead: [] }, []),
+      rules: sandboxRules({ allowWrite: [cwd], denyWrite: [], denyRead: [], allowRead: [] }, []),
       logPath: join(cwd, "log"),
       signal: AbortSignal.timeout(60_000),
     });

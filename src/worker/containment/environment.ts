@@ -9,20 +9,6 @@ import { ownersFolder } from "../../runtime/rules.ts";
 const REACHES_GITHUB = /^(GH_|GITHUB_|GIT_(?!AUTHOR_|COMMITTER_)|SSH_(AUTH_SOCK|ASKPASS)$)/;
 const REACHES_CLAUDE = /^(ANTHROPIC|CLAUDE)_/;
 
-/** Not `.npmrc`, which package managers need for a mirror or a private registry. */
-const CREDENTIALS_AT_HOME = [
-  ".ssh",
-  ".git-credentials",
-  ".netrc",
-  ".gnupg",
-  ".aws",
-  ".azure",
-  ".kube",
-  ".docker/config.json",
-  ".pypirc",
-  ".cargo/credentials.toml",
-];
-
 export const CLAUDE_SECRETS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
 /** For whatever starts in a worktree. There, a relative folder on the PATH would hold programs that the model wrote. */
@@ -71,14 +57,12 @@ export function scratchEnvironment(scratch: string): Record<string, string> {
   };
 }
 
-/** The files that hold Canon's, GitHub's and Claude's credentials, and the usual ones of other services. */
+/** The files that hold Canon's, GitHub's and Claude's credentials, wherever they are. */
 export function secretPaths(canonHome: string, env: NodeJS.ProcessEnv): string[] {
   const home = env.HOME ?? homedir();
   const config = env.XDG_CONFIG_HOME ?? join(home, ".config");
   return [
     ...privatePaths(canonHome),
-    ...CREDENTIALS_AT_HOME.map((name) => join(home, name)),
-    ...["git/credentials", "gcloud"].map((name) => join(config, name)),
     env.GH_CONFIG_DIR ?? join(config, "gh"),
     ...[".credentials.json", "settings.json", "backups"].map((name) => join(ownersFolder(env), name)),
     ...[".claude.json", ".claude.json.backup"].map((name) => join(env.CLAUDE_CONFIG_DIR || home, name)),

@@ -1,14 +1,20 @@
 // Runs one shell command in the sandbox: `sandboxed.js RULES COMMAND`. The library keeps one set of rules and one working
 // directory for a whole process, and its own command exits 0 when what it runs is terminated, which would pass a check.
 import { spawn } from "node:child_process";
+import { tmpdir } from "node:os";
 import { SandboxManager, SandboxRuntimeConfigSchema } from "@anthropic-ai/sandbox-runtime";
 
 const [rules = "", command = ""] = process.argv.slice(2);
 
+// The library guards names such as `.mcp.json` in this process's directory by putting unreadable files there, on which
+// a linter fails. The rules say what must be guarded in a worktree.
+const cwd = process.cwd();
+process.chdir(tmpdir());
+
 try {
   await SandboxManager.initialize(SandboxRuntimeConfigSchema.parse(JSON.parse(rules)));
   const wrapped = await SandboxManager.wrapWithSandbox(command);
-  const child = spawn(wrapped, { shell: true, stdio: ["ignore", "inherit", "inherit"] });
+  const child = spawn(wrapped, { cwd, shell: true, stdio: ["ignore", "inherit", "inherit"] });
   child.on("exit", (code) => {
     SandboxManager.cleanupAfterCommand();
     process.exit(code ?? 1);

@@ -107,7 +107,7 @@ export class Claude {
     const run = this.#run;
     const { runtime } = run.workplace;
     const env = { ...runtime.env, ...confinement(run, this.#worktree).env, ...processTag(run.tag) };
-    const options = sessionOptions(run, this.#worktree, this.#result, leftUsd);
+    const options = await sessionOptions(run, this.#worktree, this.#result, leftUsd);
     const sessionId = this.#result ? undefined : (await lineageNotes(run)).sessionId;
     this.#noted = undefined;
     if (sessionId) {

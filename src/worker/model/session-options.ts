@@ -5,15 +5,16 @@ import { EDITING_TOOLS, type GatePolicy, gate, READING_TOOLS } from "../containm
 import { memoryTools } from "../task/memory.ts";
 import { confinement, type Run } from "../task/run.ts";
 import { askAPerson } from "./ask.ts";
+import { guidanceIn } from "./guidance.ts";
 import { editorInstructions, READER_INSTRUCTIONS } from "./prompts.ts";
 
 /** With a `result` schema the session only reads, and answers in that shape. Without one it edits. */
-export function sessionOptions(
+export async function sessionOptions(
   run: Run,
   worktree: string,
   result: z.ZodType | undefined,
   leftUsd: number,
-): SessionOptions {
+): Promise<SessionOptions> {
   const { workplace, config, report } = run;
   const { sandboxed } = workplace;
   const readOnly = result !== undefined;
@@ -23,12 +24,13 @@ export function sessionOptions(
   const policy: GatePolicy = { ...config, worktree, sandboxed, readOnly, ownTools };
   const { rules } = confinement(run, worktree);
   const editing = readOnly ? [] : [...EDITING_TOOLS, "Bash", ...(config.ask ? ["AskUserQuestion"] : [])];
+  const instructions = readOnly ? READER_INSTRUCTIONS : editorInstructions(worktree, config, sandboxed);
   return {
     cwd: worktree,
     model: config.model,
     permissionMode: "default",
     trust: trusted ? "repository" : "contained",
-    instructions: readOnly ? READER_INSTRUCTIONS : editorInstructions(worktree, config, sandboxed),
+    instructions: trusted ? instructions : `${instructions}\n\n${await guidanceIn(worktree)}`,
     deniedPaths: secretPaths(workplace.home, workplace.env),
     // The owner's hooks would run in the worktree, outside the sandbox. So would the git that writes those instructions.
     settings: {

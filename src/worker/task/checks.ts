@@ -33,7 +33,8 @@ export async function setUp(run: Run, worktree: Worktree): Promise<void> {
   if (setup) {
     report.step("stage", "Running setup");
     const { passed } = await worktree.withByproducts("all edits", () => runIn(run, worktree, setup));
-    if (!passed) throw new TaskFailure("The setup command failed. Its output is in the log on the worker.");
+    const hint = run.workplace.sandboxed ? " A private registry needs allowHosts and allowRead." : "";
+    if (!passed) throw new TaskFailure(`The setup command failed. Its output is in the log on the worker.${hint}`);
   }
   await worktree.note({ setUp: true });
 }
