@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { call, say } from "../harness/model.ts";
-import { bash, gh, workshop, write } from "../worker/workshop.ts";
+import { after, bash, gate, gh, workshop, write } from "../worker/workshop.ts";
 
 const options = ["Up", "Down"].map((label) => ({ label, description: "" }));
 const question = call("AskUserQuestion", {
@@ -69,5 +69,23 @@ describe.skipIf(!gh)("a worker", () => {
     const total = async () => JSON.stringify(await shop.owner.call(api.getSpending));
     await expect.poll(total).toContain("teammate");
     expect((await shop.owner.call(api.getTask, { params: { id: waiting.id } })).state).toBe("queued");
+  });
+
+  it("shares one daily limit among tasks that run at the same time", async () => {
+    const shop = await workshop();
+    const limit = 0.3;
+    await shop.machine().start("--no-sandbox", "--concurrency", "2", "--daily-limit", String(limit));
+    const begun = [gate(), gate()];
+    const endless = Array.from({ length: 100 }, (_, index) => write(`${index}.txt`, "a"));
+    shop.model.on("change: One", after(begun[0], write("a.txt", "a")), ...endless);
+    shop.model.on("change: Two", after(begun[1], write("a.txt", "a")), ...endless);
+    const running = ["One", "Two"].map(async (title) => shop.run(await shop.write(title)));
+    await Promise.all(begun.map(({ reached }) => reached));
+    for (const { open } of begun) open();
+    const tasks = await Promise.all(running);
+    expect(tasks.map(({ error }) => error)).toEqual(Array(2).fill(expect.stringContaining("$0.30 is reached")));
+    const spent = tasks[0].costUsd + tasks[1].costUsd;
+    expect(spent).toBeGreaterThanOrEqual(limit);
+    expect(spent).toBeLessThan(limit + (4 * spent) / shop.model.requests.length);
   });
 });

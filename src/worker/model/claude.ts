@@ -41,6 +41,8 @@ export class Claude {
   readonly #result: z.ZodType | undefined;
   #session: Session | undefined;
   #noted: Promise<void> | undefined;
+  /** How much of the running turn's cost is in the ledger. */
+  #chargedUsd = 0;
 
   constructor(run: Run, worktree: Worktree, result?: z.ZodType) {
     this.#run = run;
@@ -80,6 +82,7 @@ export class Claude {
     signal.throwIfAborted();
     const stop = (): void => session.stop();
     signal.addEventListener("abort", stop);
+    this.#chargedUsd = 0;
     const calls = new Map<string, ToolCall>();
     report.log(`To Claude:\n${prompt}`);
     const outcome = await session.run({ parts: [{ kind: "text", text: prompt }] }, (event) => {
@@ -90,9 +93,23 @@ export class Claude {
     });
     signal.removeEventListener("abort", stop);
     await this.#noted;
-    await charge(this.#run, outcome.costUsd);
+    await this.#chargeUpTo(outcome.costUsd);
     if (outcome.kind === "answered") report.log(`From Claude:\n${outcome.text}`);
     return outcome;
+  }
+
+  /** Counts a turn's cost as it grows, since other tasks draw on the same allowance, and ends the turn when that is gone. */
+  async #meter(): Promise<void> {
+    const session = this.#session;
+    if (!session) return;
+    await this.#chargeUpTo(await session.turnCostUsd());
+    await requireAllowance(this.#run).catch(() => session.stop());
+  }
+
+  async #chargeUpTo(turnUsd: number): Promise<void> {
+    const usd = Math.max(0, turnUsd - this.#chargedUsd);
+    this.#chargedUsd += usd;
+    await charge(this.#run, usd);
   }
 
   /** At the model's first word rather than its last, so that the session survives a SIGKILL. */
@@ -108,6 +125,8 @@ export class Claude {
     const { runtime } = run.workplace;
     const env = { ...runtime.env, ...confinement(run, this.#worktree).env, ...processTag(run.tag) };
     const options = await sessionOptions(run, this.#worktree, this.#result, leftUsd);
+    const { screen } = options;
+    if (Number.isFinite(leftUsd)) options.screen = (...call) => this.#meter().then(() => screen(...call));
     const sessionId = this.#result ? undefined : (await lineageNotes(run)).sessionId;
     this.#noted = undefined;
     if (sessionId) {
