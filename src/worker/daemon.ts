@@ -11,6 +11,7 @@ import { WORKER_PRESENCE_MS } from "../protocol/work-values.ts";
 import { workerApi } from "../protocol/work-worker.ts";
 import { TaskFailure } from "./failure.ts";
 import { watchPullRequests } from "./github/watch.ts";
+import { keepTidying } from "./task/kept-worktrees.ts";
 import { recoverOrphans } from "./task/records.ts";
 import { type RunningTask, startTask } from "./task/run-task.ts";
 import { reportCharges } from "./task/spending.ts";
@@ -68,7 +69,8 @@ export class Daemon {
     });
     const { signal } = this.#stopping;
     const watches = [...this.#repos.values()].map((each) => watchPullRequests(workplace, each, watchEveryMs, signal));
-    this.#loops = [this.#claimWhileRunning(), ...watches];
+    const tidying = [...this.#repos.values()].map((each) => keepTidying(workplace, each, signal));
+    this.#loops = [this.#claimWhileRunning(), ...watches, ...tidying];
   }
 
   close(): Promise<void> {

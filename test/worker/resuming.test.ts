@@ -25,6 +25,7 @@ describe.skipIf(!gh)("a task that is cut short", () => {
     expect(second.ready.workerId).toBe(first.ready.workerId);
     expect(await shop.ended(killed)).toMatchObject({ state: "failed", error: expect.stringContaining("killed") });
     expect(await shop.tasks()).toHaveLength(1);
+    await expect.poll(second.output).toMatch(/unfinished work in .*: 1\./);
 
     const resumed = gate();
     shop.model.requests.length = 0;

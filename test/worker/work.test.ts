@@ -107,7 +107,14 @@ describe.skipIf(!gh)("a change", LONG_STORY, () => {
     expect(flaky.state).toBe("succeeded");
     expect(asked).toEqual({ down: 3, refused: 1, flaky: 2 });
     expect(shop.pulls.map(({ title }) => title)).toEqual(["Flaky"]);
-    expect(machine.worktrees()).toHaveLength(3);
+    const { items } = JSON.parse(
+      (await machine.canon(["worker", "worktrees", "--json"], { cwd: machine.clone })).stdout,
+    );
+    expect(Object.fromEntries(items.map(({ branch, holds }) => [branch, holds]))).toEqual({
+      [down.branch]: null,
+      [refused.branch]: "uncommitted edits",
+      [idle.branch]: null,
+    });
     expect(await shop.tasks()).toHaveLength(4);
   });
 

@@ -5,10 +5,12 @@ import { createLog } from "../../local/log.ts";
 import { existingDirectory } from "../../local/paths.ts";
 import { handle } from "../../protocol/values.ts";
 import { type Queuers, queuers, repoName } from "../../protocol/work-values.ts";
-import { REQUIRED_CHECKS } from "../../worker/config.ts";
+import { REQUIRED_CHECKS, readConfig } from "../../worker/config.ts";
+import { Clone } from "../../worker/git/clone.ts";
 import { importIssues } from "../../worker/import-issues.ts";
 import { initWorker } from "../../worker/init.ts";
 import { startWorker, WORKER_DEFAULTS } from "../../worker/start-worker.ts";
+import { keptWorktrees } from "../../worker/task/kept-worktrees.ts";
 import { parseWith } from "../parse-with.ts";
 import { dailyLimits, type SpendingFlags, withSpendingOptions } from "../spending-options.ts";
 import { untilStopped } from "../until-stopped.ts";
@@ -63,6 +65,8 @@ export function define(command: Command): void {
       const lines = items.map(({ id, issueNumber, title }) => `#${issueNumber}  ${id}  ${title}`);
       console.log(json ? JSON.stringify({ items }) : lines.join("\n") || `No open issue has the label ${label}.`);
     });
+
+  inAClone(command, "worktrees", "List the worktrees that tasks have left, and what each holds").action(listWorktrees);
 }
 
 function inAClone(parent: Command, name: string, description: string): Command {
@@ -104,4 +108,16 @@ async function init({ cwd, repo, json }: { cwd: string; repo?: string; json?: bo
   if (REQUIRED_CHECKS.some((name) => !config.checks[name]))
     console.log("\nUntil typecheck, lint and test are all there, every pull request is a draft.");
   console.log(`\nCheck those commands, then start the worker:\n  ${commandHint("worker")}`);
+}
+
+async function listWorktrees({ cwd, json }: { cwd: string; json?: boolean }): Promise<void> {
+  const clone = await Clone.containing(existingDirectory(cwd, "--cwd"), process.env);
+  const items = await keptWorktrees(clone, (await readConfig(clone.root, process.env)).copyFiles);
+  if (json) return console.log(JSON.stringify({ items }));
+  if (items.length === 0) return console.log("No task has left a worktree.");
+  for (const { path, branch, holds, usedAt } of items) {
+    const facts = [branch, usedAt && `last used ${usedAt.slice(0, 10)}`, holds ?? "nothing unpushed"];
+    console.log(`${path}\n  ${facts.filter(Boolean).join(", ")}`);
+  }
+  console.log("\nRe-queue a task to carry on with its work, or give it up with: git worktree remove --force PATH");
 }

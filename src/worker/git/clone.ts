@@ -51,6 +51,11 @@ export class Clone {
     return join(this.root, EXCLUDED);
   }
 
+  /** Held by whoever is using a lineage's worktrees. */
+  lineageLock(lineage: string): string {
+    return join(this.gitDir, "canon", `${lineage}.lock`);
+  }
+
   /** Keeps the worktrees out of `git status`, with no change to a tracked file. */
   async hideWorktrees(): Promise<void> {
     const path = join(this.gitDir, "info", "exclude");
@@ -91,6 +96,11 @@ export class Clone {
       throw new TaskFailure("The worker never pushes to the default branch.");
     const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
     await this.git(["push", ...flags, "origin", `${commit}:refs/heads/${branch}`]);
+  }
+
+  /** For a branch whose every commit has been pushed. One that someone has checked out stays. */
+  async dropBranch(branch: string): Promise<void> {
+    await this.git(["branch", "--quiet", "-D", branch]).catch(() => {});
   }
 
   hasBranch(branch: string): Promise<boolean> {

@@ -42,7 +42,13 @@ export function gitAt({ workTree, gitDir, env, signal }: GitPlace): Git {
     signal?.throwIfAborted();
     const result = await execa("git", [...prefix, ...args], {
       cwd: workTree,
-      env: { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: "0", GIT_LITERAL_PATHSPECS: "1", LC_ALL: "C" },
+      env: {
+        ...Object.fromEntries(kept),
+        GIT_TERMINAL_PROMPT: "0",
+        GIT_OPTIONAL_LOCKS: "0",
+        GIT_LITERAL_PATHSPECS: "1",
+        LC_ALL: "C",
+      },
       extendEnv: false,
       input,
       reject: false,

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { withFileLock } from "../../local/file-lock.ts";
@@ -24,8 +24,17 @@ const notes = z.object({
   /** What setup and checks left behind, by path, with the time it was written. It is not committed unless edited. */
   byproducts: z.record(z.string(), z.number()).default({}),
   checked: checked.optional(),
+  /** Commits that came from the remote or were pushed to it. A squash merge leaves no other trace of that. */
+  onRemote: z.array(z.string()).default([]),
 });
 type Notes = z.infer<typeof notes>;
+
+export interface Standing {
+  branch: string | null;
+  /** What would be lost with it. */
+  holds: "uncommitted edits" | "unpushed commits" | "files that git cannot account for" | null;
+  usedAt: string | null;
+}
 
 interface Edit {
   path: string;
@@ -60,11 +69,30 @@ export class Worktree {
     await writeJsonFile(this.#notesPath, this.#notes);
   }
 
+  noteOnRemote(commit: string): Promise<void> {
+    return this.note({ onRemote: [...new Set([...this.#notes.onRemote, commit])] });
+  }
+
+  /** How an earlier attempt left it. Nothing is changed. */
+  async standing(): Promise<Standing> {
+    try {
+      const usedAt = (await stat(this.#notesPath)).mtime.toISOString();
+      this.#notes = notes.parse(await readJsonFile(this.#notesPath, notes));
+      const branch = (await this.#git(["branch", "--show-current"])) || null;
+      if (!(await this.isClean())) return { branch, holds: "uncommitted edits", usedAt };
+      const elsewhere = ["--ignore-missing", "--not", "--remotes", ...this.#notes.onRemote];
+      const unpushed = await this.#git(["rev-list", "-1", await this.head(), ...elsewhere, "--"]);
+      return { branch, holds: unpushed ? "unpushed commits" : null, usedAt };
+    } catch {
+      return { branch: null, holds: "files that git cannot account for", usedAt: null };
+    }
+  }
+
   /** Takes up the worktree of an earlier attempt, moving nothing, or else makes one at `commit`. */
   async open(commit: string): Promise<"reused" | "new"> {
     const found = existsSync(this.path) && (await readJsonFile(this.#notesPath, notes));
     if (found) {
-      this.#notes = found;
+      await this.note(found);
       // A killed git leaves these, and the lineage's lock says that no other is running.
       await Promise.all(["index.lock", "HEAD.lock"].map((name) => rm(join(this.#gitDir, name), { force: true })));
       return "reused";
@@ -76,7 +104,7 @@ export class Worktree {
       await this.#clone.git(["worktree", "add", "--quiet", "--detach", "--no-checkout", this.path, commit]);
     });
     await this.#git(["reset", "--quiet", "--hard"]);
-    await this.note(notes.parse({ version: 1 }));
+    await this.note(notes.parse({ version: 1, onRemote: [commit] }));
     return "new";
   }
 
@@ -88,6 +116,7 @@ export class Worktree {
     const target = (await this.#clone.hasBranch(branch)) ? [branch] : ["--no-track", "-b", branch, commit];
     await this.#git(["checkout", "--quiet", "--force", "--ignore-other-worktrees", ...target, "--"]);
     await this.note({ setUp: false });
+    await this.noteOnRemote(commit);
   }
 
   head(): Promise<string> {

@@ -45,14 +45,16 @@ export async function deliver(bench: Bench): Promise<Checked> {
     await report.confirmLease();
     try {
       await clone.push(checked.commit, job.branch);
-      report.step("stage", `Pushed ${job.branch}`);
-      return checked;
+      break;
     } catch (cause) {
       if (cause instanceof TaskFailure) throw cause;
       const overtaken = attempt < PUSH_ATTEMPTS && (await clone.fetch(job.branch)) !== theirs;
       if (!overtaken) throw new TaskFailure("The remote refused the push. The work is kept.", { cause });
     }
   }
+  await worktree.noteOnRemote(checked.commit);
+  report.step("stage", `Pushed ${job.branch}`);
+  return checked;
 }
 
 export async function checkedEarlier(worktree: Worktree, goal: string): Promise<Checked | undefined> {

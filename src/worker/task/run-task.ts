@@ -102,7 +102,7 @@ async function runToItsEnd(
 
 /** Another worker in the same clone may still be winding down an earlier attempt, or have died and left processes. */
 async function aloneInLineage(run: Run, work: () => Promise<void>): Promise<void> {
-  const path = join(run.clone.gitDir, "canon", `${run.assignment.lineage}.lock`);
+  const path = run.clone.lineageLock(run.assignment.lineage);
   const lock = (): Promise<() => Promise<void>> => takeProcessLock(path, (pid) => `Process ${pid} holds ${path}.`);
   const release = await pRetry(lock, { retries: 30, factor: 1, minTimeout: 500, signal: run.signal }).catch(
     failAs("Another worker on this machine is still using the worktree."),

@@ -54,8 +54,7 @@ export async function work(run: Run): Promise<void> {
     }
   });
   await worktree.remove();
-  // Every commit on them has been pushed. One that someone has checked out stays.
-  for (const { branch } of change.slices) await clone.git(["branch", "--quiet", "-D", branch]).catch(() => {});
+  for (const { branch } of change.slices) await clone.dropBranch(branch);
 }
 
 async function plan(run: Run, worktree: Worktree, change: Change): Promise<Change> {
