@@ -159,16 +159,18 @@ describe.skipIf(!dialects.includes("postgres"))("three hubs on one PostgreSQL", 
   test("a hub whose LISTEN connection is cut, or goes silent, misses nothing and hears again", async () => {
     const { hubs, relay, owner, guest, room, on } = await threeHubs();
     const stream = await (await on(2, guest)).listen();
+    const nextReconnection = () => new Promise((resolve) => hubs[2].hub.database.signals.on("reconnected", resolve));
+    const backFromCut = nextReconnection();
     relay.cut("listener");
     await owner.say(room, "While cut");
-    const reconnected = () => new Promise((resolve) => hubs[2].hub.database.signals.on("reconnected", resolve));
-    await reconnected();
+    await backFromCut;
+    const backFromSilence = nextReconnection();
     relay.stall("hub listener");
     await owner.say(room, "While silent");
     await owner.listen();
     await stream.next("presence.changed", ({ online }) => online.includes(owner.id));
     await expect.poll(() => texts(stream)).toEqual(["While cut", "While silent"]);
-    await reconnected();
+    await backFromSilence;
     hubs[0].hub.streams.live({ topic: room.id }, "turn.delta", { heard: true });
     expect(await stream.next("turn.delta")).toEqual({ heard: true });
   });
