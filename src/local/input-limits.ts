@@ -7,11 +7,10 @@ export const MAX_NESTING = 64;
 
 /** Measures JSON before it is parsed, since parsing takes up to 40 times its size. `items` are those of lists and objects. */
 export function measureJson(text: string): { depth: number; items: number } {
-  let [level, depth, items, inString] = [0, 0, 0, false];
+  let [level, depth, items] = [0, 0, 0];
   for (let at = 0; at < text.length; at++) {
     const character = text[at];
-    if (character === '"') inString = !inString;
-    else if (inString) at += character === "\\" ? 1 : 0;
+    if (character === '"') at = endOfString(text, at);
     else if (character === ",") items++;
     else if (character === "]" || character === "}") level--;
     else if (character === "[" || character === "{") {
@@ -20,6 +19,16 @@ export function measureJson(text: string): { depth: number; items: number } {
     }
   }
   return { depth, items };
+}
+
+/** Finds the next quote that an odd number of backslashes does not escape. */
+function endOfString(text: string, start: number): number {
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
 }
 
 /** Stops reading at the limit, so an endless input is refused as quickly as a large one. */

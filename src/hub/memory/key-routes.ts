@@ -1,8 +1,8 @@
 import { conflict, invalid } from "../../http/http-error.ts";
 import { KEY_BINDING, keyChallenge, memoryApi } from "../../protocol/memory.ts";
 import { MAX_CLOCK_LEAD_MS, signerOf } from "../../seal/envelope/envelope.ts";
-import { verifyDocument } from "../../seal/mirror/intake.ts";
 import { asRefusal } from "../../seal/mirror/refusals.ts";
+import { verifyDocument } from "../../seal/mirror/verification.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { type Route, repeated, route, wholeList } from "../route.ts";
 import { now } from "../stamps.ts";

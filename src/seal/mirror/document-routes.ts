@@ -6,12 +6,12 @@ import { type Envelope, HashSchema, signerOf } from "../envelope/envelope.ts";
 import { MAX_BATCH_BYTES, MAX_BATCH_DOCUMENTS } from "../fetch/wire.ts";
 import { knownAs } from "./arrival-log.ts";
 import { readSuccession, stateGiven } from "./deletion.ts";
-import { verifyDocument } from "./intake.ts";
 import { entryFor, servedBody } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
 import { unavailable } from "./refusals.ts";
 import { jsonBody, type MirrorEnv, parsed } from "./requests.ts";
 import type { Tables } from "./tables.ts";
+import { verifyDocument } from "./verification.ts";
 
 const Batch = z.object({ documents: z.array(z.unknown()).max(MAX_BATCH_DOCUMENTS) });
 

@@ -1,15 +1,14 @@
 import { HttpError, invalid } from "../../http/http-error.ts";
 import type { RateLimits } from "../../http/rate-limits.ts";
 import { KEY_BINDING } from "../../protocol/memory.ts";
-import { examineDocument } from "../documents/document.ts";
 import { isBuiltIn } from "../documents/payloads.ts";
 import { type Envelope, HashSchema, signerOf } from "../envelope/envelope.ts";
-import { nodePrimitives, verifyOffThread } from "../envelope/node-primitives.ts";
-import { badSignature, type Examined } from "../envelope/sealing.ts";
+import type { Examined } from "../envelope/sealing.ts";
 import { type Arrival, append, knownAs } from "./arrival-log.ts";
 import type { Quotas } from "./limits.ts";
 import { asRefusal, unavailable } from "./refusals.ts";
-import { inBatches, type MirrorDatabase } from "./tables.ts";
+import type { MirrorDatabase } from "./tables.ts";
+import { type BulkVerifier, isDocument, type Verdict } from "./verification.ts";
 
 export interface Receipt {
   hash: string | null;
@@ -19,6 +18,7 @@ export interface Receipt {
 
 export interface IntakeContext {
   database: MirrorDatabase;
+  verifier: BulkVerifier;
   rateLimits: RateLimits;
   quotas: Quotas;
   allowUnregisteredTypes: boolean;
@@ -32,7 +32,6 @@ const REQUEST_TYPES = ["heartbeat", "webhook-registration", "webhook-deletion", 
 
 /** A commit rewrites every index page that it touches, so larger groups cost less, and hold the event loop for longer. */
 const GROUP_SIZE = 250;
-const EXAMINED_PER_TURN = 25;
 
 /** Verifies and durably appends documents, in order. One that is refused holds up no other. */
 export async function takeIn(
@@ -43,11 +42,11 @@ export async function takeIn(
   const outcomes: (Arrival | HttpError)[] = [];
   let erased = false;
   const groups = inGroups(values);
-  let verifying = verifyAll(groups[0]);
+  let verifying = context.verifier.verify(groups[0]);
   for (const at of groups.keys()) {
     const checked = await verifying;
-    // The thread pool verifies the next group while this one is written.
-    verifying = verifyAll(groups[at + 1]);
+    // The next group is verified while this one is written.
+    verifying = context.verifier.verify(groups[at + 1]);
     verifying.catch(() => {});
     const admitted = source === "published" ? await admitAll(context, checked) : checked;
     const written = await write(context.database, admitted.filter(isDocument));
@@ -67,26 +66,8 @@ function inGroups(values: unknown[]): unknown[][] {
   return groups;
 }
 
-/** Hands the thread pool a few at a time, so that other requests get a turn in between. */
-async function verifyAll(values: unknown[] = []): Promise<(Examined | HttpError)[]> {
-  const checking: Promise<(Examined | HttpError)[]>[] = [];
-  for (const few of inBatches(values, EXAMINED_PER_TURN)) {
-    const checked = Promise.all(few.map((value) => verifyDocument(value).catch(asRefusal)));
-    checked.catch(() => {});
-    checking.push(checked);
-    await new Promise(setImmediate);
-  }
-  return (await Promise.all(checking)).flat();
-}
-
-export async function verifyDocument(value: unknown): Promise<Examined> {
-  const examined = examineDocument(value, nodePrimitives);
-  for (const signed of examined.signatures) if (!(await verifyOffThread(signed))) throw badSignature();
-  return examined;
-}
-
 /** Only a verified, new document is charged, so that nobody can spend another key's quota. */
-async function admitAll(context: IntakeContext, checked: (Examined | HttpError)[]): Promise<(Examined | HttpError)[]> {
+async function admitAll(context: IntakeContext, checked: Verdict[]): Promise<Verdict[]> {
   const { database, rateLimits, quotas, allowUnregisteredTypes } = context;
   const known = await knownAs(
     database.read,
@@ -105,8 +86,8 @@ async function admitAll(context: IntakeContext, checked: (Examined | HttpError)[
     }
     return document;
   };
-  const admitted: (Examined | HttpError)[] = [];
-  const judged = new Map<string, Examined | HttpError>();
+  const admitted: Verdict[] = [];
+  const judged = new Map<string, Verdict>();
   for (const each of checked) {
     const verdict = isDocument(each) ? (judged.get(each.envelope.hash) ?? (await admit(each).catch(asRefusal))) : each;
     if (isDocument(each)) judged.set(each.envelope.hash, verdict);
@@ -127,8 +108,4 @@ function receipt(value: unknown, outcome: Arrival | HttpError): Receipt {
   const hash = HashSchema.safeParse((value as { hash?: unknown } | null)?.hash).data ?? null;
   const refusal = outcome instanceof HttpError ? outcome : unavailable(outcome);
   return { hash, status: refusal.status, refusal };
-}
-
-function isDocument(each: Examined | HttpError): each is Examined {
-  return !(each instanceof HttpError);
 }

@@ -20,6 +20,7 @@ import { type MirrorLimits, type Quotas, quotasFor } from "./limits.ts";
 import { Repeatable } from "./repeatable.ts";
 import { SearchIndex } from "./search-index.ts";
 import { type MirrorDatabase, type MirrorTables, mirrorMigrations } from "./tables.ts";
+import { BulkVerifier } from "./verification.ts";
 
 export interface MirrorOptions {
   /** `postgres://…` or a SQLite file. */
@@ -52,6 +53,7 @@ export class Mirror {
   readonly quotas: Quotas;
   readonly allowUnregisteredTypes: boolean;
   readonly arrivals: Arrivals;
+  readonly verifier: BulkVerifier = new BulkVerifier();
   readonly index: SearchIndex;
   readonly outbound: Outbound;
   readonly keysOf: KeyDirectory;
@@ -144,7 +146,7 @@ export class Mirror {
   async close(): Promise<void> {
     this.arrivals.close();
     await this.#copying.stop();
-    await this.index.close().finally(() => this.database.close());
+    await Promise.all([this.verifier.close(), this.index.close()]).finally(() => this.database.close());
   }
 
   async #settle({ changed, erased }: { changed: boolean; erased: boolean }): Promise<void> {

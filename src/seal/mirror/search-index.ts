@@ -1,4 +1,6 @@
-import { IndexDamagedError, IndexThread } from "../resolver/index-thread.ts";
+import { Thread } from "../../local/thread.ts";
+import type { IndexEngine } from "../resolver/index-engine.ts";
+import { isDamage } from "../resolver/index-file.ts";
 import { changesAfter, holdsPosition, latestRevision } from "./changes.ts";
 import { Repeatable } from "./repeatable.ts";
 import type { MirrorDatabase } from "./tables.ts";
@@ -6,12 +8,12 @@ import type { MirrorDatabase } from "./tables.ts";
 /** Keeps the index in step with the arrival log. */
 export class SearchIndex {
   readonly #database: MirrorDatabase;
-  readonly #thread: IndexThread;
+  readonly #thread: Thread<IndexEngine>;
   readonly #following = new Repeatable((stopped) => this.#follow(stopped));
 
   constructor(database: MirrorDatabase, path: string) {
     this.#database = database;
-    this.#thread = new IndexThread(path);
+    this.#thread = new Thread("seal-index", path);
   }
 
   catchUp(): Promise<void> {
@@ -19,16 +21,15 @@ export class SearchIndex {
   }
 
   /** Asks once the index holds everything that was acknowledged before now, by any process. */
-  async ask<T>(question: (index: IndexThread) => Promise<T>): Promise<T> {
+  async ask<T>(question: (index: Thread<IndexEngine>) => Promise<T>): Promise<T> {
     const attempt = (): Promise<T> => this.#following.run().then(() => question(this.#thread));
-    return attempt().catch((error: unknown) =>
-      error instanceof IndexDamagedError ? attempt() : Promise.reject(error),
-    );
+    // The thread has removed a damaged file, and catching up again rebuilds it.
+    return attempt().catch((error: unknown) => (isDamage(error) ? attempt() : Promise.reject(error)));
   }
 
   async close(): Promise<void> {
     await this.#following.stop();
-    await this.#thread.close();
+    if (this.#thread.isRunning) await this.#thread.call("close").finally(() => this.#thread.stop());
   }
 
   async #follow(stopped: AbortSignal): Promise<void> {

@@ -5,10 +5,10 @@ import { DidKeySchema, MAX_CLOCK_LEAD_MS, signerOf } from "../envelope/envelope.
 import { WebhookRegistrationSchema } from "../fetch/wire.ts";
 import { webhookContext } from "./background.ts";
 import { forwardPresence } from "./federation.ts";
-import { verifyDocument } from "./intake.ts";
 import type { Mirror } from "./mirror.ts";
 import { latestHeartbeat, recordHeartbeat } from "./presence.ts";
 import { jsonBody, type MirrorEnv, parsed } from "./requests.ts";
+import { verifyDocument } from "./verification.ts";
 import { deleteWebhook, registerWebhook } from "./webhooks.ts";
 
 const Addressed = z.object({ mirrorId: z.string(), nonce: z.string().min(1).max(200) });
