@@ -82,10 +82,11 @@ export function subscribe(hub: HubClient, options: SubscribeOptions): Subscripti
         options.onEvent(event, cursor);
       },
     });
-    const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+    const reader = body?.getReader();
+    const utf8 = new TextDecoder();
     for (let chunk = await reader?.read(); chunk?.value && !signal.aborted; chunk = await reader?.read()) {
       expectMore();
-      parser.feed(chunk.value);
+      parser.feed(utf8.decode(chunk.value, { stream: true }));
     }
   }
 

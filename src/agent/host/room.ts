@@ -132,6 +132,7 @@ export class Room {
     const ending = await run.run();
     this.#run = undefined;
     if ((await link.endTurn(turn.id, ending, run.saving)) > 0) this.#wanted = true;
+    await run.charging;
     const { budget, mounts } = this.#host;
     const aftermath = [this.#report(run), run.costUsd > 0 && budget.settle(turn), mounts.tellOwner()];
     void Promise.all(aftermath).catch((err: unknown) =>

@@ -26,8 +26,9 @@ export class TurnRun {
   active: ActiveTurn | undefined;
   session: Session | undefined;
   steps: Steps | undefined;
-  /** The session and the cost, on their way to disk beside the reply, so that the three share one wait. */
+  /** What must be on disk before the reply is sent: the session and, under a daily limit, the cost. */
   saving: Promise<unknown> | undefined;
+  charging: Promise<void> | undefined;
   costUsd = 0;
   readonly #host: HostContext;
   readonly #room: Room;
@@ -117,7 +118,8 @@ export class TurnRun {
       reusable = kept && outcome.kind !== "failed";
       if (kept) remember(state, active, outcome, request);
       this.costUsd = outcome.costUsd;
-      this.saving = Promise.all([this.#room.save(), host.budget.charge(turn, outcome.costUsd)]);
+      this.charging = host.budget.charge(turn, outcome.costUsd);
+      this.saving = Promise.all([this.#room.save(), this.#leftUsd < Infinity && this.charging]);
       if (outcome.kind === "failed") throw failure(outcome.cause, outcome.detail, host.runtime.loginCommand);
       if (outcome.kind === "stopped") throw new TurnProblem("Claude Code ended this turn early.");
       return answer(outcome.text, request, active.silent, this.#trail(true));

@@ -1,13 +1,18 @@
-import type { Selectable, Updateable } from "kysely";
+import type { Updateable } from "kysely";
 import { notFound } from "../../http/http-error.ts";
 import type { Descriptor, SessionDetails, SessionInfo, Setup } from "../../protocol/agents.ts";
 import type { RoomSettings } from "../../protocol/host.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import { type Member, membersOf } from "../rooms/membership.ts";
 import type { Db } from "../tables.ts";
 import { agentStatuses } from "./status.ts";
 import type { AgentTables } from "./tables.ts";
 
 type Seat = Pick<Member, "id" | "roomId">;
+
+const sessionOf = compiledOnce((db: Db, { id, roomId }: Seat) =>
+  db.selectFrom("sessions").selectAll().where("room_id", "=", roomId).where("agent_id", "=", id),
+);
 
 export async function agentInRoom(db: Db, roomId: string, handle: string): Promise<Member> {
   const agent = (await membersOf(db, [roomId], "agent")).find((each) => each.handle === handle.toLowerCase());
@@ -28,7 +33,7 @@ export async function saveSession(
 }
 
 export async function settingsOf(db: Db, seat: Seat): Promise<RoomSettings> {
-  const session = await sessionRow(db, seat);
+  const [session] = await sessionOf(db, { id: seat.id, roomId: seat.roomId });
   return { roomId: seat.roomId, beganAtSeq: session?.began_at_seq ?? 0, setup: parse<Setup>(session?.setup) };
 }
 
@@ -41,21 +46,12 @@ export async function sessionInfoFor(db: Db, agent: Member, viewerId: string): P
   const [found] = await agentStatuses(db, [agent]);
   if (!found) throw notFound("agent in this room");
   if (viewerId !== agent.ownerId) return { status: found.status, private: null };
-  const session = await sessionRow(db, agent);
+  const [session] = await sessionOf(db, { id: agent.id, roomId: agent.roomId });
   const descriptor = await descriptorOf(db, agent.id);
   return {
     status: found.status,
     private: { setup: parse<Setup>(session?.setup), details: parse<SessionDetails>(session?.details), descriptor },
   };
-}
-
-function sessionRow(db: Db, { id, roomId }: Seat): Promise<Selectable<AgentTables["sessions"]> | undefined> {
-  return db
-    .selectFrom("sessions")
-    .selectAll()
-    .where("room_id", "=", roomId)
-    .where("agent_id", "=", id)
-    .executeTakeFirst();
 }
 
 function parse<T>(json: string | null | undefined): T | null {

@@ -2,10 +2,11 @@ import { isAddressed, type Message } from "../../protocol/messages.ts";
 import { LIMITS } from "../../protocol/values.ts";
 import { toAccount } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
-import { agentsIn, type Member } from "../rooms/membership.ts";
+import { agentsIn, type Member, roughSize } from "../rooms/membership.ts";
 import { newId } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { announceStatus } from "./status.ts";
+import { insertQueued, turnsIn } from "./turn-rows.ts";
 
 /** Gives each agent that a new message addresses a turn, in the write that stores the message. */
 export async function queueTurns(write: HubWrite, message: Message): Promise<void> {
@@ -13,14 +14,11 @@ export async function queueTurns(write: HubWrite, message: Message): Promise<voi
   const { roomId } = message;
   const agents = await agentsIn(db, { roomId });
   if (agents.length === 0) return;
-  const firstMembers = await db.selectFrom("members").select("kind").where("room_id", "=", roomId).limit(3).execute();
-  for (const agent of agents.filter(({ id }) => isAddressed(id, message, firstMembers.length))) {
+  const size = await roughSize(db, roomId);
+  for (const agent of agents.filter(({ id }) => isAddressed(id, message, size))) {
     if (!(await hasHopsLeft(write, agent, message)) || !(await hasRoomInQueue(write, agent, message))) continue;
     const turn = { id: newId("turn"), room_id: roomId, agent_id: agent.id, starter_id: message.author.id };
-    await db
-      .insertInto("turns")
-      .values({ ...turn, message_id: message.id, message_seq: message.seq, state: "queued" })
-      .execute();
+    await insertQueued(db, { ...turn, message_id: message.id, message_seq: message.seq });
     await write.emit(toAccount(agent.id), "turn.queued", { roomId });
     await announceStatus(write, { roomId, agentId: agent.id });
   }
@@ -43,11 +41,7 @@ async function hasHopsLeft(write: HubWrite, agent: Member, message: Message): Pr
 }
 
 async function hasRoomInQueue(write: HubWrite, agent: Member, message: Message): Promise<boolean> {
-  const queued = await write.db
-    .selectFrom("turns")
-    .select("id")
-    .where((where) => where.and({ state: "queued", agent_id: agent.id, room_id: message.roomId }))
-    .execute();
+  const queued = await turnsIn(write.db, { state: "queued", agent_id: agent.id, room_id: message.roomId });
   if (queued.length < LIMITS.queuedTurns) return true;
   const text = `${queued.length} messages are already waiting, so this one will not run. Send it again when the queue is shorter.`;
   await decline(write, agent, message, text);

@@ -1,4 +1,3 @@
-import type { Selectable } from "kysely";
 import { notFound } from "../../http/http-error.ts";
 import { hostApi, type Turn, type TurnEnding } from "../../protocol/host.ts";
 import type { Message } from "../../protocol/messages.ts";
@@ -8,24 +7,18 @@ import { asAuthor } from "../accounts/directory.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { toRoom } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
-import { isMember, membersOf, requireMember } from "../rooms/membership.ts";
+import { everyoneIn, isMember, requireMember } from "../rooms/membership.ts";
 import { messageInRoom } from "../rooms/message-view.ts";
 import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { saveSession, settingsOf } from "./sessions.ts";
 import { announceStatus } from "./status.ts";
-import type { AgentTables } from "./tables.ts";
 import { queueTurns } from "./turn-queue.ts";
+import { markEnded, markRunning, type TurnRow, turnById, turnsIn } from "./turn-rows.ts";
 
-type TurnRow = Selectable<AgentTables["turns"]>;
-
-const turnsIn = compiledOnce((db: Db, which: Pick<TurnRow, "state" | "agent_id" | "room_id">) =>
-  db
-    .selectFrom("turns")
-    .selectAll()
-    .where((where) => where.and(which))
-    .orderBy("message_seq"),
+const titleOf = compiledOnce((db: Db, { id }: { id: string }) =>
+  db.selectFrom("rooms").select("title").where("id", "=", id),
 );
 
 export const turnRoutes: Route[] = [
@@ -37,7 +30,7 @@ export const turnRoutes: Route[] = [
       if (running) return { turn: running.started_by === clientId ? await describe(db, running) : null };
       const [next] = await turnsIn(db, { state: "queued", agent_id: caller.id, room_id: roomId });
       if (!next) return { turn: null };
-      await db.updateTable("turns").set({ state: "running", started_by: clientId }).where("id", "=", next.id).execute();
+      await markRunning(db, { id: next.id, started_by: clientId });
       await announceStatus(write, { roomId, agentId: caller.id });
       return { turn: await describe(db, next) };
     }),
@@ -55,7 +48,7 @@ export const turnRoutes: Route[] = [
       const { db } = write;
       const turn = await ownTurn(db, params.id, caller);
       if (turn.state === "running" || turn.state === "interrupted") {
-        await db.updateTable("turns").set({ state: "ended" }).where("id", "=", turn.id).execute();
+        await markEnded(db, { id: turn.id });
         await cancelCards(write, { turn_id: turn.id }, "The turn ended before this was answered.");
         if (await isMember(db, turn.room_id, caller.id)) await postEnding(write, caller, turn, body);
         await announceStatus(write, { roomId: turn.room_id, agentId: caller.id });
@@ -121,17 +114,17 @@ async function postEnding(
 }
 
 async function ownTurn(db: Db, id: string, agent: Caller): Promise<TurnRow> {
-  const turn = await db.selectFrom("turns").selectAll().where("id", "=", id).executeTakeFirst();
+  const [turn] = await turnById(db, { id });
   if (turn?.agent_id !== agent.id) throw notFound("turn");
   return turn;
 }
 
 async function describe(db: Db, { id, room_id: roomId, agent_id, message_id }: TurnRow): Promise<Turn> {
-  const { title } = await db.selectFrom("rooms").select("title").where("id", "=", roomId).executeTakeFirstOrThrow();
+  const [room] = await titleOf(db, { id: roomId });
   return {
     id,
     message: (await messageInRoom(db, roomId, message_id)) as Message,
-    room: { id: roomId, title, members: (await membersOf(db, [roomId])).map(asAuthor) },
+    room: { id: roomId, title: room?.title ?? null, members: (await everyoneIn(db, { roomId })).map(asAuthor) },
     settings: await settingsOf(db, { id: agent_id, roomId }),
   };
 }

@@ -17,6 +17,9 @@ const KEPT_EVENTS = 1_000_000;
 const PRUNED_AT_ONCE = 5_000;
 
 const insert = compiledOnce((db: Db, row: Omit<LoggedEvent, "id">) => db.insertInto("events").values(row));
+const following = compiledOnce((db: Db, { cursor, limit }: { cursor: number; limit: number }) =>
+  db.selectFrom("events").selectAll().where("id", ">", cursor).orderBy("id").limit(limit),
+);
 
 /** Writes never overlap, so ids follow commit order. */
 export async function appendEvent(db: Db, { topic, except = [] }: Audience, { type, data }: HubEvent): Promise<void> {
@@ -25,7 +28,7 @@ export async function appendEvent(db: Db, { topic, except = [] }: Audience, { ty
 }
 
 export function eventsAfter(db: Db, cursor: number, limit: number): Promise<LoggedEvent[]> {
-  return db.selectFrom("events").selectAll().where("id", ">", cursor).orderBy("id").limit(limit).execute();
+  return following(db, { cursor, limit });
 }
 
 /** The oldest cursor that a stream can resume from. */

@@ -19,6 +19,19 @@ export const agentsIn: (db: Db, room: { roomId: string }) => Promise<Member[]> =
   (db: Db, { roomId }: { roomId: string }) => membersIn(db, [roomId]).where("members.kind", "=", "agent"),
 );
 
+export const everyoneIn: typeof agentsIn = compiledOnce((db: Db, { roomId }: { roomId: string }) =>
+  membersIn(db, [roomId]),
+);
+
+const firstMembers = compiledOnce((db: Db, { roomId }: { roomId: string }) =>
+  db.selectFrom("members").select("kind").where("room_id", "=", roomId).limit(3),
+);
+
+/** Counts no further than three, which is enough to tell a room of two from a group. */
+export async function roughSize(db: Db, roomId: string): Promise<number> {
+  return (await firstMembers(db, { roomId })).length;
+}
+
 export async function isMember(db: Db, roomId: string, accountId: string): Promise<boolean> {
   return (await membership(db, { room_id: roomId, account_id: accountId })).length > 0;
 }

@@ -1,6 +1,7 @@
 import type { Selectable } from "kysely";
 import type { Author } from "../../protocol/accounts.ts";
 import type { Message } from "../../protocol/messages.ts";
+import { compiledOnce } from "../../storage/compiled-once.ts";
 import { loadAuthors } from "../accounts/directory.ts";
 import type { Db } from "../tables.ts";
 import type { RoomTables } from "./tables.ts";
@@ -51,7 +52,17 @@ export async function asMessages(db: Db, rows: MessageRow[]): Promise<Message[]>
   return rows.map((row) => asMessage(row, author(row.author_id)));
 }
 
+const withAuthor = compiledOnce((db: Db, { roomId, id }: { roomId: string; id: string }) =>
+  db
+    .selectFrom("messages")
+    .innerJoin("accounts", "accounts.id", "author_id")
+    .selectAll("messages")
+    .select(["handle", "name", "accounts.kind as authorKind"])
+    .where("messages.id", "=", id)
+    .where("room_id", "=", roomId),
+);
+
 export async function messageInRoom(db: Db, roomId: string, id: string): Promise<Message | undefined> {
-  const rows = await db.selectFrom("messages").selectAll().where("id", "=", id).where("room_id", "=", roomId).execute();
-  return (await asMessages(db, rows))[0];
+  const [row] = await withAuthor(db, { roomId, id });
+  return row && asMessage(row, { id: row.author_id, handle: row.handle, kind: row.authorKind, name: row.name });
 }
