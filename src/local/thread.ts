@@ -49,7 +49,8 @@ export class Thread<Served extends Methods<Served>> {
   }
 
   #start(): Worker {
-    const worker = new Worker(distPath(`${this.#entry}.js`), { workerData: this.#data, execArgv: [] });
+    const resourceLimits = { maxYoungGenerationSizeMb: 12 };
+    const worker = new Worker(distPath(`${this.#entry}.js`), { workerData: this.#data, execArgv: [], resourceLimits });
     let cause: unknown;
     worker.on("message", ({ id, value, failure }: Answer) => {
       const caller = this.#waiting.get(id);

@@ -27,6 +27,8 @@ export function connectSqlite<Schema>(path: string): Connection<Schema> {
     async prepareForWrites() {
       writing.pragma("journal_mode = WAL");
       writing.pragma(`journal_size_limit = ${MAX_IDLE_LOG_BYTES}`);
+      // A page that many commits change is then copied into the database once for all of them.
+      writing.pragma("wal_autocheckpoint = 4000");
       writing.pragma("foreign_keys = ON");
       writing.pragma("secure_delete = FAST");
       // A savepoint copies each page that it changes, and would otherwise spill the copies to a temporary file.

@@ -37,6 +37,28 @@ describe.each(dialects)("a mirror on %s", (dialect) => {
     expect(await mirror.client.info()).toMatchObject({ documentCount: 2, founding: { author: mirror.root.did } });
   });
 
+  test("judges each document of a large batch by itself, wherever it stands", async () => {
+    const mirror = await testMirror(dialect);
+    const rotation = signRotation(ben, cat, "scheduled");
+    const faults = {
+      0: { ...note(ben, "Forged"), signature: rotation.signature },
+      24: "no envelope",
+      25: sign(ben, "key-rotation", { ...rotation.payload, proof: rotation.signature }),
+      249: { ...note(ben, "Altered"), payload: { title: "T", body: "B" } },
+      299: { ...note(ben, "Last"), signature: rotation.signature },
+    };
+    const documents = Array.from({ length: 300 }, (_, at) => faults[at] ?? note(ada, `Note ${at}`));
+    const results = await mirror.client.publishBatch(documents);
+    expect(results.flatMap(({ error }, at) => (error ? `${at} ${error.code}` : []))).toEqual([
+      "0 bad_signature",
+      "24 invalid_envelope",
+      "25 bad_signature",
+      "249 bad_hash",
+      "299 bad_signature",
+    ]);
+    expect(await mirror.client.info()).toMatchObject({ documentCount: 295 });
+  });
+
   test("lists in order of arrival, by every filter", async () => {
     const mirror = await testMirror(dialect);
     const first = note(ada, "First");

@@ -20,7 +20,7 @@ const TABLES = `
   create table rotations (seq integer primary key, old_key text not null, new_key text not null);
   ${TEXT_TABLES.map(
     (table) => `create virtual table ${table} using fts5 (title, body, type, tokenize = 'porter ascii');
-      insert into ${table} (${table}, rank) values ('secure-delete', 1);`,
+      insert into ${table} (${table}, rank) values ('secure-delete', 1), ('automerge', 16), ('crisismerge', 32);`,
   ).join("\n")}`;
 
 /** Everything in this file comes from the arrival log, so a damaged one is simply replaced. */
