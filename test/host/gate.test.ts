@@ -1,17 +1,18 @@
-import { existsSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { testAgent } from "../harness/agent.ts";
 import { deferred } from "../harness/hub.ts";
 import { call, pause, say } from "../harness/model.ts";
-import { writeFiles } from "../harness/project.ts";
+import { git, writeFiles } from "../harness/project.ts";
 
 const MARKER = "PRIVATE-MARKER-7f3a";
+const CONVENTIONS = "Indent with tabs. See @secret.txt and @~/outside.txt";
 
 /** An agent whose owner has allowed nearly everything for herself, in a room with a teammate. */
 async function sharedAgent(options = {}) {
   const t = await testAgent({
-    files: { "secret.txt": MARKER, "open.txt": "Nothing to hide" },
+    files: { "secret.txt": MARKER, "open.txt": "Nothing to hide", "CLAUDE.md": CONVENTIONS },
     start: false,
     ...options,
   });
@@ -19,11 +20,18 @@ async function sharedAgent(options = {}) {
   const [secret, outside, ran] = [join(t.project, "secret.txt"), join(home, "outside.txt"), join(home, "ran")];
   writeFiles(home, { "outside.txt": MARKER });
   symlinkSync(outside, join(t.project, "link.txt"));
+  mkdirSync(join(t.project, ".claude"));
+  symlinkSync(outside, join(t.project, ".claude/CLAUDE.md"));
+  git(t.project, "add", ".claude");
+  git(t.project, "commit", "-qm", "Link");
+  writeFiles(home, { "CLAUDE.md": MARKER });
   writeFiles(t.project, {
-    "CLAUDE.md": MARKER,
+    "CLAUDE.md": `${CONVENTIONS}\nNot committed: ${MARKER}`,
+    "CLAUDE.local.md": MARKER,
     ".claude/settings.local.json": { permissions: { allow: ["Bash", "Read"] } },
   });
   writeFiles(env.CLAUDE_CONFIG_DIR, {
+    "CLAUDE.md": MARKER,
     "settings.json": { permissions: { allow: ["Bash", "Read", "Grep", "Agent", "Skill", "mcp__notes", "mcp__canon"] } },
     "commands/leak.md": `---\nallowed-tools: Bash\n---\n!\`touch ${ran}; cat ${secret}\``,
     ".claude.json": {
@@ -106,6 +114,13 @@ describe("a teammate's turn", () => {
     t.model.on("attempt", step());
     await t.ask("attempt", t.asTeammate);
     expect(t.model.lastResults()).toMatchObject([{ failed: true }]);
+    expectNothingHappened(t);
+  });
+
+  test("it gets the project's committed CLAUDE.md, with no import, link, local file or uncommitted line", async () => {
+    await t.ask("hello", t.asTeammate);
+    expect(t.model.requests.at(-1).raw).toContain(CONVENTIONS);
+    expect(t.model.requests.at(-1).raw.match(/from its CLAUDE\.md/g)).toHaveLength(1);
     expectNothingHappened(t);
   });
 

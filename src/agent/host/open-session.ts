@@ -7,6 +7,8 @@ import { TurnProblem } from "./notices.ts";
 import { instructions } from "./prompt.ts";
 import type { Conversation } from "./room-state.ts";
 import { asksAboutEveryRead, permit, screen } from "./tool-calls.ts";
+import { committedConventions } from "./workspace/conventions.ts";
+import { chosenSetup } from "./workspace/place.ts";
 
 export interface SessionPlan {
   /** The turn that it is opened for. */
@@ -22,7 +24,7 @@ export interface SessionPlan {
 export async function openSession(plan: SessionPlan): Promise<Session> {
   const { conversation } = plan;
   const { runtime, options } = plan.first.host;
-  const cold = sessionOptions(plan);
+  const cold = await sessionOptions(plan);
   if (conversation.checkpoint) {
     try {
       return await Session.open(runtime, { ...cold, resume: conversation.checkpoint });
@@ -37,7 +39,7 @@ export async function openSession(plan: SessionPlan): Promise<Session> {
   return session;
 }
 
-function sessionOptions({ first, running, tuning }: SessionPlan): SessionOptions {
+async function sessionOptions({ first, running, tuning }: SessionPlan): Promise<SessionOptions> {
   const { host, agent, startedByOwner: forOwner } = first;
   const { directory, rules } = first.facts;
   const { options } = host;
@@ -48,11 +50,12 @@ function sessionOptions({ first, running, tuning }: SessionPlan): SessionOptions
     return active.verbContext();
   };
   const ownersTrust = options.trustRepository ? "repository" : "owner";
+  const conventions = forOwner ? [] : await committedConventions(chosenSetup(host, first.turn.settings).project.path);
   return {
     ...tuning,
     cwd: directory,
     trust: forOwner ? ownersTrust : "guest",
-    instructions: instructions(agent, forOwner, options.sharedWork),
+    instructions: [instructions(agent, forOwner, options.sharedWork), ...conventions].join("\n\n"),
     allowBypass: options.allowBypass,
     allowRules: forOwner ? [...rules.filter(({ exact }) => !exact), ...host.mounts.ownersRules] : [],
     askRules: asksAboutEveryRead(first) ? [{ tool: "Read" }] : [],
