@@ -72,6 +72,31 @@ describe("a host with several projects", () => {
     expect((await teammate.call(api.getSession, { params: t.params(shared) })).private).toBeNull();
   });
 
+  test("on a teammate's turn the setup waits for the owner, and a refusal or Stop runs nothing", async () => {
+    const teammate = await t.hub.person("tess");
+    const room = await t.owner.createRoom([t.agent, teammate]);
+    await t.confirmSetup({ projectId: projectId("café [shop]") }, room);
+    const attempt = async (respond) => {
+      const message = await t.send("hello", { as: teammate, in: room });
+      const card = await t.nextCard();
+      expect(card).toMatchObject({
+        answerer: { handle: "olivia" },
+        starter: { handle: "tess" },
+        details: { preview: { command: "echo ran >> set-up; sleep 600 &" } },
+      });
+      await respond(card);
+      const { text } = await t.replyTo(message);
+      return [text, existsSync(join(card.details.directory, "set-up"))];
+    };
+    expect(await attempt((card) => t.owner.answer(card, "deny"))).toEqual([
+      expect.stringMatching(/not approved/),
+      false,
+    ]);
+    expect(await attempt(() => teammate.command(room, t.agent, "stop"))).toEqual(["Stopped.", false]);
+    expect(await attempt((card) => t.owner.answer(card, "allow"))).toEqual(["Done.", true]);
+    expect((await t.ask("hello", { as: teammate, in: room })).text).toBe("Done.");
+  });
+
   test("a worktree is set up once, though its setup leaves a server running, and its changes can be reviewed, committed and pushed", async () => {
     const project = join(root, "café [shop]");
     const remote = join(t.machine.home, "remote.git");

@@ -8,15 +8,8 @@ import type { SessionRule } from "../approvals/session-rules.ts";
 import type { AgentAccount } from "../link.ts";
 import type { VerbContext } from "../verbs/verb.ts";
 import type { HostContext } from "./context.ts";
+import { isFromOwner, onlyOwnerReads, putCard } from "./turn-people.ts";
 import { chosenSetup } from "./workspace/place.ts";
-
-export function isFromOwner({ message }: Turn, agent: AgentAccount): boolean {
-  return message.author.id === agent.owner.id;
-}
-
-export function onlyOwnerReads({ room }: Turn, agent: AgentAccount): boolean {
-  return room.members.every(({ id }) => id === agent.id || id === agent.owner.id);
-}
 
 export interface TurnFacts {
   turn: Turn;
@@ -60,10 +53,7 @@ export class ActiveTurn {
     details: AgentCardDetails,
     signal: AbortSignal = this.facts.signal,
   ): Promise<CardResult> {
-    const { link, options } = this.host;
-    const { id: turnId, room } = this.turn;
-    const card = { roomId: room.id, turnId, answerer, summary, details, expiresInSeconds: options.cardTimeoutSeconds };
-    return link.cards.ask(card, signal, "The turn was stopped.");
+    return putCard(this.host, this.turn, { answerer, summary, details }, signal);
   }
 
   /** Throws the reason if there are no answers. */

@@ -4,9 +4,9 @@ import { SpendingLedger } from "../../local/spending.ts";
 import type { Turn } from "../../protocol/host.ts";
 import type { Session } from "../../runtime/session.ts";
 import type { AgentLink } from "../link.ts";
-import { isFromOwner } from "./active-turn.ts";
 import { TurnProblem } from "./notices.ts";
 import type { HostOptions } from "./options.ts";
+import { isFromOwner } from "./turn-people.ts";
 
 const LOOK_AT_COST_MS = 2_000;
 const RAN_OUT = "Stopped, since this turn has used up what is left to spend today.";

@@ -1,5 +1,5 @@
 import { api } from "../../client/index.ts";
-import type { RoomSettings } from "../../protocol/host.ts";
+import type { RoomSettings, Turn } from "../../protocol/host.ts";
 import { storable } from "../../protocol/values.ts";
 import { describeRule } from "../approvals/session-rules.ts";
 import type { ActiveTurn } from "./active-turn.ts";
@@ -67,13 +67,14 @@ export class Room {
   }
 
   /** Prepares the place for a turn. A new session or another place ends the sessions that were there. */
-  async settle(settings: RoomSettings, signal: AbortSignal): Promise<{ state: RoomState; directory: string }> {
+  async settle(turn: Turn, signal: AbortSignal): Promise<{ state: RoomState; directory: string }> {
+    const { settings } = turn;
     await this.#rediscoverTools(signal);
     const known = await this.#load();
     const stays = known?.place && fits(known.place, this.#host, settings) ? known.place : undefined;
     if (known && stays && known.beganAtSeq === settings.beganAtSeq) return { state: known, directory: stays.directory };
     this.#closeSessions();
-    const place = stays ?? (await preparePlace(this.#host, settings, signal));
+    const place = stays ?? (await preparePlace(this.#host, turn, signal));
     const goesOn = known?.beganAtSeq === settings.beganAtSeq && known.place?.directory === place.directory;
     this.#state = { ...(goesOn ? known : freshState(settings.beganAtSeq)), place };
     this.#branch = undefined;

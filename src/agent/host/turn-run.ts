@@ -3,7 +3,7 @@ import type { Setup } from "../../protocol/agents.ts";
 import type { RoomSettings, Turn, TurnEnding } from "../../protocol/host.ts";
 import type { Session } from "../../runtime/session.ts";
 import type { Outcome, Prompt, Tuning } from "../../runtime/types.ts";
-import { ActiveTurn, isFromOwner, onlyOwnerReads } from "./active-turn.ts";
+import { ActiveTurn } from "./active-turn.ts";
 import type { HostContext } from "./context.ts";
 import { answer, isKept, isVerbose, notice } from "./ending.ts";
 import { fetchHistory } from "./history.ts";
@@ -15,6 +15,7 @@ import { type Request, readRequest } from "./request.ts";
 import type { Room } from "./room.ts";
 import type { RoomState } from "./room-state.ts";
 import { Steps } from "./steps.ts";
+import { isFromOwner, onlyOwnerReads } from "./turn-people.ts";
 import { chosenSetup } from "./workspace/place.ts";
 
 const REMEMBERED_SILENCES = 50;
@@ -93,7 +94,7 @@ export class TurnRun {
     });
     this.#leftUsd = await host.budget.admit(turn);
     this.#planning = request.kind === "plan";
-    const { state, directory } = await this.#room.settle(turn.settings, signal);
+    const { state, directory } = await this.#room.settle(turn, signal);
     const mode = (): Setup["permissionMode"] => this.#setup().permissionMode;
     const active = new ActiveTurn(host, { turn, directory, rules: state.rules, mode, signal });
     const name = this.#room.sessionName(fromOwner);

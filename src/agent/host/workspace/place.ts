@@ -4,10 +4,11 @@ import { z } from "zod";
 import { privateDirectory } from "../../../local/home.ts";
 import { WORK_FOLDERS } from "../../../local/private-files.ts";
 import { executionMode, type Setup, setupProblem } from "../../../protocol/agents.ts";
-import type { RoomSettings } from "../../../protocol/host.ts";
+import type { RoomSettings, Turn } from "../../../protocol/host.ts";
 import { handleFrom } from "../../../protocol/values.ts";
 import type { HostContext } from "../context.ts";
 import { TurnProblem } from "../notices.ts";
+import { isFromOwner, putCard } from "../turn-people.ts";
 import { type Project, shortHash } from "./projects.ts";
 import { addWorktree, setUpWorktree } from "./worktree.ts";
 
@@ -31,7 +32,8 @@ export function fits(known: Place, host: HostContext, settings: RoomSettings): b
   return asked && !(fellBack && settings.setup) && existsSync(known.directory);
 }
 
-export async function preparePlace(host: HostContext, settings: RoomSettings, signal: AbortSignal): Promise<Place> {
+export async function preparePlace(host: HostContext, turn: Turn, signal: AbortSignal): Promise<Place> {
+  const { settings } = turn;
   const { project, projectId, executionMode } = chosenSetup(host, settings);
   if (!existsSync(project.path)) throw new TurnProblem("The project's directory is gone.", project.path);
   const inProject = { projectId, executionMode, directory: project.path, worktree: false };
@@ -47,10 +49,29 @@ export async function preparePlace(host: HostContext, settings: RoomSettings, si
     host.options.log.warn(`A room runs in ${project.path} itself, since it can have no worktree. ${error.message}`);
   });
   if (!directory) return inProject;
-  await setUpWorktree(project.path, directory, { env: host.runtime.env, signal }).catch((error: Error) => {
-    throw unprepared(error);
+  const consent = (command: string): Promise<void> => consentToSetup(host, turn, { command, directory }, signal);
+  await setUpWorktree(project.path, directory, { env: host.runtime.env, signal, consent }).catch((error: Error) => {
+    throw error instanceof TurnProblem ? error : unprepared(error);
   });
   return { projectId, executionMode, directory, worktree: true };
+}
+
+/** The setup runs the branch's code as the owner, so on anyone else's turn it waits for a card like any command. */
+async function consentToSetup(
+  host: HostContext,
+  turn: Turn,
+  { command, directory }: { command: string; directory: string },
+  signal: AbortSignal,
+): Promise<void> {
+  if (isFromOwner(turn, host.link.agent)) return;
+  const preview = { kind: "command", command, description: "The project's setup, for a new worktree" } as const;
+  const details = { kind: "approval", tool: "Bash", directory, preview, offersReads: false } as const;
+  const card = { answerer: host.options.nonOwnerApprover, summary: "Set up this room's worktree" };
+  const { answer } = await putCard(host, turn, { ...card, details: { ...details, sessionRules: [] } }, signal);
+  if (answer?.decision === "allow") return;
+  throw new TurnProblem(
+    "Setting up this room's worktree was not approved, so nothing ran. The next message asks again.",
+  );
 }
 
 function unprepared({ message }: Error): TurnProblem {

@@ -16,6 +16,8 @@ const repositoryConfig = z.looseObject({ setup: z.string().nullish(), copyFiles:
 interface SetupRun {
   env: Record<string, string>;
   signal: AbortSignal;
+  /** Throws unless the command may run. */
+  consent(command: string): Promise<void>;
 }
 
 export interface Worktree {
@@ -44,6 +46,7 @@ export async function setUpWorktree(project: string, directory: string, run: Set
   const done = join(await git(directory, ["rev-parse", "--absolute-git-dir"]), "canon-set-up");
   if (existsSync(done)) return;
   const config = await readSettingsFile(join(project, ".canon", "config.json"), repositoryConfig);
+  if (config?.setup) await run.consent(config.setup);
   for (const file of config?.copyFiles ?? []) {
     const source = resolve(project, file);
     if (!isInside(project, source)) throw new Error(`copyFiles names ${file}, which is outside the project.`);
