@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { PING_MS } from "../../src/protocol/events.ts";
-import { chromium, launchBrowser, openPage, PHONE, see } from "../harness/browser.ts";
+import { chromium, DESKTOP, launchBrowser, openPage, PHONE, see } from "../harness/browser.ts";
 import { badLine } from "./bad-line.ts";
 import { agentByHand, PNG } from "./busy-team.ts";
 import {
@@ -20,10 +20,10 @@ describe.skipIf(!chromium)("a phone on a bad line", () => {
     browser = await launchBrowser();
   });
 
-  async function phoneInRoom({ installed = false, prepare } = {}) {
+  async function phoneInRoom({ installed = false, device = PHONE, prepare } = {}) {
     const team = await agentByHand();
     const line = await badLine(team.hub.url);
-    const page = await openPage(browser, { ...PHONE, serviceWorkers: installed ? "allow" : "block" });
+    const page = await openPage(browser, { ...device, serviceWorkers: installed ? "allow" : "block" });
     await prepare?.(page);
     await page.goto(line.through(await team.hub.signInLink("olivia")));
     await see(page.getByText("Review setup")).toBeVisible();
@@ -118,8 +118,11 @@ describe.skipIf(!chromium)("a phone on a bad line", () => {
     expect(await texts()).toEqual(["behind it"]);
   });
 
-  test("Enter during input-method composition sends nothing", async () => {
-    const { page, texts } = await phoneInRoom();
+  test.each([
+    ["a touch screen, where Enter starts a line", PHONE, "Enter"],
+    ["a keyboard, where Enter sends", DESKTOP, "Shift+Enter"],
+  ])("Enter during input-method composition sends nothing on %s", async (_, device, newLine) => {
+    const { page, texts } = await phoneInRoom({ device });
     const devtools = await page.context().newCDPSession(page);
     await composer(page).focus();
     await devtools.send("Input.imeSetComposition", { text: "にほん", selectionStart: 3, selectionEnd: 3 });
@@ -128,8 +131,10 @@ describe.skipIf(!chromium)("a phone on a bad line", () => {
     // Safari's confirming Enter comes after the composition has ended.
     await devtools.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: 229 });
     await see(composer(page)).toHaveValue("日本");
-    await composer(page).press("Enter");
-    await expect.poll(texts).toEqual(["日本"]);
+    await composer(page).press(newLine);
+    await composer(page).press("x");
+    await (device.hasTouch ? button(page, "Send").tap() : composer(page).press("Enter"));
+    await expect.poll(texts).toEqual(["日本\nx"]);
   });
 
   test("eight tabs share one stream, and another takes it over when its holder closes", async () => {

@@ -7,7 +7,7 @@ export const delivered = (page, text) => conversation(page).getByRole("article")
 
 export async function send(page, text) {
   await composer(page).fill(text);
-  await composer(page).press("Enter");
+  await button(page, "Send").click();
 }
 
 /** Headless Chromium shows every page, so this tells one what a phone would on being locked or unlocked. */

@@ -19,7 +19,7 @@ import { type Option, useOptions } from "./use-options.ts";
 const COMPOSING_KEY_CODE = 229;
 const MEASURED_CHARACTERS = 2_000;
 
-const hasMouse = (): boolean => matchMedia("(pointer: fine)").matches;
+const onTouchScreen = (): boolean => matchMedia("(pointer: coarse)").matches;
 
 export function Composer({ room, onSend }: { room: Room; onSend(): void }): ReactNode {
   const roomId = room.id;
@@ -35,7 +35,7 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
 
   useEffect(() => {
     restoreDraft(roomId).catch(toast);
-    if (hasMouse()) field.current?.focus();
+    if (!onTouchScreen()) field.current?.focus();
   }, [roomId]);
   useEffect(() => {
     if (draft.replyTo) field.current?.focus();
@@ -46,6 +46,13 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
     handOverDraft(roomId, (ready) => outbox.send({ ...ready, roomId, text: ready.text.trimEnd() })).catch(toast);
     setMenu(undefined);
     onSend();
+  }
+
+  /** A control that is typed in full runs, as it would on Enter. If several agents have it, the menu stays to choose. */
+  function submit(): void {
+    const [control, another] = options.filter(({ name, run }) => run && name === draft.text.toLowerCase());
+    if (!control) send();
+    else if (!another) choose(control);
   }
 
   function choose({ words, run }: Option): void {
@@ -71,8 +78,10 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
       Tab: () => choose(option),
       Escape: () => setMenu(undefined),
     };
+    // An on-screen keyboard has no Shift+Enter, so there Enter is the only way to a new line.
+    const startsLine = onTouchScreen() && !event.ctrlKey && !event.metaKey;
     const keys: Record<string, (() => void) | undefined> = inMenu ?? {
-      Enter: send,
+      Enter: startsLine ? undefined : send,
       Escape: () => editDraft(roomId, () => ({ replyTo: null })),
     };
     const action = keys[event.key];
@@ -125,7 +134,6 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
               aria-controls={active === undefined ? undefined : menuId}
               aria-activedescendant={active === undefined ? undefined : `${menuId}-${active}`}
               placeholder={agent ? `Message, or ask @${agent.handle}` : "Message"}
-              enterKeyHint="send"
               dir="auto"
               value={draft.text}
               onChange={({ target }) => {
@@ -149,7 +157,7 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
             disabled={isBlank(draft) || excess > 0}
             // Keeps a phone's keyboard up.
             onMouseDown={(event) => event.preventDefault()}
-            onClick={send}
+            onClick={submit}
             className="grid size-11 shrink-0 place-items-center rounded-full bg-accent text-white pointer-fine:size-10 disabled:bg-sunken disabled:text-muted"
           >
             <ArrowUp className="size-5" />
