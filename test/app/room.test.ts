@@ -115,6 +115,31 @@ describe.skipIf(!chromium)("a room", () => {
     await see(numbered(4_321)).toBeInViewport();
   });
 
+  test("follows again when its end comes to the reader with no scroll: a card shrinks, or it all fits", async () => {
+    const team = await agentByHand();
+    const { host, turnFor, olivia, room } = team;
+    const turn = await turnFor("Plan it");
+    const card = await host.openCard(turn, { details: { kind: "plan", plan: "- A step\n".repeat(60) } });
+    const page = await open(team);
+    await see(button(page, "Approve plan")).toBeInViewport();
+    await see(async () => {
+      await conversation(page).evaluate((list) => list.scrollTo(0, 0));
+      await see(button(page, "Jump to newest")).toBeVisible({ timeout: 1_000 });
+    }).toPass();
+    await olivia.answer(card, "allow");
+    await see(button(page, "Jump to newest")).toHaveCount(0);
+
+    await visit(page, `/rooms/${room.id}?at=1`);
+    await see(delivered(page, "Plan it")).toBeVisible();
+    await see(button(page, "Jump to newest")).toHaveCount(0);
+    await host.endTurn(turn, `${"A line\n\n".repeat(60)}The last line`);
+    await see(page.getByText("The last line", { exact: true })).toBeInViewport();
+
+    await visit(page, `/rooms/${room.id}?at=1`);
+    await see(delivered(page, "Plan it")).toBeInViewport();
+    await see(button(page, "Jump to newest")).toBeVisible();
+  });
+
   test("follows live text until the reader scrolls up, and holds a card's buttons still against a second tap", async () => {
     const team = await agentByHand();
     const { host, turnFor, olivia } = team;

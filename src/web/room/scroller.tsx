@@ -3,7 +3,7 @@ import { type ReactElement, type ReactNode, useEffectEvent, useLayoutEffect, use
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { IconButton } from "../ui/button.tsx";
 import type { Row } from "./rows.ts";
-import { useFollowing } from "./use-following.ts";
+import { leftBelow, useFollowing } from "./use-following.ts";
 
 const NEAR_EDGE_PX = 1_600;
 
@@ -42,9 +42,9 @@ export function Scroller({
     endsAtPresent,
     onScroll(follows) {
       onFollow(follows);
-      const { scrollTop = 0, scrollHeight = 0, clientHeight = 0 } = viewport.current ?? {};
-      if (scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX) onNearEdge("newer");
-      if (scrollTop < NEAR_EDGE_PX && !follows) onNearEdge("older");
+      if (!viewport.current) return;
+      if (leftBelow(viewport.current) < NEAR_EDGE_PX) onNearEdge("newer");
+      if (viewport.current.scrollTop < NEAR_EDGE_PX && !follows) onNearEdge("older");
     },
   });
 

@@ -10,7 +10,7 @@ interface FollowingOptions {
   following: boolean;
   /** Whether the last row is the newest there is. */
   endsAtPresent: boolean;
-  /** After each scroll: whether the reader is now at the end, or has left it. */
+  /** After each scroll, and when the end comes to the reader: whether they are now at the end. */
   onScroll(following: boolean): void;
 }
 
@@ -30,10 +30,18 @@ export function useFollowing({ viewport, content, following, endsAtPresent, onSc
     state.height = list.scrollHeight;
   });
 
-  const scrolled = useEffectEvent(({ scrollTop, scrollHeight, clientHeight }: HTMLElement) => {
+  // The end can come to the reader with no scroll event, as when the rows shrink until they all fit.
+  const rejoinIfAtEnd = useEffectEvent((list: HTMLElement) => {
+    if (state.following || !endsAtPresent || leftBelow(list) > AT_END_PX) return;
+    state.following = true;
+    onScroll(true);
+  });
+
+  const scrolled = useEffectEvent((list: HTMLElement) => {
+    const { scrollTop, scrollHeight } = list;
     const byLayout =
       (state.resizes > 0 || scrollHeight !== state.height) && performance.now() - state.gestureAt > GESTURE_MS;
-    const atEnd = endsAtPresent && scrollHeight - scrollTop - clientHeight <= AT_END_PX;
+    const atEnd = endsAtPresent && leftBelow(list) <= AT_END_PX;
     state.following = atEnd || (state.following && (byLayout || scrollTop >= state.top));
     state.top = scrollTop;
     state.height = scrollHeight;
@@ -49,9 +57,14 @@ export function useFollowing({ viewport, content, following, endsAtPresent, onSc
   useLayoutEffect(() => {
     const list = viewport.current;
     if (!list || !content.current) return;
+    let overflow = 0;
     const sizes = new ResizeObserver(() => {
+      const shrank = list.scrollHeight - list.clientHeight < overflow;
+      overflow = list.scrollHeight - list.clientHeight;
       state.resizes++;
-      requestAnimationFrame(() => requestAnimationFrame(() => state.resizes--));
+      // A list that is still measuring its rows seems shorter than it is.
+      requestAnimationFrame(() => requestAnimationFrame(() => --state.resizes === 0 && rejoinIfAtEnd(list)));
+      if (shrank) rejoinIfAtEnd(list);
       stayAtEnd();
     });
     sizes.observe(list);
@@ -73,4 +86,8 @@ export function useFollowing({ viewport, content, following, endsAtPresent, onSc
       listening.abort();
     };
   }, [viewport, content, state]);
+}
+
+export function leftBelow({ scrollTop, scrollHeight, clientHeight }: HTMLElement): number {
+  return scrollHeight - scrollTop - clientHeight;
 }
