@@ -121,7 +121,12 @@ export const workspaceDiff = z.object({
 });
 export type WorkspaceDiff = z.infer<typeof workspaceDiff>;
 
-export const commitRequest = z.object({ revision: id, message: label(5_000), push: z.boolean().default(true) });
+export const commitRequest = z.object({
+  revision: id,
+  /** Without one, nothing is committed, and only the commits that are there are pushed. */
+  message: label(5_000).optional(),
+  push: z.boolean().default(true),
+});
 export const commitResult = z.object({
   branch: z.string(),
   commit: z.string(),

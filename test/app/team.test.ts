@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { testAgent } from "../harness/agent.ts";
 import { chromium, DESKTOP, launchBrowser, openPage, see, signIn, visit } from "../harness/browser.ts";
 import { call, say } from "../harness/model.ts";
-import { git } from "../harness/project.ts";
+import { git, writeFiles } from "../harness/project.ts";
 import { PNG } from "./busy-team.ts";
 import { button, composer, conversation, delivered, send } from "./chat.ts";
 
@@ -45,7 +45,8 @@ describe.skipIf(!chromium)("an owner and a teammate", () => {
     await teammate.getByRole("link", { name: /Launch/ }).click();
     await composer(teammate).pressSequentially("@cl");
     await teammate.getByRole("option", { name: /@claude/ }).click();
-    await composer(teammate).pressSequentially("make the file\n");
+    await composer(teammate).pressSequentially("make the file");
+    await button(teammate, "Send").tap();
     await see(conversation(teammate)).toContainText("Waiting for olivia · Run a command");
     await see(teammate.getByText("made-for-tom")).toHaveCount(0);
     await link(/Inbox.*1 waiting/);
@@ -95,12 +96,20 @@ describe.skipIf(!chromium)("an owner and a teammate", () => {
     await see(teammate.getByText("Context", { exact: true })).toBeVisible();
     await see(teammate.getByText(/Review diff|Directory/)).toHaveCount(0);
     const remote = join(t.machine.home, "remote.git");
-    git(t.machine.home, "init", "-q", "--bare", remote);
     git(t.project, "remote", "add", "origin", remote);
     await send(owner, "/diff");
     await owner.getByLabel("Commit message").fill("Add Tom's file");
     await button(owner, "Commit & push").click();
-    await see(owner.getByText("and pushed it")).toBeVisible();
+    await see(owner.getByRole("alert")).toContainText("It was not pushed");
+
+    // A push that failed can be tried again, and takes no newer file with it.
+    git(t.machine.home, "init", "-q", "--bare", remote);
+    writeFiles(t.project, { "unfinished.txt": "Later" });
+    await button(owner, "Refresh").click();
+    await see(owner.getByText("unfinished.txt")).toBeVisible();
+    await button(owner, "Push").click();
+    await see(owner.getByText("Pushed main.")).toBeVisible();
+    await see(button(owner, "Push")).toHaveCount(0);
     expect(git(remote, "show", "--name-only", "--format=%s", "main")).toBe("Add Tom's file\n\nmade-for-tom");
 
     // Removal takes the room away at once.

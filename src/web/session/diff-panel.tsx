@@ -15,7 +15,7 @@ import { counted } from "../ui/words.ts";
 
 const route = getRouteApi("/app/rooms/$roomId/agents/$handle/diff");
 
-/** Hooks and a push can take far longer than other calls. */
+/** A push can take far longer than other calls. */
 const COMMIT_TIMEOUT_MS = 180_000;
 
 export function DiffPanel(): ReactNode {
@@ -31,12 +31,13 @@ export function DiffPanel(): ReactNode {
     retry: false,
   });
   const committing = useMutation({
-    mutationFn: (body: { revision: string; message: string; push: boolean }) =>
+    mutationFn: (body: { revision: string; message?: string; push: boolean }) =>
       hub.call(agentsApi.commit, { params, body, timeoutMs: COMMIT_TIMEOUT_MS }),
-    onSuccess: () => setMessage(""),
+    onSuccess: (_, body) => body.message && setMessage(""),
     onSettled: () => diff.refetch(),
   });
-  const busy = (push: boolean): boolean => committing.isPending && committing.variables.push === push;
+  const onlyPushes = committing.variables?.message === undefined;
+  const busy = (push: boolean): boolean => committing.isPending && !onlyPushes && committing.variables.push === push;
   return (
     <Panel
       wide
@@ -52,8 +53,20 @@ export function DiffPanel(): ReactNode {
         />
       }
     >
-      {committing.data && <Committed {...committing.data} />}
-      {diff.data && <Problem error={diff.error} />}
+      {committing.data && <Outcome {...committing.data} onlyPushes={onlyPushes} />}
+      <Problem error={(onlyPushes || !diff.data?.patch ? committing.error : null) ?? (diff.data && diff.error)} />
+      {diff.data?.branch && diff.data.unpushedCommits > 0 && (
+        <div className={clsx(cardClass, "flex items-center justify-between gap-3 py-2 pr-2 pl-4")}>
+          {counted(diff.data.unpushedCommits, "commit")} not pushed yet
+          <Button
+            disabled={committing.isPending}
+            busy={committing.isPending && onlyPushes}
+            onClick={() => committing.mutate({ revision: diff.data.revision, push: true })}
+          >
+            Push
+          </Button>
+        </div>
+      )}
       <Loaded query={diff}>
         {({ patch, truncated, unpushedCommits, revision }) =>
           patch ? (
@@ -74,7 +87,7 @@ export function DiffPanel(): ReactNode {
                   onChange={(event) => setMessage(event.target.value)}
                   hint={unpushedCommits > 0 && `A push also sends ${counted(unpushedCommits, "earlier commit")}.`}
                 />
-                <Problem error={committing.error} />
+                <Problem error={onlyPushes ? null : committing.error} />
                 <fieldset disabled={!message.trim() || committing.isPending} className="grid grid-cols-2 gap-2">
                   <Button busy={busy(false)} onClick={() => committing.mutate({ revision, message, push: false })}>
                     Commit
@@ -87,9 +100,7 @@ export function DiffPanel(): ReactNode {
             </>
           ) : (
             <Empty icon={FileCheck} title="Nothing to commit">
-              {unpushedCommits > 0
-                ? `${counted(unpushedCommits, "commit")} not pushed yet.`
-                : "Changes to this room's files appear here."}
+              Changes to this room's files appear here.
             </Empty>
           )
         }
@@ -98,14 +109,16 @@ export function DiffPanel(): ReactNode {
   );
 }
 
-function Committed({ branch, commit, pushed, pushError }: CommitResult): ReactNode {
+function Outcome({ branch, commit, pushed, pushError, onlyPushes }: CommitResult & { onlyPushes: boolean }): ReactNode {
+  const committed = `Committed ${commit.slice(0, 7)} on ${branch}${pushed ? ", and pushed it" : ""}.`;
   return (
     <>
-      <p role="status" className="wrap-anywhere flex gap-2 rounded-xl bg-good-soft px-3 py-2 text-good-ink text-sm">
-        <CircleCheck className="mt-0.5 size-4 shrink-0" />
-        Committed {commit.slice(0, 7)} on {branch}
-        {pushed && ", and pushed it"}.
-      </p>
+      {(pushed || !onlyPushes) && (
+        <p role="status" className="wrap-anywhere flex gap-2 rounded-xl bg-good-soft px-3 py-2 text-good-ink text-sm">
+          <CircleCheck className="mt-0.5 size-4 shrink-0" />
+          {onlyPushes ? `Pushed ${branch}.` : committed}
+        </p>
+      )}
       <Problem error={pushError && `It was not pushed. ${pushError}`} />
     </>
   );

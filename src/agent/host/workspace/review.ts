@@ -39,7 +39,7 @@ export async function commitReviewed(directory: string, request: z.infer<typeof 
   if (!branch) throw new Error("No branch is checked out there. Check one out, then commit.");
   const { before, after, revision } = await snapshot(directory);
   if (revision !== request.revision) throw new Error("The files have changed since you looked. Open the diff again.");
-  if (before !== after) {
+  if (request.message !== undefined && before !== after) {
     await git(directory, ["read-tree", "--reset", after]);
     await git(directory, ["commit", "--quiet", `--message=${request.message}`]);
   }
