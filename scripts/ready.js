@@ -67,8 +67,7 @@ const [major, minor] = process.versions.node.split(".").map(Number);
 if (major < 20 || (major === 20 && minor < 19)) fail(`Canon needs Node 20.19 or later. This is ${process.version}.`);
 
 // npm passes -g on to the install that prepares a git dependency, which then overwrites the one in progress.
-const { npm_config_global: global, npm_config_install_links: installLinks } = process.env;
-if (underPrepare && global === "true" && installLinks !== "true" && /[/]git-clone[^/]*$/.test(root)) {
+if (underPrepare && process.env.npm_config_global === "true" && /[/]git-clone[^/]*$/.test(root)) {
   fail('npm cannot build a git URL with -g. Pack it first: npm install -g "$(npm pack --silent GIT_URL)"');
 }
 
