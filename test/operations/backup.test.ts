@@ -117,6 +117,8 @@ test("a backup that is damaged, unfinished or newer is refused, and so is a fold
   const file = await owner.upload(await owner.createRoom([]), "a", "b");
   await machine.hub("backup", folder);
   expect(await machine.hub("backup", folder)).toMatchObject(refusal("is not empty"));
+  expect(await machine.hub("backup", join(folder, "hub.db"))).toMatchObject(refusal("is a file"));
+  expect(await empty.hub("restore", join(folder, "hub.db"))).toMatchObject(refusal("is not a backup"));
   expect(readdirSync(folder).sort()).toEqual(["backup.json", "blobs", "hub.db"]);
 
   writeFileSync(empty.databaseUrl, "Not a database, though long enough to have a header.".repeat(9));
@@ -132,14 +134,18 @@ test("a backup that is damaged, unfinished or newer is refused, and so is a fold
   expect(existsSync(empty.databaseUrl)).toBe(false);
 });
 
-test("a file store that is not the hub's is refused, and so is a standalone mirror's database as the target", async () => {
+test("a wrong file store is refused and a lost file is named, and a standalone mirror's database is no target", async () => {
   const [machine, mirrors, folder] = [await hubMachine("sqlite"), await hubMachine("sqlite"), newFolder()];
   const server = await machine.start();
   const owner = await server.person("owner");
-  await owner.upload(await owner.createRoom([]), "a", "b");
+  const room = await owner.createRoom([]);
+  const [lost] = [await owner.upload(room, "a", "b"), await owner.upload(room, "c", "d")];
   await server.close();
+  const store = join(machine.canonHome, "hub/blobs");
+  expect(await machine.hub("backup", join(store, "monday"))).toMatchObject(refusal("inside the hub's file store"));
+  rmSync(join(store, "attachments", lost.id));
   expect(await machine.hub("backup", folder, "--blob-url", scratchDirectory())).toMatchObject(refusal("--blob-url"));
-  await machine.hub("backup", folder);
+  expect(await machine.hub("backup", folder)).toMatchObject(refusal(`lacks 1 of its attachments, such as ${lost.id}`));
   await (await mirrors.serve(["seal", "mirror", "--port", "0"])).stop();
   expect(await mirrors.hub("restore", folder)).toMatchObject(refusal("holds a Seal mirror"));
   expect(await machine.hub("migrate", "--to", mirrors.databaseUrl)).toMatchObject(refusal("holds a Seal mirror"));

@@ -58,6 +58,10 @@ export function define(command: Command): void {
     .action(async (dir: string, _, self: Command) => {
       const copied = await backUp(placeFrom(self), resolve(dir));
       report(self, { folder: resolve(dir), ...copied }, `Backed up ${counts(copied)} to ${dir}. Keep it private.`);
+      if (copied.missing.length === 0) return;
+      throw new Error(
+        `The backup can be restored, but the hub's file store lacks ${copied.missing.length} of its attachments, such as ${copied.missing[0]}. Put them back in its attachments folder from an earlier backup.`,
+      );
     });
 
   copyCommand(command, "restore", "Put a backup in place of a stopped hub, which is itself backed up first")

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
@@ -42,7 +42,8 @@ export async function writeManifest(folder: string, takenAt: string, blobKeys: s
 
 /** Reads the manifest, and holds every file to it. */
 export async function verifiedManifest(folder: string): Promise<Manifest> {
-  const manifest = await readJsonFile(join(folder, MANIFEST), manifestFile);
+  const path = join(folder, MANIFEST);
+  const manifest = existsSync(path) && (await readJsonFile(path, manifestFile));
   if (!manifest) throw new Error(`${folder} has no ${MANIFEST}, so it is not a backup, or one that did not finish.`);
   const { databaseUrl, blobUrl } = placeIn(folder);
   await verify(databaseUrl, manifest.database);
