@@ -21,7 +21,9 @@ test("a wakeup set by asking reads the desk unasked, and a teammate gets neither
   t.model.on("look at the market", calendar, ({ results }) => say(JSON.parse(results[0].text).session.state));
 
   await t.send("keep watch");
-  await t.owner.answer(await t.nextCard(), "allow");
+  const setting = await t.nextCard();
+  expect(setting.summary).toBe("Set a wakeup");
+  await t.owner.answer(setting, "allow");
   const wakeup = await t.events.next("message.created", ({ kind }) => kind === "wakeup");
   expect(await t.replyTo(wakeup)).toMatchObject({ kind: "turn_complete", text: "holiday" });
   expect(t.model.saw("This is a wakeup that your owner scheduled (Once)")).toBe(true);

@@ -8,7 +8,7 @@ import { refusal } from "../approvals/cards.ts";
 import { type GatedCall, gate, readsInside } from "../approvals/gate.ts";
 import { previewOf, summaryOf } from "../approvals/preview.ts";
 import { allowsExactly, describeRule, rulesToOffer } from "../approvals/session-rules.ts";
-import { toolName } from "../verbs/verb.ts";
+import { toolName, type Verb } from "../verbs/verb.ts";
 import type { ActiveTurn } from "./active-turn.ts";
 
 const NO_TURN = "No turn is running.";
@@ -83,7 +83,7 @@ async function approve(active: ActiveTurn, call: ToolCall, { signal, suggestedRu
   const offersReads = !active.startedByOwner && !active.readsAllowed && readsInside(directory, gated);
   const result = await active.putCard(
     ownerEachTime ? "owner" : active.host.options.nonOwnerApprover,
-    summaryOf(call),
+    verbOf(active, call)?.title ?? summaryOf(call),
     {
       kind: "approval",
       tool: call.name,
@@ -104,8 +104,13 @@ async function approve(active: ActiveTurn, call: ToolCall, { signal, suggestedRu
   return { allow: true, addRules: added.filter(({ exact }) => !exact) };
 }
 
-function asGated({ host, facts: { directory } }: ActiveTurn, call: ToolCall): GatedCall {
-  const verb = host.verbs.find((each) => toolName(each) === call.name);
+function verbOf({ host }: ActiveTurn, call: ToolCall): Verb | undefined {
+  return host.verbs.find((verb) => toolName(verb) === call.name);
+}
+
+function asGated(active: ActiveTurn, call: ToolCall): GatedCall {
+  const { directory } = active.facts;
+  const verb = verbOf(active, call);
   if (!verb) return { name: call.name, path: pathOf(call, directory) };
   const path = verb.localPath && call.input[verb.localPath];
   return { name: call.name, verb, path: path ? resolvedPath(String(path), directory) : undefined };
