@@ -89,13 +89,16 @@ describe.skipIf(!chromium)("a phone on a bad line", () => {
     await see(delivered(page, "Still here.")).toBeVisible();
   });
 
-  test("an approval given offline fails there and then, and never fires later", async () => {
+  test("an approval given offline fails there and then, and never fires later; a message can be taken back", async () => {
     const { page, olivia, host, turnFor, texts } = await phoneInRoom();
     await host.openCard(await turnFor("Migrate"));
     await see(button(page, "Allow")).toBeVisible();
     await page.context().setOffline(true);
     await button(page, "Allow").click();
     await see(page.getByRole("alert")).toContainText("will not be sent later");
+    await send(page, "Second thoughts");
+    await button(page, "Stop trying").tap();
+    await see(composer(page)).toHaveValue("Second thoughts");
     await send(page, "Written offline");
     await see(page.getByText("Offline. Messages are kept")).toBeVisible();
 

@@ -56,7 +56,7 @@ export function Unsent({ entry }: { entry: OutboxEntry }): ReactNode {
         down && (
           <button
             type="button"
-            onClick={discard}
+            onClick={edit}
             className="-my-1 px-2 text-muted text-xs underline pointer-coarse:-my-3 pointer-coarse:py-3.5"
           >
             Stop trying
