@@ -132,8 +132,14 @@ describe.skipIf(!chromium)("a room", () => {
     await visit(page, `/rooms/${room.id}?at=1`);
     await see(delivered(page, "Plan it")).toBeVisible();
     await see(button(page, "Jump to newest")).toHaveCount(0);
-    await host.endTurn(turn, `${"A line\n\n".repeat(60)}The last line`);
+    await delivered(page, "Plan it").tap();
+    await button(page, "Make a change").tap();
+    await see(page.getByRole("dialog")).toBeVisible();
+    await host.endTurn(turn, `${"A line\n\n".repeat(90)}The last line`);
     await see(page.getByText("The last line", { exact: true })).toBeInViewport();
+    // The sheet has outlasted its message's leaving the screen.
+    await see(page.getByText("It answers every message here")).toHaveCount(0);
+    await button(page, "Close").tap();
 
     await visit(page, `/rooms/${room.id}?at=1`);
     await see(delivered(page, "Plan it")).toBeInViewport();

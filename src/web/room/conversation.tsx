@@ -59,11 +59,7 @@ export function Conversation({ room, at }: { room: Room; at: number | undefined 
               onNearEdge={extend}
               onJumpToEnd={jumpToEnd}
             >
-              {(row) => (
-                <div key={row.key} className="mx-auto max-w-3xl px-3 md:px-5">
-                  <RowView row={row} room={room} at={at} />
-                </div>
-              )}
+              {(row) => <RowView row={row} room={room} at={at} />}
             </Scroller>
           )}
         </Loaded>

@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { type ReactElement, type ReactNode, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { IconButton } from "../ui/button.tsx";
 import type { Row } from "./rows.ts";
@@ -16,7 +16,7 @@ interface ScrollerProps {
   onFollow(following: boolean): void;
   onNearEdge(edge: "older" | "newer"): void;
   onJumpToEnd(): void;
-  children(row: Row): ReactElement;
+  children(row: Row): ReactNode;
 }
 
 /** Draws only the rows in view. While `following`, it stays at the end as they grow; otherwise nothing moves the reader. */
@@ -34,6 +34,7 @@ export function Scroller({
   const content = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const prepended = usePrepended(rows);
+  const [lastFocused, setLastFocused] = useState<string>();
 
   useFollowing({
     viewport,
@@ -51,7 +52,10 @@ export function Scroller({
   const open = useEffectEvent(() => openOn !== undefined && list.current?.scrollToIndex(openOn, { align: "center" }));
   useLayoutEffect(() => void open(), []);
 
-  const halfAnswered = rows.flatMap((row, index) => (row.kind === "card" && row.card.state === "open" ? index : []));
+  // These can hold a half-written answer or an open sheet, which must outlast being scrolled out of view.
+  const inUse = rows.flatMap((row, index) =>
+    row.key === lastFocused || (row.kind === "card" && row.card.state === "open") ? index : [],
+  );
   return (
     <>
       <section
@@ -67,10 +71,18 @@ export function Scroller({
             scrollRef={viewport}
             data={rows}
             shift={prepended}
-            keepMounted={halfAnswered}
+            keepMounted={inUse}
             bufferSize={600}
           >
-            {children}
+            {(row) => (
+              <div
+                key={row.key}
+                onFocusCapture={() => setLastFocused(row.key)}
+                className="mx-auto max-w-3xl px-3 md:px-5"
+              >
+                {children(row)}
+              </div>
+            )}
           </Virtualizer>
         </div>
       </section>

@@ -56,19 +56,18 @@ export function useFollowing({ viewport, content, following, endsAtPresent, onSc
 
   useLayoutEffect(() => {
     const list = viewport.current;
-    if (!list || !content.current) return;
-    let overflow = 0;
+    const rows = content.current;
+    if (!list || !rows) return;
+    // Until the rows are measured their height is a guess, by which a long room can seem to fit.
+    const guessedHeight = rows.offsetHeight;
     const sizes = new ResizeObserver(() => {
-      const shrank = list.scrollHeight - list.clientHeight < overflow;
-      overflow = list.scrollHeight - list.clientHeight;
       state.resizes++;
-      // A list that is still measuring its rows seems shorter than it is.
-      requestAnimationFrame(() => requestAnimationFrame(() => --state.resizes === 0 && rejoinIfAtEnd(list)));
-      if (shrank) rejoinIfAtEnd(list);
+      requestAnimationFrame(() => requestAnimationFrame(() => state.resizes--));
+      if (rows.offsetHeight !== guessedHeight) rejoinIfAtEnd(list);
       stayAtEnd();
     });
     sizes.observe(list);
-    sizes.observe(content.current);
+    sizes.observe(rows);
 
     const listening = new AbortController();
     const options = { passive: true, signal: listening.signal };

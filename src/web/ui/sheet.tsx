@@ -30,7 +30,8 @@ export function Sheet({ title, onClose, wide, children }: SheetProps): ReactNode
       onClick={(event) => event.target === dialog.current && onClose()}
       className={clsx(
         "mx-auto mt-auto max-h-[90dvh] w-full max-w-none rounded-t-3xl bg-surface text-left font-normal text-base text-ink shadow-2xl",
-        "backdrop:bg-black/50 motion-safe:animate-rise sm:my-auto sm:rounded-2xl sm:border",
+        // A room's list turns pointer events off while it scrolls, and a sheet inside it would inherit that.
+        "pointer-events-auto backdrop:bg-black/50 motion-safe:animate-rise sm:my-auto sm:rounded-2xl sm:border",
         wide ? "sm:max-w-4xl" : "sm:max-w-md",
       )}
     >
