@@ -1,13 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
-import { clsx } from "clsx";
 import { BookMarked, EyeOff, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { isRemark } from "../../seal/documents/payloads.ts";
 import { DOCUMENT_TYPES } from "../../seal/envelope/envelope.ts";
 import { useMe } from "../connection/queries.ts";
 import { iconButtonClass } from "../ui/button.tsx";
-import { inputClass } from "../ui/field.tsx";
+import { BareSelect, inputClass } from "../ui/field.tsx";
 import { Screen } from "../ui/screen.tsx";
 import { Rows, Section } from "../ui/section.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -77,13 +76,12 @@ function SearchBar({ query, type }: { query: string; type?: string }): ReactNode
         onChange={({ target }) => setTyped(target.value)}
         className={inputClass}
       />
-      <select
+      <BareSelect
         aria-label="Type"
         value={type ?? ""}
         onChange={({ target }) =>
           navigate({ search: { q: query || undefined, type: target.value || undefined }, replace: true })
         }
-        className={clsx(inputClass, "truncate")}
       >
         <option value="">Any type</option>
         {DOCUMENT_TYPES.map((each) => (
@@ -91,7 +89,7 @@ function SearchBar({ query, type }: { query: string; type?: string }): ReactNode
             {inWords(each)}
           </option>
         ))}
-      </select>
+      </BareSelect>
     </search>
   );
 }

@@ -31,7 +31,9 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
         title="Room details"
         className="mr-auto flex min-h-11 min-w-0 items-center gap-2.5 rounded-xl pr-2 md:pl-2"
       >
-        <RoomAvatar room={room} size="medium" />
+        <span className="flex shrink-0 max-[22.5rem]:hidden">
+          <RoomAvatar room={room} size="medium" />
+        </span>
         <div className="flex min-w-0 flex-col">
           <h1 className="flex font-semibold text-[1rem] leading-tight">
             <Name of={{ name: roomName(room, me.id), kind: (!room.title && partner?.kind) || "person" }} />

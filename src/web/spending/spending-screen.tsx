@@ -4,6 +4,7 @@ import { Wallet } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Author } from "../../protocol/accounts.ts";
 import { type SpendingReport, spendingApi } from "../../protocol/spending.ts";
+import { useMe } from "../connection/queries.ts";
 import { useRoom } from "../connection/rooms.ts";
 import { hub } from "../connection/session.ts";
 import { Avatar, Name } from "../ui/avatar.tsx";
@@ -97,7 +98,9 @@ function Report({ days, spenders, starters, recent }: SpendingReport): ReactNode
 }
 
 function SpenderName({ of }: { of: Author }): ReactNode {
-  return of.kind === "agent" ? <Name of={of} /> : <bdi>{of.name}'s worker</bdi>;
+  const me = useMe();
+  if (of.kind === "agent") return <Name of={of} />;
+  return of.id === me.id ? "Your worker" : <bdi>{of.name}'s worker</bdi>;
 }
 
 function Limits({ limits, todayUsd }: Spender): ReactNode {

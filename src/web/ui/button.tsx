@@ -4,7 +4,7 @@ import type { ComponentProps, ReactNode } from "react";
 
 const VARIANTS = {
   primary: "bg-accent text-white hover:brightness-110",
-  secondary: "bg-sunken text-ink hover:bg-line",
+  secondary: "bg-ink/7 text-ink hover:bg-ink/12",
   quiet: "text-accent-ink hover:bg-accent-soft",
   danger: "bg-danger-soft text-danger-ink hover:brightness-95",
 };

@@ -51,18 +51,16 @@ export function TextArea({ label, hint, className, ...rest }: Labelled & Compone
   );
 }
 
-export function Select({ label, hint, className, ...rest }: Labelled & ComponentProps<"select">): ReactNode {
+export function Select({ label, hint, ...rest }: Labelled & ComponentProps<"select">): ReactNode {
+  return <Field label={label} hint={hint} control={(ids) => <BareSelect {...ids} {...rest} />} />;
+}
+
+export function BareSelect({ className, ...rest }: ComponentProps<"select">): ReactNode {
   return (
-    <Field
-      label={label}
-      hint={hint}
-      control={(ids) => (
-        <span className="relative grid items-center">
-          <select {...ids} {...rest} className={clsx(inputClass, "appearance-none truncate pr-9", className)} />
-          <ChevronDown className="pointer-events-none absolute right-3 size-4 text-muted" />
-        </span>
-      )}
-    />
+    <span className="relative grid items-center">
+      <select {...rest} className={clsx(inputClass, "appearance-none truncate pr-9", className)} />
+      <ChevronDown className="pointer-events-none absolute right-3 size-4 text-muted" />
+    </span>
   );
 }
 
