@@ -42,14 +42,7 @@ export function writableIn(scratch: string): string {
 /** Points temporary files and package caches there. */
 export function scratchEnvironment(scratch: string): Record<string, string> {
   const writable = writableIn(scratch);
-  const caches = [
-    "XDG_CACHE_HOME",
-    "npm_config_cache",
-    "npm_config_store_dir",
-    "YARN_CACHE_FOLDER",
-    "GOMODCACHE",
-    "CARGO_HOME",
-  ];
+  const caches = ["XDG_CACHE_HOME", "npm_config_cache", "PNPM_HOME", "YARN_CACHE_FOLDER", "GOMODCACHE", "CARGO_HOME"];
   return {
     ...Object.fromEntries(caches.map((name) => [name, join(writable, name.toLowerCase())])),
     TMPDIR: scratch,
