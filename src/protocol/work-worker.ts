@@ -51,7 +51,7 @@ export const taskResult = progress.extend({
 });
 export type TaskResult = z.infer<typeof taskResult>;
 
-export const watchedChange = z.object({
+const watchedChange = z.object({
   changeId: id,
   slices: z.array(slice.extend({ handled: z.array(z.string()) })),
 });
@@ -152,7 +152,7 @@ export const workerApi = {
     method: "GET",
     path: "/repos/:id/pull-requests",
     access: "person",
-    summary: "The changes that have an open pull request, with the feedback already taken up",
+    summary: "The changes that have an open or lately closed pull request, with the feedback already taken up",
     reply: listOf(watchedChange),
   }),
   reportPullRequest: endpoint({

@@ -84,7 +84,7 @@ describe.skipIf(!gh)("an open pull request", LONG_STORY, () => {
     expect(shop.machine.worktrees()).toEqual([]);
   });
 
-  it("follows failed CI up to the cap, and is a draft while its checks fail", async () => {
+  it("follows failed CI up to the cap, is a draft while its checks fail, and can be closed and reopened", async () => {
     const shop = await underReview({ followUps: 2, allowCommands: ["rm broken.txt"] });
     const { repository, model, pulls } = shop;
     pulls[0].body += "\n\nA reviewer's note.";
@@ -102,5 +102,12 @@ describe.skipIf(!gh)("an open pull request", LONG_STORY, () => {
     await repository.runJob(1, { name: "build", conclusion: "FAILURE", log: "again" });
     await expect.poll(async () => (await shop.change(shop.written)).slices[0].capped).toBe(true);
     expect(await shop.tasks()).toHaveLength(3);
+
+    // Closing it and opening it again is how people run CI once more.
+    const stands = (state) => expect.poll(async () => (await shop.change(shop.written)).state).toBe(state);
+    repository.close(1);
+    await stands("open");
+    pulls[0].state = "OPEN";
+    await stands("in_review");
   });
 });

@@ -175,8 +175,8 @@ describe.each(dialects)("work on %s", (dialect) => {
     });
   });
 
-  it("counts follow-ups afresh for a pull request that replaces a closed one", async () => {
-    const { ada, write, on, worker } = await setUp();
+  it("counts follow-ups afresh for a pull request that replaces a closed one, which is watched for a while", async () => {
+    const { ada, inRepo, write, on, worker, set } = await setUp();
     const claim = await worker("mine");
     const change = await write();
     for (const number of [1, 2]) {
@@ -197,6 +197,9 @@ describe.each(dialects)("work on %s", (dialect) => {
       expect((await on(api.getChange, change)).slices).toMatchObject([{ followUps: 1, capped: true }]);
       await report([], "closed");
     }
+    expect((await ada.call(api.listWatched, inRepo)).items).toHaveLength(1);
+    await set("tasks", { created_at: LONG_AGO });
+    expect((await ada.call(api.listWatched, inRepo)).items).toEqual([]);
   });
 
   it("keeps what people decided about features when discovery runs again", async () => {

@@ -4,6 +4,7 @@ import { takesWorkFrom } from "../../protocol/work-values.ts";
 import { workerApi } from "../../protocol/work-worker.ts";
 import { accountById } from "../accounts/directory.ts";
 import { type Route, route, wholeList } from "../route.ts";
+import { fromNow } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { announceChange, recordPullRequest, updateSlice } from "./changes.ts";
@@ -12,20 +13,25 @@ import type { ChangeRow, SliceRow } from "./tables.ts";
 import { queueTask, taskInFlight } from "./tasks.ts";
 import { asSlice, changeRow, sliceRow, sliceRows, taskRow } from "./views.ts";
 
+/** For this long after a change's last task, a closed pull request is still watched. */
+const MAY_REOPEN_MS = 7 * 24 * 3600_000;
+
 /** What workers see on GitHub after a pull request has opened. */
 export const watchRoutes: Route[] = [
   route(workerApi.listWatched, async ({ hub: { db }, params }) => {
     await requireRepo(db, params.id);
-    const open = await db
+    const watched = await db
       .selectFrom("slices")
-      .innerJoin("changes", "changes.id", "change_id")
-      .select("change_id")
+      .innerJoin("changes", "changes.id", "slices.change_id")
+      .innerJoin("tasks", "tasks.id", "last_task_id")
+      .select("slices.change_id")
       .distinct()
-      .where("repo_id", "=", params.id)
-      .where("pull_request_state", "=", "open")
-      .where("state", "!=", "dismissed")
+      .where("changes.repo_id", "=", params.id)
+      .where("changes.state", "!=", "dismissed")
+      .where("pull_request_state", "in", ["open", "closed"])
+      .where((where) => where("pull_request_state", "=", "open").or("tasks.created_at", ">", fromNow(-MAY_REOPEN_MS)))
       .execute();
-    const ids = open.map(({ change_id }) => change_id);
+    const ids = watched.map(({ change_id }) => change_id);
     const rows = await sliceRows(db, ids);
     return wholeList(
       ids.map((changeId) => ({
@@ -45,7 +51,7 @@ export const watchRoutes: Route[] = [
       const slice = await sliceRow(write.db, change.id, params.position);
       const known = asSlice(slice).pullRequest;
       // The report may have been overtaken by another worker's, or by a new pull request.
-      if (known?.number !== pullRequest.number || known.state !== "open") return {};
+      if (known?.number !== pullRequest.number || known.state === "merged") return {};
       const { state, draft } = pullRequest;
       if (state !== known.state || draft !== known.draft)
         await recordPullRequest(write, slice, { ...known, state, draft }, caller.id);

@@ -56,15 +56,19 @@ const check = z.union([
     .transform((status) => ({ jobId: null, name: status.context, state: status.state, text: status.description })),
 ]);
 
-const activity = z.object({
+/** A pull request as GitHub spells it. */
+export const listed = z.object({
   number: pullRequest.shape.number,
   url: pullRequest.shape.url,
   state: z.string().toLowerCase().pipe(pullRequest.shape.state),
   isDraft: z.boolean(),
+  isCrossRepository: z.boolean(),
+});
+
+const activity = listed.extend({
   body: z.string(),
   baseRefName: z.string(),
   headRefName: z.string(),
-  isCrossRepository: z.boolean(),
   reviews: nodes(remark.extend({ state: z.string(), comments: nodes(lineComment) })),
   comments: nodes(remark),
   commits: nodes(

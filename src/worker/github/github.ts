@@ -2,18 +2,10 @@ import { execa } from "execa";
 import { z } from "zod";
 import { childEnvironment } from "../../local/child-environment.ts";
 import { type PullRequest, pullRequest } from "../../protocol/work-values.ts";
-import { ACTIVITY_QUERY, type Activity, activityReply } from "./activity.ts";
+import { ACTIVITY_QUERY, type Activity, activityReply, listed } from "./activity.ts";
 
 const TIMEOUT_MS = 120_000;
 const MAX_ISSUES = 1_000;
-
-const listed = z.object({
-  number: pullRequest.shape.number,
-  url: pullRequest.shape.url,
-  state: z.string().toLowerCase().pipe(pullRequest.shape.state),
-  isDraft: z.boolean(),
-  isCrossRepository: z.boolean().optional(),
-});
 
 const issue = z.object({
   number: z.number(),

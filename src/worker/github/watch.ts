@@ -26,7 +26,7 @@ export async function watchPullRequests(
   async function look({ changeId, slices }: WatchedChange): Promise<void> {
     const seen = new Map<WatchedSlice, Activity>();
     for (const slice of slices) {
-      if (slice.pullRequest?.state !== "open") continue;
+      if (!slice.pullRequest || slice.pullRequest.state === "merged") continue;
       const activity = await github.activity(slice.pullRequest.number);
       if (!isFromBranch(activity, slice.branch)) continue;
       slice.pullRequest = { ...slice.pullRequest, state: activity.state, draft: activity.isDraft };
