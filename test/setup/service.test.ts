@@ -115,6 +115,9 @@ test("the command in a launchd plist starts the program, with its private variab
   expect(dict.string).toContain(cwd);
   const [program, ...args] = dict.array.string;
   const env = Object.fromEntries(dict.dict.key.map((name, index) => [name, dict.dict.string[index]]));
+  const variables = join(machine.canonHome, "services/hub.env");
+  const saved = readFileSync(variables, "utf8").match(/^CANON_DATABASE_URL=.*/m);
+  writeFileSync(variables, `\uFEFF${saved}\r\n# Edited\r\n`);
   const log = dict.string.at(-1);
   writeFileSync(log, Buffer.alloc(6 * 2 ** 20));
   const hub = watch(machine.spawn(program, args, { cwd, env }));

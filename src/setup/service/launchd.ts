@@ -2,8 +2,10 @@ import { join } from "node:path";
 import { LOG_FILE_VARIABLE } from "../../local/log-file.ts";
 import type { Service, ServiceManager } from "./service.ts";
 
+/** An editor may have added a byte-order mark or carriage returns. */
+const READ_VARIABLES = String.raw`command -p sed -e "1s/^$(printf '\357\273\277')//" -e "s/$(printf '\r')\$//" "$0"`;
 /** launchd reads no file of variables, so a shell does, and then becomes the program. */
-const WITH_VARIABLES = 'set -a; [ -f "$0" ] && . "$0"; exec "$@"';
+const WITH_VARIABLES = `set -a; [ -f "$0" ] && eval "$(${READ_VARIABLES})"; exec "$@"`;
 
 /** A daemon that runs as the user. A launch agent would need no `sudo`, but would end at logout. */
 export const launchd: ServiceManager = {
