@@ -6,6 +6,7 @@ import { signRotation } from "../identity/rotation.ts";
 import { misfit } from "./json-schema.ts";
 import { noteDraft } from "./note.ts";
 import { openDocument, signDocument, signStatement } from "./signing.ts";
+import { titleOf } from "./text.ts";
 
 const [ada, ben] = [generateKeypair(), generateKeypair()];
 const hash = `sha256:${"a".repeat(64)}`;
@@ -74,3 +75,8 @@ test("a note is the same however its lines end", () => {
 test("a stranger's pattern cannot stall validation", () => {
   expect(misfit({ type: "string", pattern: "^(a+)+$" }, `${"a".repeat(5000)}!`, "input")).toMatch(/must match pattern/);
 });
+
+test.each(["Totals are\nwrong\n\nSeen in checkout.", "\r\n\r\nTotals are wrong\r\n\r\nSeen in checkout."])(
+  "a title is the first paragraph of %j",
+  (error) => expect(titleOf({ type: "resolution", payload: { error, fix: "Round last." } })).toBe("Totals are wrong"),
+);

@@ -26,9 +26,12 @@ export function proseOf({ payload: { title, body } }: Draft): string | undefined
   return first.replace(/^#+\s+/, "").trim() === title ? rest.join("\n").trim() : body;
 }
 
-/** One line to list a document by. */
+/** One line to list a document by: its headline's first paragraph. */
 export function titleOf(document: Draft): string {
-  return clip(textOf(document).headline.replace(/\s+/g, " ").trim(), 160);
+  const [paragraph = ""] = textOf(document)
+    .headline.trim()
+    .split(/\n\r?\n/, 1);
+  return clip(paragraph.replace(/\s+/g, " ").trim(), 160);
 }
 
 /** Cuts to `length` UTF-16 units with an ellipsis, and never through a character. */
