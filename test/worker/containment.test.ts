@@ -148,12 +148,20 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
 
   it("the home is hidden but for its programs and allowRead, and a check sees the worktree as it is", async () => {
     const shop = await workshop();
-    const look = "grep -rhs planted- ~; cat ~/.netrc; tool";
+    const look = "grep -rhs planted- ~; alias; cat ~/.netrc; tool";
     const checks = { lint: 'test -z "$(git status --porcelain)"', test: look };
     const machine = shop.machine({ config: { setup: look, checks, allowRead: ["~/.netrc"] } });
-    const hidden = [".npmrc", ".m2/settings.xml", ".zshrc", ".local/share/keyrings/a", "shop/.env", "other/key.pem"];
+    const hidden = [
+      ".npmrc",
+      ".m2/settings.xml",
+      ".local/share/keyrings/a",
+      ".local/src/a",
+      "shop/.env",
+      "other/key.pem",
+    ];
     writeFiles(machine.home, {
       ...Object.fromEntries(hidden.map((name) => [name, `# planted-${name}\n`])),
+      ".bashrc": "alias deploy='# planted-in-an-alias'\n",
       ".netrc": "for the registry\n",
       ".local/bin/tool": '#!/bin/sh\ncat "$(dirname "$0")/../lib/words"',
       ".local/lib/words": "from the tool\n",

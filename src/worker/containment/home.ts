@@ -12,7 +12,10 @@ const TOOLCHAINS = [
 ];
 
 /** What the programs in a `bin` folder load from beside it. Not `share`, which in `~/.local` holds keyrings. */
-const BESIDE_BIN = ["lib", "lib64", "libexec", "include", "pyvenv.cfg", "pkg/tool", "src", "go.env", "VERSION"];
+const BESIDE_BIN = ["lib", "lib64", "libexec", "include"];
+
+/** Beside `bin`, each marks a folder that is all one toolchain: Go's, a JDK, or a Python environment. */
+const WHOLE_INSTALL = ["go.env", "jmods", "conda-meta", "pyvenv.cfg"];
 
 function homeOf(env: NodeJS.ProcessEnv): string {
   return env.HOME ?? homedir();
@@ -35,8 +38,10 @@ export function toolchains(env: NodeJS.ProcessEnv): string[] {
   const hidden = hiddenFolders(env);
   const onPath = programFolders(env).flatMap((folder) => {
     const prefix = dirname(folder);
-    const isInstall = folder.endsWith("/bin") && !hidden.includes(prefix);
-    return [folder, ...(isInstall ? BESIDE_BIN.map((name) => join(prefix, name)) : [])];
+    if (hidden.includes(folder)) return [];
+    if (!folder.endsWith("/bin") || hidden.includes(prefix)) return [folder];
+    if (WHOLE_INSTALL.some((name) => existsSync(join(prefix, name)))) return [prefix];
+    return [folder, ...BESIDE_BIN.map((name) => join(prefix, name))];
   });
   return [...onPath, ...TOOLCHAINS.map((name) => join(homeOf(env), name))].filter(
     (path) => existsSync(path) && hidden.some((folder) => isInside(folder, realpathSync(path))),

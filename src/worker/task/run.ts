@@ -2,7 +2,6 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isInside, resolvedPath } from "../../local/paths.ts";
 import type { Assignment } from "../../protocol/work-worker.ts";
-import { ownersFolder } from "../../runtime/rules.ts";
 import { type SandboxRules, sandboxRules } from "../containment/commands.ts";
 import { scratchEnvironment, secretPaths, writableIn } from "../containment/environment.ts";
 import { fromHome, hiddenFolders, programFolders, toolchains } from "../containment/home.ts";
@@ -36,10 +35,10 @@ export function confinement(run: Run, worktree: string): { rules?: SandboxRules;
   const settings = config.trustRepository ? [".claude", ".mcp.json"] : [];
   const { env, home } = workplace;
   const allowWrite = [worktree, writableIn(scratch)];
-  const ownParts = [SANDBOX_LIBRARY, join(ownersFolder(env), "shell-snapshots"), join(scratch, "*.sock")];
   const readable = [
     clone.gitDir,
-    ...ownParts,
+    SANDBOX_LIBRARY,
+    join(scratch, "*.sock"),
     ...toolchains(env),
     ...config.allowRead.map((path) => fromHome(path, env)),
   ];
