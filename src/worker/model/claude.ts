@@ -43,6 +43,7 @@ export class Claude {
   #noted: Promise<void> | undefined;
   /** How much of the running turn's cost is in the ledger. */
   #chargedUsd = 0;
+  #charging: Promise<void> = Promise.resolve();
 
   constructor(run: Run, worktree: Worktree, result?: z.ZodType) {
     this.#run = run;
@@ -106,10 +107,12 @@ export class Claude {
     await requireAllowance(this.#run).catch(() => session.stop());
   }
 
-  async #chargeUpTo(turnUsd: number): Promise<void> {
+  /** Also waits for earlier charges, since a turn can end while one is being written. */
+  #chargeUpTo(turnUsd: number): Promise<void> {
     const usd = Math.max(0, turnUsd - this.#chargedUsd);
     this.#chargedUsd += usd;
-    await charge(this.#run, usd);
+    this.#charging = this.#charging.then(() => charge(this.#run, usd));
+    return this.#charging;
   }
 
   /** At the model's first word rather than its last, so that the session survives a SIGKILL. */
