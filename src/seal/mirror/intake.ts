@@ -41,13 +41,8 @@ export async function takeIn(
 ): Promise<{ receipts: Receipt[]; erased: boolean }> {
   const outcomes: (Arrival | HttpError)[] = [];
   let erased = false;
-  const groups = inGroups(values);
-  let verifying = context.verifier.verify(groups[0]);
-  for (const at of groups.keys()) {
+  for (const verifying of context.verifier.verifyAhead(inGroups(values))) {
     const checked = await verifying;
-    // The next group is verified while this one is written.
-    verifying = context.verifier.verify(groups[at + 1]);
-    verifying.catch(() => {});
     const admitted = source === "published" ? await admitAll(context, checked) : checked;
     const written = await write(context.database, admitted.filter(isDocument));
     erased ||= written.erased;

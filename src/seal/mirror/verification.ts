@@ -26,25 +26,30 @@ export async function verifyDocument(value: unknown): Promise<Examined> {
 export class BulkVerifier {
   readonly #thread = new Thread<SignatureChecker>("seal-signatures");
 
-  /** A few at a time, so that other requests get a turn in between. */
-  async verify(values: unknown[] = []): Promise<Verdict[]> {
-    if (values.length < EXAMINED_PER_TURN)
-      return Promise.all(values.map((value) => verifyDocument(value).catch(asRefusal)));
-    const checking: Promise<Verdict[]>[] = [];
-    for (const few of inBatches(values, EXAMINED_PER_TURN)) {
-      const checked = this.#checkSignatures(few.map(examineOrRefuse));
-      checked.catch(() => {});
-      checking.push(checked);
-      await new Promise(setImmediate);
-    }
-    return (await Promise.all(checking)).flat();
+  /** Works through the groups in order without waiting for the caller, so the thread is busy while a commit waits. */
+  verifyAhead(groups: unknown[][]): Promise<Verdict[]>[] {
+    let examined: Promise<unknown> = Promise.resolve();
+    const verifyInTurn = (few: unknown[]): Promise<Verdict[]> => {
+      const verdicts = examined.then(() => this.#verify(few));
+      // A few at a time, so that other requests get a turn in between.
+      examined = examined.then(() => new Promise(setImmediate));
+      return verdicts;
+    };
+    return groups.map((group) => {
+      const verdicts = Promise.all(inBatches(group, EXAMINED_PER_TURN).map(verifyInTurn)).then((each) => each.flat());
+      verdicts.catch(() => {});
+      return verdicts;
+    });
   }
 
   close(): Promise<void> {
     return this.#thread.stop();
   }
 
-  async #checkSignatures(verdicts: Verdict[]): Promise<Verdict[]> {
+  async #verify(values: unknown[]): Promise<Verdict[]> {
+    const isBulk = values.length === EXAMINED_PER_TURN;
+    if (!isBulk) return Promise.all(values.map((value) => verifyDocument(value).catch(asRefusal)));
+    const verdicts = values.map(examineOrRefuse);
     const signatures = verdicts.map((verdict) => (isDocument(verdict) ? verdict.signatures : []));
     const genuine = await this.#thread.call("areGenuine", signatures);
     return verdicts.map((verdict, at) => (genuine[at] ? verdict : asRefusal(badSignature())));
