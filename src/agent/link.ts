@@ -7,7 +7,6 @@ import {
   api,
   type Heartbeat,
   HubClient,
-  HubError,
   type HubEvent,
   type Me,
   type Message,
@@ -17,6 +16,7 @@ import {
   subscribe,
   untilAnswered,
 } from "../client/index.ts";
+import { waitForHub } from "../client/retry.ts";
 import { agentFolder, lockAgent, recordLaunch } from "../local/agent-launches.ts";
 import type { AgentCredential } from "../local/agent-profiles.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../local/json-file.ts";
@@ -68,12 +68,9 @@ export class AgentLink {
 
   /** Learns who the agent is, and takes its lock on this machine. */
   static async open(options: LinkOptions): Promise<AgentLink> {
+    const { log, signal } = options;
     const hub = new HubClient(options.credential);
-    const me = await hub.call(api.me).catch((error: unknown) => {
-      if (!(error instanceof HubError) || error.status !== 0) throw error;
-      options.log.warn(`${error.message} Waiting for it.`);
-      return untilAnswered(() => hub.call(api.me), options.signal);
-    });
+    const me = await waitForHub(() => hub.call(api.me), log.warn.bind(log), signal);
     const { owner } = me;
     if (me.kind !== "agent" || !owner) throw new Error(`That key is @${me.handle}'s, who is a person. Use an agent's.`);
     return new AgentLink(options, hub, { ...me, owner }, await lockAgent(options.home, me));

@@ -14,3 +14,12 @@ export function untilAnswered<T>(call: () => Promise<T>, signal?: AbortSignal): 
     shouldRetry: (error) => isPassing(error) && !signal?.aborted,
   });
 }
+
+/** The same for a program's first call, which says once why it is waiting. */
+export function waitForHub<T>(call: () => Promise<T>, say: (why: string) => void, signal?: AbortSignal): Promise<T> {
+  return call().catch((error: unknown) => {
+    if (!isPassing(error)) throw error;
+    say(`${error.message} Waiting for it.`);
+    return untilAnswered(call, signal);
+  });
+}

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { HubClient } from "../client/hub-client.ts";
-import { isPassing } from "../client/hub-error.ts";
-import { untilAnswered } from "../client/retry.ts";
+import { untilAnswered, waitForHub } from "../client/retry.ts";
 import { canonHome } from "../local/home.ts";
 import type { Log } from "../local/log.ts";
 import { personCredential } from "../local/person-credential.ts";
@@ -49,11 +48,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const home = canonHome(env);
   const credential = await personCredential(env);
   const hub = new HubClient(credential);
-  const owner = await hub.call(accountsApi.me, { signal }).catch((error: unknown) => {
-    if (!isPassing(error)) throw error;
-    log.warn(`${error.message} Waiting for it.`);
-    return untilAnswered(() => hub.call(accountsApi.me, { signal }), signal);
-  });
+  const owner = await waitForHub(() => hub.call(accountsApi.me, { signal }), log.warn.bind(log), signal);
   const repos = new Map<string, Served>();
   for (const directory of options.directories) {
     const ready = await readyClone(directory, home, env);
