@@ -18,7 +18,8 @@ test("a log that passes 5 MiB while it is open starts again, and only its last p
   }
   closeSync(output);
   expect(readFileSync(path, "utf8")).toBe("Newest\n");
-  expect(readFileSync(`${path}.1`, "utf8").replace(/b+/, "b")).toBe("bc");
+  const kept = readFileSync(`${path}.1`, "utf8");
+  expect([kept.length, kept.at(0), kept.at(-1)]).toEqual([5 * 2 ** 20 + 1, "b", "c"]);
   expect(statSync(`${path}.1`).mode & 0o777).toBe(0o600);
   expect(env).toEqual({});
 });
