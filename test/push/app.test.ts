@@ -75,20 +75,27 @@ describe.skipIf(!chromium)("notifications in the app", () => {
     );
     await cdp.send("ServiceWorker.enable");
     const { registrationId } = await registered;
+    const [worker] = page.context().serviceWorkers();
+    // Not getNotifications: asked while one is on its way to the screen, Chromium can forget that one.
+    await worker.evaluate(() => {
+      const show = registration.showNotification.bind(registration);
+      self.shown = [];
+      registration.showNotification = (title, options) =>
+        show(title, options).then(() => void self.shown.push({ title, ...options }));
+    });
     await cdp.send("ServiceWorker.deliverPushMessage", {
       origin: server.url,
       registrationId,
       data: JSON.stringify(first.received[0]),
     });
-    const [worker] = page.context().serviceWorkers();
-    const shown = () =>
-      worker.evaluate(async () => (await registration.getNotifications()).map(({ title, body }) => [title, body]));
-    await expect.poll(shown).toEqual([["guest", "But not this"]]);
-    await worker.evaluate(async () => {
-      const [notification] = await registration.getNotifications();
+    await expect
+      .poll(() => worker.evaluate(() => self.shown))
+      .toMatchObject([{ title: "guest", body: "But not this" }]);
+    await worker.evaluate(() => {
       // Only a real tap may extend an event or focus a window.
       dispatchEvent(
-        Object.assign(new NotificationEvent("notificationclick", { notification }), {
+        Object.assign(new Event("notificationclick"), {
+          notification: { ...self.shown[0], close() {} },
           waitUntil: (done) => done.catch(() => {}),
         }),
       );

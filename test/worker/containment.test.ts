@@ -182,10 +182,10 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
   it("only allowHosts can be reached, temporary files work and are removed, and a terminated check has failed", async () => {
     const shop = await workshop();
     const [allowed, other] = [await recordingProxy(shop.hub.url), await recordingProxy(shop.hub.url)];
+    // The sandbox starts its proxy's bridge beside the command, and does not wait for it to listen.
+    const proxied = "curl -s --retry 5 --retry-connrefused --noproxy ''";
     const visit = (who) =>
-      [allowed, other]
-        .map(({ url }) => `curl -s --noproxy '' ${url}/healthz?${who}; curl -s ${url}/healthz?direct; `)
-        .join("");
+      [allowed, other].map(({ url }) => `${proxied} ${url}/healthz?${who}; curl -s ${url}/healthz?direct; `).join("");
     const checks = { lint: `${visit("check")} touch $TMPDIR/a && mkdir $npm_config_cache`, test: "kill -TERM $$" };
     const machine = shop.machine({ config: { checks, repairs: 0, allowHosts: [allowed.url] } });
     await machine.start();
