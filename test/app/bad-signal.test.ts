@@ -90,9 +90,11 @@ describe.skipIf(!chromium)("a phone on a bad line", () => {
   });
 
   test("an approval given offline fails there and then, and never fires later; a message can be taken back", async () => {
-    const { page, olivia, host, turnFor, texts } = await phoneInRoom();
+    const { line, page, olivia, host, turnFor, texts } = await phoneInRoom();
     await host.openCard(await turnFor("Migrate"));
     await see(button(page, "Allow")).toBeVisible();
+    // Chromium's offline mode spares a stream that is already open.
+    line.silenceStreams();
     await page.context().setOffline(true);
     await button(page, "Allow").click();
     await see(page.getByRole("alert")).toContainText("will not be sent later");

@@ -146,6 +146,22 @@ describe.skipIf(!chromium)("a room", () => {
     await see(button(page, "Jump to newest")).toBeVisible();
   });
 
+  test("takes a tap while the list is still scrolling", async () => {
+    const team = await agentByHand();
+    await fillRoom(team.hub, team.room, 50);
+    const page = await open(team);
+    await page.clock.install();
+    await page.reload();
+    await see(delivered(page, "Message 50.")).toBeInViewport();
+    // With the clock stopped, the scroll never counts as over.
+    await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 5_000);
+    await conversation(page).dispatchEvent("wheel", { deltaY: -20 });
+    await conversation(page).evaluate((list) => list.scrollBy(0, -20));
+    await see(button(page, "Jump to newest")).toBeVisible();
+    await delivered(page, "Message 49.").tap();
+    await see(button(page, "Make a change")).toBeVisible();
+  });
+
   test("follows live text until the reader scrolls up, and holds a card's buttons still against a second tap", async () => {
     const team = await agentByHand();
     const { host, turnFor, olivia } = team;

@@ -78,7 +78,8 @@ export function Scroller({
               <div
                 key={row.key}
                 onFocusCapture={() => setLastFocused(row.key)}
-                className="mx-auto max-w-3xl px-3 md:px-5"
+                // The virtualizer turns pointer events off while it scrolls, which live text makes it do all the time.
+                className="pointer-events-auto mx-auto max-w-3xl px-3 md:px-5"
               >
                 {children(row)}
               </div>
