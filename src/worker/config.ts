@@ -45,6 +45,7 @@ export const repoConfig = z.strictObject({
         .regex(/^~?\/./, "must be a path that starts with ~/ or /"),
     )
     .default([]),
+  allowEnv: z.array(z.string().trim().regex(/^\w+$/, "must be a variable's name, like NPM_TOKEN")).default([]),
   copyFiles: z.array(insideRepo).default([]),
   ask: z.boolean().default(false),
   publish: z.boolean().default(false),

@@ -146,11 +146,14 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     }).toEqual({ state: "succeeded", written: [], seen: wanted });
   });
 
-  it("the home is hidden but for its programs and allowRead, and a check sees the worktree as it is", async () => {
+  it("the home and secret variables are hidden but for programs, allowRead and allowEnv, and a check sees the worktree as it is", async () => {
     const shop = await workshop();
-    const look = "grep -rhs planted- ~; alias; cat ~/.netrc; tool";
+    const look = "grep -rhs planted- ~; env | grep planted-; alias; cat ~/.netrc; tool; printenv NPM_TOKEN";
     const checks = { lint: 'test -z "$(git status --porcelain)"', test: look };
-    const machine = shop.machine({ config: { setup: look, checks, allowRead: ["~/.netrc"] } });
+    const machine = shop.machine({
+      config: { setup: look, checks, allowRead: ["~/.netrc"], allowEnv: ["NPM_TOKEN"] },
+      env: { NPM_TOKEN: "by name", STRIPE_KEY: "# planted-in-a-variable" },
+    });
     const hidden = [
       ".npmrc",
       ".m2/settings.xml",
@@ -173,8 +176,8 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     shop.model.on("Make this change", bash(`${look}; touch a.txt`));
     const task = await shop.run(await shop.write("Look around"));
     const outputs = `${machine.log(task)}\n${shop.model.lastResults()[0].text}`;
-    expect(outputs.match(/# planted-\S+|for the registry\nfrom the tool/g)).toEqual(
-      Array(3).fill("for the registry\nfrom the tool"),
+    expect(outputs.match(/# planted-\S+|for the registry\nfrom the tool\nby name/g)).toEqual(
+      Array(3).fill("for the registry\nfrom the tool\nby name"),
     );
     expect(await shop.labels(task)).toContain("lint passed");
   });

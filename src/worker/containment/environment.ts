@@ -11,6 +11,20 @@ const REACHES_CLAUDE = /^(ANTHROPIC|CLAUDE)_/;
 
 export const CLAUDE_SECRETS = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
+const NAMES_A_SECRET =
+  /(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY|_(KEY|PAT|PASS|PWD|AUTH|DSN|HEADERS))(_|$)|CREDENTIALS/i;
+const URL_WITH_PASSWORD = /:\/\/[^\s/@:]*:[^\s/@]+@/;
+/** The sandbox needs the machine's proxy to get out, and shows what it runs a proxy of its own. */
+const NAMES_A_PROXY = /^(HTTPS?|ALL)_PROXY$/i;
+
+/** The variables that commands do not get. `allowEnv` lets any through, except those of the model's account. */
+export function withheldVariables(env: Record<string, string>, allowEnv: string[]): string[] {
+  return Object.entries(env).flatMap(([name, value]) => {
+    const isSecret = NAMES_A_SECRET.test(name) || (URL_WITH_PASSWORD.test(value) && !NAMES_A_PROXY.test(name));
+    return isSecret && (REACHES_CLAUDE.test(name) || !allowEnv.includes(name)) ? name : [];
+  });
+}
+
 /** For whatever starts in a worktree. There, a relative folder on the PATH would hold programs that the model wrote. */
 export function worktreeEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
   const { PATH = "", ...others } = childEnvironment(env);
@@ -29,8 +43,10 @@ export function modelEnvironment(env: NodeJS.ProcessEnv): Record<string, string>
 }
 
 /** For setup and checks, which have no business with the model's account either. */
-export function commandEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
-  const kept = Object.entries(modelEnvironment(env)).filter(([name]) => !REACHES_CLAUDE.test(name));
+export function commandEnvironment(env: NodeJS.ProcessEnv, allowEnv: string[] = []): Record<string, string> {
+  const models = modelEnvironment(env);
+  const withheld = withheldVariables(models, allowEnv);
+  const kept = Object.entries(models).filter(([name]) => !REACHES_CLAUDE.test(name) && !withheld.includes(name));
   return { ...Object.fromEntries(kept), CI: "true" };
 }
 

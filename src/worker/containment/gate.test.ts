@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scratchDirectory } from "../../../test/harness/scratch.ts";
-import { commandEnvironment, modelEnvironment } from "./environment.ts";
+import { commandEnvironment, modelEnvironment, withheldVariables } from "./environment.ts";
 import { gate, isAllowedCommand } from "./gate.ts";
 
 const bare = { sandboxed: false, allowCommands: ["npm test"] };
@@ -65,4 +65,27 @@ test("tokens are kept from the model under any name, and its own key from the ch
   };
   expect(modelEnvironment(env)).toEqual({ PATH: "/bin", ANTHROPIC_API_KEY: "key" });
   expect(commandEnvironment(env)).toEqual({ PATH: "/bin", CI: "true" });
+});
+
+test("commands get no variable that looks like a credential, unless allowEnv names it", () => {
+  const named = (names) => Object.fromEntries(names.split(" ").map((name) => [name, "x"]));
+  const secrets = {
+    ...named(
+      "NPM_TOKEN AWS_SECRET_ACCESS_KEY PGPASSWORD MYSQL_PWD stripe_key SENTRY_DSN GOOGLE_APPLICATION_CREDENTIALS",
+    ),
+    DATABASE_URL: "postgres://app:hunter2@db.example/shop",
+    REDIS_URL: "redis://:hunter2@db.example",
+  };
+  const harmless = {
+    ...named("PWD OLDPWD GOPATH JAVA_HOME GIT_AUTHOR_NAME TOKENIZERS_PARALLELISM XAUTHORITY KEYBOARD_LAYOUT"),
+    API_URL: "http://localhost:3000/@me",
+    HTTPS_PROXY: "http://me:hunter2@proxy.example",
+    PATH: "/bin",
+    CI: "true",
+  };
+  const env = { ...secrets, ...harmless, GH_TOKEN: "x", ANTHROPIC_API_KEY: "x" };
+  expect(commandEnvironment(env)).toEqual(harmless);
+  const allowEnv = ["NPM_TOKEN", "GH_TOKEN", "ANTHROPIC_API_KEY"];
+  expect(commandEnvironment(env, allowEnv)).toEqual({ ...harmless, NPM_TOKEN: "x" });
+  expect(withheldVariables(named("NPM_TOKEN ANTHROPIC_API_KEY"), allowEnv)).toEqual(["ANTHROPIC_API_KEY"]);
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { SessionOptions } from "../../runtime/types.ts";
-import { CLAUDE_SECRETS, secretPaths } from "../containment/environment.ts";
+import { CLAUDE_SECRETS, secretPaths, withheldVariables } from "../containment/environment.ts";
 import { EDITING_TOOLS, type GatePolicy, gate, READING_TOOLS } from "../containment/gate.ts";
 import { memoryTools } from "../task/memory.ts";
 import { confinement, type Run } from "../task/run.ts";
@@ -23,6 +23,7 @@ export async function sessionOptions(
   const ownTools = memory.tools.map(({ name }) => `mcp__${memory.name}__${name}`);
   const policy: GatePolicy = { ...config, worktree, sandboxed, readOnly, ownTools };
   const { rules } = confinement(run, worktree);
+  const withheld = new Set([...CLAUDE_SECRETS, ...withheldVariables(workplace.runtime.env, config.allowEnv)]);
   const editing = readOnly ? [] : [...EDITING_TOOLS, "Bash", ...(config.ask ? ["AskUserQuestion"] : [])];
   const instructions = readOnly ? READER_INSTRUCTIONS : editorInstructions(worktree, config, sandboxed);
   return {
@@ -57,7 +58,7 @@ export async function sessionOptions(
               failIfUnavailable: true,
               allowUnsandboxedCommands: config.ask,
               network: { ...rules.network, strictAllowlist: true },
-              credentials: { envVars: CLAUDE_SECRETS.map((name) => ({ name, mode: "deny" as const })) },
+              credentials: { envVars: [...withheld].map((name) => ({ name, mode: "deny" as const })) },
             }
           : undefined,
     },

@@ -33,7 +33,8 @@ export async function setUp(run: Run, worktree: Worktree): Promise<void> {
   if (setup) {
     report.step("stage", "Running setup");
     const { passed } = await worktree.withByproducts("all edits", () => runIn(run, worktree, setup));
-    const hint = run.workplace.sandboxed ? " A private registry needs allowHosts and allowRead." : "";
+    const needs = run.workplace.sandboxed ? "allowHosts, and allowRead or allowEnv" : "allowEnv";
+    const hint = ` A private registry may need ${needs}.`;
     if (!passed) throw new TaskFailure(`The setup command failed. Its output is in the log on the worker.${hint}`);
   }
   await worktree.note({ setUp: true });
@@ -68,7 +69,7 @@ function runIn(run: Run, worktree: Worktree, command: string): Promise<CommandRe
   report.log(`$ ${command}`);
   return runCommand(command, {
     cwd: worktree.path,
-    env: { ...commandEnvironment(workplace.env), ...env, ...processTag(tag) },
+    env: { ...commandEnvironment(workplace.env, run.config.allowEnv), ...env, ...processTag(tag) },
     rules,
     logPath: report.logPath,
     signal,
