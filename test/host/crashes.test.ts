@@ -128,7 +128,8 @@ test("a runtime that dies mid-turn gives a notice, and one whose history is gone
   const answer = held(t, "think", "Thought.");
   const message = await t.send("think");
   await answer.asked;
-  for (const pid of descendantsOf(t.host.pid)) process.kill(pid, "SIGKILL");
+  // Not process.kill, which throws for one that has just ended by itself.
+  await t.machine.spawn("sh", ["-c", `kill -KILL ${descendantsOf(t.host.pid).join(" ")}`]);
   expect(await t.replyTo(message)).toMatchObject({
     kind: "notice",
     text: expect.stringContaining("quit in the middle"),

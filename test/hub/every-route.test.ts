@@ -76,6 +76,8 @@ describe.each(dialects)("on %s", (dialect) => {
     const outsider = await server.person("outsider");
     const spy = await registerAgent(outsider, "Spy");
     const spyHost = await manualHost(spy, { leaseId: "spy" });
+    // A lease that lapsed during the walk would be news of the room.
+    await server.hub.write(({ db }) => db.updateTable("hosts").set({ lease_until: "2999-01-01T00:00:00Z" }).execute());
     const ownRoom = await outsider.createRoom([spy]);
     const [overheard, witnessed] = [await outsider.listen("0"), await owner.listen()];
     const callers = {

@@ -82,6 +82,8 @@ describe.skipIf(!dialects.includes("postgres"))("three hubs on one PostgreSQL", 
     const watcher = await owner.listen();
     const [first, second] = [await (await on(1, guest)).listen(), await (await on(2, guest)).listen()];
     await watcher.next("presence.changed", ({ online }) => online.includes(guest.id));
+    const vouching = hubs[0].hub.db.selectFrom("presence").selectAll().where("account_id", "=", guest.id);
+    await expect.poll(() => vouching.execute()).toHaveLength(2);
     first.close();
     await expect.poll(() => hubs[1].hub.streams.count).toBe(0);
     await hubs[1].hub.presence.flush();

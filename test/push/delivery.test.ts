@@ -155,13 +155,13 @@ describe.each(dialects)("on %s", (dialect) => {
   });
 
   test("a failure is shown, tried again after a restart, and cleared once it works", async () => {
-    const { server, guest, direct, phone, devices, set } = await chat();
+    const { server, guest, direct, phone, devices } = await chat();
     phone.replies.push({ status: 503, headers: { "Retry-After": "600" } });
     await guest.say(direct, "Hello");
     await expect.poll(devices).toMatchObject([{ current: true, error: { message: "127.0.0.1 answered 503." } }]);
-    await set("push_queue", { due_at: LONG_AGO });
     await server.close();
     const restarted = await server.again({ port: 0 });
+    await restarted.hub.write(({ db }) => db.updateTable("push_queue").set({ due_at: LONG_AGO }).execute());
     await allSent(restarted);
     expect(phone.requests.map(({ status }) => status)).toEqual([503, 201]);
     const { items } = await (await restarted.person("owner")).call(api.listPushDevices);

@@ -158,7 +158,7 @@ test("after the gateway's restart the desk reconnects and resubscribes by itself
   const t = await testDesk({ web: null });
   await t.call("account");
   await t.gateway.close();
-  expect((await t.call("positions")).authority.freshness).toBe("stale");
+  await expect.poll(async () => (await t.call("positions")).authority.freshness).toBe("stale");
   t.world.positions[0].quantity = 7;
   await t.startGateway();
   await expect.poll(() => sent(t, REQUEST.accountUpdates).length).toBe(2);
