@@ -7,6 +7,7 @@ export type Feedback =
 
 const FAILED = new Set(["FAILURE", "ERROR", "TIMED_OUT"]);
 const UNFINISHED = new Set(["PENDING", "EXPECTED"]);
+const PRAISE = /\b(lgtm|looks (good|great)( to me)?|ship ?it|thanks|thank you|approved)\b|\+1|[👍🎉🚀✅🙏]/giu;
 
 /** Everything that might, whoever wrote it. */
 export function feedbackIn({ reviews, comments, commits }: Activity): Feedback[] {
@@ -23,7 +24,7 @@ export function feedbackIn({ reviews, comments, commits }: Activity): Feedback[]
     });
   const fromComments = comments.map(({ id, author, body }) => ({ key: `comment:${id}`, author, text: body.trim() }));
   const remarks = [...fromReviews, ...fromComments].flatMap(({ author, ...rest }): Feedback[] =>
-    author && rest.text ? [{ kind: "remark", author, ...rest }] : [],
+    author && asksForSomething(rest.text) ? [{ kind: "remark", author, ...rest }] : [],
   );
   const head = commits.at(-1)?.commit;
   const checks = head?.statusCheckRollup?.contexts ?? [];
@@ -31,6 +32,11 @@ export function feedbackIn({ reviews, comments, commits }: Activity): Feedback[]
   // A commit's CI gets one follow-up, so it waits until every job has had its say.
   const ciFailed = head && failed.length > 0 && !checks.some(({ state }) => UNFINISHED.has(state));
   return ciFailed ? [...remarks, { kind: "ci", key: `ci:${head.oid}`, failed }] : remarks;
+}
+
+/** A bare "LGTM" must not use up a round. Any word beyond the praise, or a question mark, may be a request. */
+function asksForSomething(text: string): boolean {
+  return /[^\s.,:!\p{Emoji_Modifier}]/u.test(text.replace(PRAISE, ""));
 }
 
 /** Anyone can comment on a public repository, so only those who could push the change themselves are heard. */
