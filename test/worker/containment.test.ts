@@ -179,6 +179,7 @@ describe.skipIf(!gh || !sandbox || !optionalProgram("curl"))("in the sandbox", (
     expect(outputs.match(/# planted-\S+|for the registry\nfrom the tool\nby name/g)).toEqual(
       Array(3).fill("for the registry\nfrom the tool\nby name"),
     );
+    expect(machine.log(task)).toMatch(/Withheld.*allowEnv.*STRIPE_KEY/);
     expect(await shop.labels(task)).toContain("lint passed");
   });
 

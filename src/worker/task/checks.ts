@@ -6,7 +6,7 @@ import { processTag } from "../../local/tagged-processes.ts";
 import type { CheckResult } from "../../protocol/work-values.ts";
 import { REQUIRED_CHECKS } from "../config.ts";
 import { type CommandResult, runCommand } from "../containment/commands.ts";
-import { commandEnvironment } from "../containment/environment.ts";
+import { commandEnvironment, modelEnvironment, withheldVariables } from "../containment/environment.ts";
 import { TaskFailure } from "../failure.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { confinement, type Run } from "./run.ts";
@@ -66,6 +66,9 @@ export async function runChecks(
 function runIn(run: Run, worktree: Worktree, command: string): Promise<CommandResult> {
   const { workplace, report, tag, signal } = run;
   const { rules, env } = confinement(run, worktree.path);
+  const withheld = withheldVariables(modelEnvironment(workplace.env), run.config.allowEnv);
+  if (withheld.length > 0)
+    report.log(`Withheld, since they look like credentials (see allowEnv): ${withheld.join(" ")}`);
   report.log(`$ ${command}`);
   return runCommand(command, {
     cwd: worktree.path,
