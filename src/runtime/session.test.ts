@@ -74,8 +74,9 @@ test("a session resumes at its checkpoint, after commands too, and drops what ca
 test("a turn stopped at any moment ends as stopped, and the session goes on", async () => {
   const { model, open } = await setUp();
   model.on("wait", [say("Hm"), pause(new Promise(() => {}))]);
+  model.on("say nothing", pause(new Promise(() => {})));
   const session = await open();
-  const atOnce = session.run(words("wait"));
+  const atOnce = session.run(words("say nothing"));
   session.stop();
   expect(await atOnce).toMatchObject({ kind: "stopped", modelReplied: false });
   expect(await session.run(words("wait"), () => session.stop())).toMatchObject({ kind: "stopped" });
