@@ -89,6 +89,8 @@ describe.skipIf(!chromium)("a room", () => {
       await conversation(page).evaluate((list) => list.scrollTo(0, 0));
       await see(numbered(9_951)).toBeInViewport({ timeout: 1_000 });
     }).toPass();
+    // The virtualizer sets this until a scroll is over, and can misplace rows that arrive just as one ends.
+    await see(conversation(page).locator('[style*="pointer-events"]')).toHaveCount(0);
     const top = async () => Math.round((await numbered(9_952).boundingBox()).y);
     const before = await top();
     older.resolve();

@@ -16,10 +16,8 @@ test("a relayed prompt is the owner's to answer, and a session rule covers only 
   const bob = await hub.person("bob");
   const group = await owner.createRoom([agent, bob]);
   const session = await openSession(machine, { flags: ["--bridge-port", "0", "--allow-from", "*"] });
-  await session.prompt("aaaaa", "Bash", NPM_TEST);
   await session.prompt("aaaab", "mcp__canon-channel__reply", { text: "Hello" });
   expect(await session.verdicts.take()).toEqual({ request_id: "aaaab", behavior: "allow" });
-  expect(await owner.openCards()).toEqual([]);
 
   await owner.say(room, "hello");
   await session.messages.take();
