@@ -15,17 +15,17 @@ import { keepTidying } from "./task/kept-worktrees.ts";
 import { recoverOrphans } from "./task/records.ts";
 import { type RunningTask, startTask } from "./task/run-task.ts";
 import { reportCharges } from "./task/spending.ts";
-import type { Served, Workplace } from "./workplace.ts";
+import type { ServedRepo, Workplace } from "./workplace.ts";
 
-/** How long a stopping worker waits for the hub to take its last words. */
-const LAST_WORDS_MS = 8_000;
+/** How long a stopping worker waits for the hub to take its results. */
+const SHUTDOWN_GRACE_MS = 8_000;
 const MACHINE = hostname() || "worker";
 
 /** Stays online, and claims tasks while it has room for them. */
 export class Daemon {
   readonly refused: Promise<Error>;
   readonly #workplace: Workplace;
-  readonly #repos: Map<string, Served>;
+  readonly #repos: Map<string, ServedRepo>;
   readonly #concurrency: number;
   readonly #running = new Map<string, RunningTask>();
   readonly #news = new EventEmitter();
@@ -38,7 +38,7 @@ export class Daemon {
   #paused: string | null = null;
   #closing: Promise<void> | undefined;
 
-  constructor(workplace: Workplace, repos: Map<string, Served>, concurrency: number) {
+  constructor(workplace: Workplace, repos: Map<string, ServedRepo>, concurrency: number) {
     this.#workplace = workplace;
     this.#repos = repos;
     this.#concurrency = concurrency;
@@ -50,7 +50,7 @@ export class Daemon {
   async start(watchEveryMs: number, giveUp?: AbortSignal): Promise<void> {
     const workplace = this.#workplace;
     const refuse = (error: Error): void => void this.#news.emit("refused", error);
-    await recoverOrphans(workplace, LAST_WORDS_MS);
+    await recoverOrphans(workplace, SHUTDOWN_GRACE_MS);
     await untilAnswered(async () => {
       await workplace.hub.call(spendingApi.showDailyLimits, { body: { name: MACHINE, ...workplace.ledger.limits } });
       await this.#announce(true);
@@ -79,7 +79,7 @@ export class Daemon {
   }
 
   async #close(): Promise<void> {
-    const timer = setTimeout(() => this.#givingUp.abort(), LAST_WORDS_MS);
+    const timer = setTimeout(() => this.#givingUp.abort(), SHUTDOWN_GRACE_MS);
     this.#stopping.abort(new TaskFailure("The worker was stopped. Re-queue to carry on where it stopped."));
     this.#stream?.close();
     for (const task of this.#running.values()) task.stop(this.#stopping.signal.reason);
@@ -125,10 +125,10 @@ export class Daemon {
     const reply = await untilAnswered(() => hub.call(workerApi.claimTask, input), giveUp);
     // Names in it become paths and arguments, so they are checked here whatever the hub has checked.
     const { assignment } = workerApi.claimTask.reply.parse(reply);
-    const served = assignment && this.#repos.get(assignment.task.repoId);
-    if (!assignment || !served) return;
+    const repo = assignment && this.#repos.get(assignment.task.repoId);
+    if (!assignment || !repo) return;
     const { id } = assignment.task;
-    const task = startTask(this.#workplace, { assignment, leaseId, served, giveUp });
+    const task = startTask(this.#workplace, { assignment, leaseId, repo, giveUp });
     this.#running.set(id, task);
     this.#mayBeWork = true;
     if (this.#stopping.signal.aborted) task.stop(this.#stopping.signal.reason);

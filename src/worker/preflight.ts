@@ -12,7 +12,7 @@ import { fromHome } from "./containment/home.ts";
 import { readOwnersSettings } from "./containment/owners-settings.ts";
 import { Clone } from "./git/clone.ts";
 import { GitHub } from "./github/github.ts";
-import type { Served, Workplace } from "./workplace.ts";
+import type { ServedRepo, Workplace } from "./workplace.ts";
 
 const identity = z.object({ version: formatVersion(1), workerId: z.string().min(1) });
 
@@ -33,7 +33,7 @@ export async function readyClone(
   directory: string,
   home: string,
   env: NodeJS.ProcessEnv,
-): Promise<Omit<Served, "repoId">> {
+): Promise<Omit<ServedRepo, "repoId">> {
   const clone = await Clone.containing(directory, env);
   const config = await readConfig(clone.root, env);
   const tooWide = config.allowRead.find((path) => isInside(resolvedPath(fromHome(path, env), "/"), clone.worktrees));

@@ -13,7 +13,7 @@ import { lazySession } from "../seal/session/session.ts";
 import { sandboxProblem } from "./containment/commands.ts";
 import { Daemon } from "./daemon.ts";
 import { readyClone, readyRuntime, stableWorkerId } from "./preflight.ts";
-import type { Served, Workplace } from "./workplace.ts";
+import type { ServedRepo, Workplace } from "./workplace.ts";
 
 export const WORKER_DEFAULTS = { concurrency: 1, watchSeconds: 60, timeLimitMinutes: 30 } as const;
 
@@ -49,7 +49,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const credential = await personCredential(env);
   const hub = new HubClient(credential);
   const owner = await waitForHub(() => hub.call(accountsApi.me, { signal }), log.warn.bind(log), signal);
-  const repos = new Map<string, Served>();
+  const repos = new Map<string, ServedRepo>();
   for (const directory of options.directories) {
     const ready = await readyClone(directory, home, env);
     const body = { name: ready.config.repo };

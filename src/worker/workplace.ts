@@ -30,7 +30,7 @@ export interface Workplace {
 }
 
 /** One repository that it serves. */
-export interface Served {
+export interface ServedRepo {
   repoId: string;
   config: RepoConfig;
   clone: Clone;

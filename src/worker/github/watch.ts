@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { type WatchedChange, workerApi } from "../../protocol/work-worker.ts";
-import type { Served, Workplace } from "../workplace.ts";
+import type { ServedRepo, Workplace } from "../workplace.ts";
 import type { Activity } from "./activity.ts";
 import { feedbackIn, fromWriters, isFromBranch } from "./feedback.ts";
 
@@ -12,7 +12,7 @@ type WatchedSlice = WatchedChange["slices"][number];
 /** Looks at the repository's open pull requests again and again, and tells the hub what has become of them. */
 export async function watchPullRequests(
   { hub, log }: Workplace,
-  { repoId, config, clone, github: unstoppable }: Served,
+  { repoId, config, clone, github: unstoppable }: ServedRepo,
   everyMs: number,
   signal: AbortSignal,
 ): Promise<void> {

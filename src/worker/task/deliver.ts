@@ -18,7 +18,7 @@ export interface Job {
   beforePush?(checked: Checked): Promise<void>;
 }
 
-interface Bench {
+interface Delivery {
   run: Run;
   worktree: Worktree;
   claude: Claude;
@@ -26,17 +26,17 @@ interface Bench {
 }
 
 /** Has the model do a job, checks the result and pushes it. A commit that an earlier attempt checked is only pushed. */
-export async function deliver(bench: Bench): Promise<Checked> {
-  const { run, worktree, job } = bench;
+export async function deliver(delivery: Delivery): Promise<Checked> {
+  const { run, worktree, job } = delivery;
   const { clone, report } = run;
-  let checked = (await checkedEarlier(worktree, job.goal)) ?? (await make(bench));
+  let checked = (await checkedEarlier(worktree, job.goal)) ?? (await workAndCheck(delivery));
   for (let attempt = 1; ; attempt++) {
     const theirs = await clone.fetch(job.branch);
     if (theirs && !(await clone.isAncestor(theirs, checked.commit))) {
       report.step("stage", "Taking in commits that were pushed meanwhile");
       await worktree.takeIn(theirs);
-      await settleConflicts(bench);
-      checked = await checkAndRepair(bench, checked.summary);
+      await resolveConflicts(delivery);
+      checked = await checkAndRepair(delivery, checked.summary);
     }
     if (job.beforePush) {
       await report.confirmLease();
@@ -63,18 +63,18 @@ export async function checkedEarlier(worktree: Worktree, goal: string): Promise<
   return stands ? checked : undefined;
 }
 
-async function make(bench: Bench): Promise<Checked> {
-  const { run, worktree, claude, job } = bench;
+async function workAndCheck(delivery: Delivery): Promise<Checked> {
+  const { run, worktree, claude, job } = delivery;
   await setUp(run, worktree);
-  await settleConflicts(bench);
+  await resolveConflicts(delivery);
   const { text: summary } = await claude.ask(job.prompt);
   await worktree.commit(job.commitMessage);
-  await requireChange(bench);
-  return checkAndRepair(bench, summary);
+  await requireChange(delivery);
+  return checkAndRepair(delivery, summary);
 }
 
-async function checkAndRepair(bench: Bench, summary: string): Promise<Checked> {
-  const { run, worktree, claude, job } = bench;
+async function checkAndRepair(delivery: Delivery, summary: string): Promise<Checked> {
+  const { run, worktree, claude, job } = delivery;
   const { repairs } = run.config;
   for (let repair = 1; ; repair++) {
     const { results, failed } = await runChecks(run, worktree);
@@ -84,7 +84,7 @@ async function checkAndRepair(bench: Bench, summary: string): Promise<Checked> {
       const before = await worktree.head();
       await claude.ask(repairPrompt(failed));
       await worktree.commit(`Repair ${failed.map(({ name }) => name).join(", ")}`);
-      await requireChange(bench);
+      await requireChange(delivery);
       if ((await worktree.head()) !== before) continue;
     }
     const checked = {
@@ -99,12 +99,12 @@ async function checkAndRepair(bench: Bench, summary: string): Promise<Checked> {
   }
 }
 
-async function requireChange({ worktree, job }: Bench): Promise<void> {
+async function requireChange({ worktree, job }: Delivery): Promise<void> {
   if (!(await worktree.addsTo(job.since)))
     throw new TaskFailure("The run changed nothing. Its log on the worker says why.");
 }
 
-async function settleConflicts({ run, worktree, claude }: Bench): Promise<void> {
+async function resolveConflicts({ run, worktree, claude }: Delivery): Promise<void> {
   if (!worktree.isMerging) return;
   run.report.step("stage", "Resolving a conflict with those commits");
   await claude.ask(conflictPrompt(await worktree.conflicts()));

@@ -4,7 +4,7 @@ import { commandHint } from "../../local/command-hint.ts";
 import { takeProcessLock } from "../../local/process-lock.ts";
 import type { Clone } from "../git/clone.ts";
 import { type Standing, Worktree } from "../git/worktree.ts";
-import type { Served, Workplace } from "../workplace.ts";
+import type { ServedRepo, Workplace } from "../workplace.ts";
 
 const TIDY_EVERY_MS = 3600_000;
 /** Until then a re-queue is likely, and finds its setup done. */
@@ -47,7 +47,7 @@ export async function tidyWorktrees(clone: Clone, copyFiles: string[]): Promise<
 
 export async function keepTidying(
   { log, env }: Workplace,
-  { clone, config }: Served,
+  { clone, config }: ServedRepo,
   signal: AbortSignal,
 ): Promise<void> {
   let told = 0;

@@ -8,7 +8,7 @@ import { type Task, takesWorkFrom } from "../../protocol/work-values.ts";
 import type { Assignment, TaskResult } from "../../protocol/work-worker.ts";
 import { scratchDirectory } from "../containment/commands.ts";
 import { failAs, TaskCancelled, TaskFailure } from "../failure.ts";
-import type { Served, Workplace } from "../workplace.ts";
+import type { ServedRepo, Workplace } from "../workplace.ts";
 import { followUp } from "./follow-up.ts";
 import { discover, scan } from "./knowledge.ts";
 import { pruneOldFiles } from "./prune.ts";
@@ -37,7 +37,7 @@ export interface RunningTask {
 export interface Claim {
   assignment: Assignment;
   leaseId: string;
-  served: Served;
+  repo: ServedRepo;
   /** Ends the wait for a hub that does not take the result. */
   giveUp: AbortSignal;
 }
@@ -60,11 +60,11 @@ async function runToItsEnd(
   report: Report,
   control: AbortController,
 ): Promise<void> {
-  const { assignment, leaseId, served } = claim;
+  const { assignment, leaseId, repo } = claim;
   const { task, lineage } = assignment;
   const { signal } = control;
   const { log, timeLimitMs } = workplace;
-  const tag = hashSecret(join(served.clone.worktrees, lineage)).slice(0, 24);
+  const tag = hashSecret(join(repo.clone.worktrees, lineage)).slice(0, 24);
   const scratch = await scratchDirectory(workplace.env);
   const record: RunRecord = {
     version: 1,
@@ -78,9 +78,9 @@ async function runToItsEnd(
   const timeLimit = new TimeLimit(timeLimitMs, () => {
     control.abort(new TaskFailure(`It timed out, at the worker's time limit of ${timeLimitMs / 60_000} minutes.`));
   });
-  const clone = served.clone.forTask(processTag(tag), signal);
-  const github = served.github.forTask(processTag(tag), signal);
-  const run: Run = { ...served, clone, github, workplace, assignment, report, timeLimit, signal, tag, scratch };
+  const clone = repo.clone.forTask(processTag(tag), signal);
+  const github = repo.github.forTask(processTag(tag), signal);
+  const run: Run = { ...repo, clone, github, workplace, assignment, report, timeLimit, signal, tag, scratch };
 
   log.info(`Started ${task.id}, for @${task.queuedBy.handle}: ${task.title}`);
   let ending: Pick<TaskResult, "state" | "error"> = { state: "succeeded" };

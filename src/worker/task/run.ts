@@ -5,7 +5,7 @@ import type { Assignment } from "../../protocol/work-worker.ts";
 import { type SandboxRules, sandboxRules } from "../containment/commands.ts";
 import { scratchEnvironment, secretPaths, writableIn } from "../containment/environment.ts";
 import { fromHome, hiddenFolders, programFolders, toolchains } from "../containment/home.ts";
-import type { Served, Workplace } from "../workplace.ts";
+import type { ServedRepo, Workplace } from "../workplace.ts";
 import type { Report } from "./report.ts";
 import type { TimeLimit } from "./time-limit.ts";
 
@@ -16,7 +16,7 @@ const OPEN_BY_DEFAULT = ["/tmp/claude", "~/.npm/_logs", "~/.claude/debug"];
 const SANDBOX_LIBRARY = dirname(dirname(fileURLToPath(import.meta.resolve("@anthropic-ai/sandbox-runtime"))));
 
 /** One attempt at a task. Its `clone` and `github` stop when `signal` aborts, whose reason says why. */
-export interface Run extends Served {
+export interface Run extends ServedRepo {
   workplace: Workplace;
   assignment: Assignment;
   report: Report;
