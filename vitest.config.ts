@@ -1,15 +1,42 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+const SLOW = "{src,test}/**/*.slow.test.ts";
+
+/** Within a tier Vitest starts the longest files first. The quick tier goes last, to keep every core busy to the end. */
+class SlowTierFirst extends BaseSequencer {
+  async sort(files) {
+    const isQuick = ({ project }) => project.name === "quick";
+    return (await super.sort(files)).sort((a, b) => isQuick(a) - isQuick(b));
+  }
+}
+
+const everyTier = {
+  // Loading the hub afresh for each file would add a second or two to each.
+  isolate: false,
+  expect: { poll: { timeout: 30_000, interval: 25 } },
+  testTimeout: 90_000,
+  hookTimeout: 90_000,
+};
 
 export default defineConfig({
   test: {
-    include: ["src/**/*.test.{ts,tsx}", "test/**/*.test.ts"],
     globalSetup: ["test/harness/postgres-server.ts"],
-    setupFiles: ["test/harness/each-file.ts"],
     maxWorkers: "100%",
-    // Loading the hub afresh for each file would add a second or two to each.
-    isolate: false,
-    testTimeout: 90_000,
-    hookTimeout: 90_000,
-    expect: { poll: { timeout: 30_000, interval: 25 } },
+    sequence: { sequencer: SlowTierFirst },
+    projects: [
+      {
+        test: {
+          ...everyTier,
+          name: "quick",
+          include: ["{src,test}/**/*.test.{ts,tsx}"],
+          exclude: [SLOW],
+          globalSetup: ["test/harness/threads.ts"],
+          setupFiles: ["test/harness/each-file.ts", "test/harness/quick-tier.ts"],
+          env: { CANON_TEST_TIER: "quick" },
+        },
+      },
+      { test: { ...everyTier, name: "slow", include: [SLOW], setupFiles: ["test/harness/each-file.ts"] } },
+    ],
   },
 });

@@ -1,17 +1,30 @@
-import { rmSync } from "node:fs";
+// Builds the parts that are named, or all of them.
+import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { execa } from "execa";
-import { programOptions, root } from "./bundle-programs.js";
+import { programOptions } from "./bundle-programs.js";
+import { built, root } from "./stamps.js";
 
+const dist = join(root, "dist");
 const run = execa({ cwd: root, preferLocal: true, stdout: 2, stderr: 2 });
 
-const parts = {
-  programs: () => build(programOptions()),
+function remove(pattern) {
+  for (const name of readdirSync(dist)) if (pattern.test(name)) rmSync(join(dist, name), { recursive: true });
+}
+
+const steps = {
+  programs() {
+    remove(/^chunks$|\.js$/);
+    return build(programOptions());
+  },
   app: () => run`vite build src/web --logLevel warn`,
-  types: () => run`tsc -p tsconfig.types.json`,
+  types() {
+    remove(/^types$/);
+    return run`tsc -p tsconfig.types.json`;
+  },
 };
 
 const named = process.argv.slice(2);
-if (named.length === 0) rmSync(join(root, "dist"), { recursive: true, force: true });
-await Promise.all((named.length > 0 ? named : Object.keys(parts)).map((part) => parts[part]()));
+mkdirSync(dist, { recursive: true });
+await Promise.all((named.length > 0 ? named : Object.keys(steps)).map((part) => built[part].renew(steps[part])));

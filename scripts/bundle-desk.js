@@ -4,7 +4,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { execa } from "execa";
-import { programOptions, root } from "./bundle-programs.js";
+import { programOptions } from "./bundle-programs.js";
+import { root } from "./stamps.js";
 
 const PLATFORMS = ["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64"];
 const DRIVER = "better-sqlite3";

@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-
-export const root = join(import.meta.dirname, "..");
+import { root } from "./stamps.js";
 
 /** A file named `name.entry.ts` runs as its own thread or process, from `dist/name.js`. */
 function separateEntries() {

@@ -4,7 +4,8 @@ import { createInterface } from "node:readline";
 import { context } from "esbuild";
 import { execa } from "execa";
 import { createServer } from "vite";
-import { programOptions, root } from "./bundle-programs.js";
+import { programOptions } from "./bundle-programs.js";
+import { built, root } from "./stamps.js";
 
 const APP_PORT = 5173;
 const HUB_PORT = 7421;
@@ -53,6 +54,7 @@ async function restartCanon({ errors }) {
   );
 }
 
+built.programs.forget();
 const programs = await context({
   ...programOptions(),
   plugins: [{ name: "restart", setup: (build) => build.onEnd(restartCanon) }],

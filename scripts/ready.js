@@ -1,35 +1,12 @@
 // Installs and builds whatever is missing or out of date. It runs before anything is installed, so it imports only Node.
 import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { built, installed, root } from "./stamps.js";
 
-const root = join(dirname(fileURLToPath(import.meta.url)), "..");
 const underPrepare = process.argv.includes("--prepare");
 
 function fail(message) {
   console.error(`\n${message}`);
   process.exit(1);
-}
-
-function fingerprint(paths, extra = "") {
-  const hash = createHash("sha256").update(extra);
-  for (const path of paths) {
-    const full = join(root, path);
-    const files = statSync(full).isDirectory() ? readdirSync(full, { recursive: true }).sort() : [""];
-    for (const file of files.filter((name) => statSync(join(full, name)).isFile())) {
-      hash.update(file).update(readFileSync(join(full, file)));
-    }
-  }
-  return hash.digest("hex");
-}
-
-function unlessDone(stampPath, wanted, step) {
-  const stamp = join(root, stampPath);
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
-  step();
-  writeFileSync(stamp, wanted);
 }
 
 /** Output goes to stderr, which leaves stdout to `canon up --json` and `npm pack`. */
@@ -59,8 +36,10 @@ function ensureSqliteDriver() {
 }
 
 function build() {
-  console.error("Building Canon…");
-  if (!succeeds(process.execPath, "scripts/build.js")) fail("The build failed. The cause is above.");
+  const stale = Object.keys(built).filter((part) => !built[part].isCurrent());
+  if (stale.length === 0) return;
+  console.error(`Building Canon (${stale.join(", ")})…`);
+  if (!succeeds(process.execPath, "scripts/build.js", ...stale)) fail("The build failed. The cause is above.");
 }
 
 const [major, minor] = process.versions.node.split(".").map(Number);
@@ -71,7 +50,6 @@ if (underPrepare && process.env.npm_config_global === "true" && /[/]git-clone[^/
   fail('npm cannot build a git URL with -g. Pack it first: npm install -g "$(npm pack --silent GIT_URL)"');
 }
 
-const platform = `${process.platform}-${process.arch}-${process.versions.modules}`;
-unlessDone("node_modules/.canon-installed", fingerprint(["package-lock.json"], platform), install);
+if (!installed.isCurrent()) await installed.renew(install);
 if (!underPrepare) ensureSqliteDriver();
-unlessDone("dist/.canon-built", fingerprint(["src", "scripts", "package.json", "package-lock.json"]), build);
+if (!process.argv.includes("--no-build")) build();

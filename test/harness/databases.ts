@@ -18,6 +18,7 @@ async function administer(statement) {
 /** The URL of an empty database. On PostgreSQL it is a schema, which is far quicker to make. */
 export async function emptyDatabase(dialect) {
   if (dialect === "sqlite") return join(scratchDirectory(), "test.db");
+  if (!postgresUrl) throw new Error("PostgreSQL is not running. Take the dialect from `dialects`.");
   const schema = `test_${randomUUID().replaceAll("-", "")}`;
   await administer(`create schema ${schema}`);
   cleanUp(() => administer(`drop schema ${schema} cascade`));

@@ -30,7 +30,9 @@ export async function startPostgres(initdb) {
   };
 }
 
-export default async function setup() {
+/** With the slow tier comes PostgreSQL, and the quick tier's `dialects` then include it too. */
+export default async function setup({ vitest }) {
+  if (!vitest.projects.some(({ name }) => name === "slow")) return;
   const initdb = optionalProgram("initdb");
   const server = initdb && (await startPostgres(initdb));
   process.env.CANON_TEST_POSTGRES = server?.url ?? "";
