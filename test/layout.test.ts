@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { beforeAll, expect, test } from "vitest";
@@ -11,6 +11,16 @@ const FLOORS = [
   ["hub", "web", "agent", "worker", "desk", "sim"],
   ["launch", "setup"],
   ["cli"],
+];
+const SUBJECTS = [
+  ["events"],
+  ["accounts"],
+  ["rooms"],
+  ["streams", "cards", "artifacts"],
+  ["agents"],
+  ["chat"],
+  ["team", "push", "work", "memory", "spending", "wakeups"],
+  ["operations"],
 ];
 const SDK = "@anthropic-ai/claude-agent-sdk";
 
@@ -30,6 +40,7 @@ function everyPair(levels, under) {
 
 const planted = {
   "a folder imports only from the floors below it": everyPair(FLOORS, ""),
+  "a subject of the hub imports only those before it": everyPair(SUBJECTS, "hub/"),
   "only the Claude adapter imports the Agent SDK": [
     { file: "runtime/claude/sdk.ts", code: `import "${SDK}";`, allowed: true },
     { file: "runtime/acp/sdk.ts", code: `import "${SDK}";`, allowed: false },
@@ -64,4 +75,11 @@ beforeAll(async () => {
 
 test.each(Object.entries(planted))("%s", (_, cases) => {
   expect(cases.filter(({ file, allowed }) => refused.has(file) === allowed)).toEqual([]);
+});
+
+test("every folder has its place in the order", () => {
+  const foldersIn = (path) =>
+    readdirSync(path, { withFileTypes: true }).flatMap((each) => (each.isDirectory() ? each.name : []));
+  expect(FLOORS.flat()).toEqual(expect.arrayContaining(foldersIn("src")));
+  expect(SUBJECTS.flat().sort()).toEqual(foldersIn("src/hub").sort());
 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { issueToken } from "../../src/hub/accounts/credentials.ts";
 import { createAccount } from "../../src/hub/accounts/directory.ts";
-import { besideTheDatabase } from "../../src/hub/operator.ts";
+import { withStore } from "../../src/hub/operator.ts";
 import { createRoom } from "../../src/hub/rooms/join-room.ts";
 import { createMachine, watch } from "../../test/harness/machine.ts";
 
@@ -13,7 +13,7 @@ export async function bareServer() {
 /** The built `canon hub` on SQLite, with this many people in one room. `prepare` can add to it before it starts. */
 export async function crowdedHub(size, prepare = async (_write, _people) => {}) {
   const machine = createMachine();
-  const seeded = await besideTheDatabase({ home: machine.canonHome }, (store) =>
+  const seeded = await withStore({ home: machine.canonHome }, (store) =>
     store.write(async (write) => {
       const [people, tokens] = [[], []];
       for (let n = 0; n < size; n++) {

@@ -3,10 +3,11 @@ import type { RateLimits } from "../http/rate-limits.ts";
 import type { Log } from "../local/log.ts";
 import type { HubIdentity } from "../protocol/accounts.ts";
 import type { Blobs } from "../storage/blobs.ts";
-import type { Presence } from "./events/presence.ts";
-import type { Streams } from "./events/streams.ts";
 import type { Metrics } from "./operations/metrics.ts";
 import type { Store } from "./store.ts";
+import type { Presence } from "./streams/presence.ts";
+import type { Streams } from "./streams/streams.ts";
+import type { Timing } from "./timing.ts";
 
 export interface HubOptions {
   /** The Canon home. The hub keeps its own files in `hub/` there. */
@@ -22,12 +23,14 @@ export interface HubOptions {
   /** Reads `/metrics`, and nothing else. */
   metricsToken?: string;
   demo?: HubIdentity["demo"];
+  timing?: Partial<Timing>;
   log: Log;
 }
 
 /** Everything that a route or a timed job can reach. */
 export interface Hub extends Store {
   options: HubOptions;
+  timing: Timing;
   log: Log;
   /** This process's folder for files of its own. */
   directory: string;

@@ -10,7 +10,7 @@ import { subjects } from "./subjects.ts";
 const DEFAULT_URL = "http://127.0.0.1:7420";
 
 /** Opens the hub's data for whoever can read its database, with the hub running or not. */
-export async function besideTheDatabase<T>(options: StoreOptions, work: (store: Store) => Promise<T>): Promise<T> {
+export async function withStore<T>(options: StoreOptions, work: (store: Store) => Promise<T>): Promise<T> {
   const store = await openStore(subjects, options);
   return work(store).finally(() => store.database.close());
 }

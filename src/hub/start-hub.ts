@@ -4,16 +4,17 @@ import { createRateLimits, noRateLimits } from "../http/rate-limits.ts";
 import { privateDirectory } from "../local/home.ts";
 import { openBlobs } from "../storage/blobs.ts";
 import { createApp } from "./app.ts";
-import { Presence } from "./events/presence.ts";
 import { saveSetting } from "./events/settings.ts";
-import { Streams } from "./events/streams.ts";
 import type { Hub, HubOptions } from "./hub.ts";
 import { Metrics } from "./operations/metrics.ts";
 import { placeOf } from "./operations/place.ts";
 import { publicUrlFor } from "./public-url.ts";
 import { serveWebApp } from "./serve-web-app.ts";
 import { openStore } from "./store.ts";
+import { Presence } from "./streams/presence.ts";
+import { Streams } from "./streams/streams.ts";
 import { subjects } from "./subjects.ts";
+import { DEFAULT_TIMING } from "./timing.ts";
 
 export interface RunningHub {
   hub: Hub;
@@ -24,6 +25,7 @@ export interface RunningHub {
 
 export async function startHub(options: HubOptions): Promise<RunningHub> {
   const { log } = options;
+  const timing = { ...DEFAULT_TIMING, ...options.timing };
   const metrics = new Metrics();
   const store = await openStore(subjects, {
     ...options,
@@ -36,11 +38,12 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
   };
   try {
     const directory = privateDirectory(options.home, "hub");
-    const streams = await Streams.open(store, log);
+    const streams = await Streams.open(store, timing, log);
     stops.push(() => streams.close());
     const hub: Hub = {
       ...store,
       options,
+      timing,
       log,
       directory,
       publicUrl: publicUrlFor(options, options.port),
@@ -49,11 +52,11 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       rateLimits: options.rateLimits === false ? noRateLimits : await createRateLimits(store.database.pool),
       metrics,
       streams,
-      presence: new Presence(store, streams),
+      presence: new Presence(store, streams, timing.presenceValidMs),
     };
     const app = createApp(
       hub,
-      Object.values(subjects).flatMap(({ routes }) => routes),
+      Object.values(subjects).flatMap(({ routes = [] }) => routes),
     );
     for (const subject of Object.values(subjects)) if (subject.start) stops.push(await subject.start(hub, app));
     serveWebApp(app);

@@ -5,7 +5,7 @@ import type { CommitWatcher, Write } from "../storage/grouped-writer.ts";
 import type { Migrations } from "../storage/migrate.ts";
 import type { Audience } from "./events/audience.ts";
 import { appendEvent, EVENTS_LOGGED } from "./events/log.ts";
-import { settleSetting } from "./events/settings.ts";
+import { readOrCreateSetting } from "./events/settings.ts";
 import { newId } from "./stamps.ts";
 import type { Subject } from "./subject.ts";
 import type { Db, HubTables } from "./tables.ts";
@@ -13,7 +13,11 @@ import type { Db, HubTables } from "./tables.ts";
 export interface HubWrite extends Write<HubTables> {
   /** Logs an event, which commits with the rest of this write and is published afterwards. */
   emit<Type extends EventType>(audience: Audience, type: Type, data: HubEvents[Type]): Promise<void>;
+  /** Runs `job` once, as this write's last step, with every id that it was given. */
+  beforeCommit(job: LastStep, ids: string[]): void;
 }
+
+type LastStep = (write: HubWrite, ids: string[]) => Promise<void>;
 
 /** The hub's data. It can be opened beside a running hub. */
 export interface Store {
@@ -38,13 +42,13 @@ export async function openStore(subjects: Record<string, Subject>, options: Stor
   const database = await openDatabase<HubTables>({ url: databaseUrl, owner: "hub", migrations, onError, onCommit });
   const watchers = Object.values(subjects).filter((subject) => subject.onEvent);
   const wakeReaders = (): void => database.signals.send(EVENTS_LOGGED);
-  const environmentId = await database.write(({ db }) => settleSetting(db, "environment_id", newId("env")));
+  const environmentId = await database.write(({ db }) => readOrCreateSetting(db, "environment_id", newId("env")));
   return {
     environmentId,
     databaseUrl,
     database,
     db: database.read,
-    write: (work) => database.write((plain) => work(withEvents(plain, watchers, wakeReaders))),
+    write: (work) => database.write((plain) => withEvents(plain, watchers, work, wakeReaders)),
   };
 }
 
@@ -53,10 +57,16 @@ export function databaseUrlFor({ home, databaseUrl }: StoreOptions): string {
 }
 
 export function migrationsOf(subjects: Record<string, Subject>): Migrations {
-  return Object.fromEntries(Object.entries(subjects).map(([name, { migrations }]) => [name, migrations]));
+  return Object.fromEntries(Object.entries(subjects).map(([name, { migrations = [] }]) => [name, migrations]));
 }
 
-export function withEvents(plain: Write<HubTables>, watchers: Subject[], wakeReaders?: () => void): HubWrite {
+export async function withEvents<T>(
+  plain: Write<HubTables>,
+  watchers: Subject[],
+  work: (write: HubWrite) => Promise<T>,
+  wakeReaders?: () => void,
+): Promise<T> {
+  const lastSteps = new Map<LastStep, string[]>();
   const write: HubWrite = {
     ...plain,
     async emit(audience, type, data) {
@@ -65,6 +75,9 @@ export function withEvents(plain: Write<HubTables>, watchers: Subject[], wakeRea
       for (const subject of watchers) await subject.onEvent?.(write, event, audience);
       if (wakeReaders) plain.afterCommit(wakeReaders);
     },
+    beforeCommit: (job, ids) => void lastSteps.set(job, [...(lastSteps.get(job) ?? []), ...ids]),
   };
-  return write;
+  const result = await work(write);
+  for (const [job, ids] of lastSteps) await job(write, [...new Set(ids)]);
+  return result;
 }

@@ -12,12 +12,12 @@ export type HubApp = Hono<{ Bindings: HttpBindings }>;
 
 /** One folder of the hub: its tables, its routes and what it does unasked. */
 export interface Subject {
-  migrations: readonly Migration[];
+  migrations?: readonly Migration[];
   /** Tables that it keeps in the same database under another owner, so that backups and moves take them along. */
   otherSchemas?: Schemas;
-  routes: readonly Route[];
+  routes?: readonly Route[];
   /** Runs inside the write that logs an event, so whatever it stores commits with that event. */
-  onEvent?(write: HubWrite, event: HubEvent, audience: Audience): Promise<void> | undefined;
+  onEvent?(write: HubWrite, event: HubEvent, audience: Audience): Promise<void> | void;
   /** Runs before the hub listens, and returns the way to stop. `app` is for routes outside the API. */
   start?(hub: Hub, app: HubApp): Promise<() => Promise<void>> | (() => Promise<void>);
 }

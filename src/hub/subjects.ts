@@ -2,28 +2,37 @@ import { accounts } from "./accounts/index.ts";
 import { agents } from "./agents/index.ts";
 import { artifacts } from "./artifacts/index.ts";
 import { cards } from "./cards/index.ts";
-import { events } from "./events/index.ts";
+import { chat } from "./chat/index.ts";
+import { migrations as eventMigrations } from "./events/tables.ts";
 import { memory } from "./memory/index.ts";
 import { operations } from "./operations/index.ts";
 import { push } from "./push/index.ts";
 import { rooms } from "./rooms/index.ts";
 import { spending } from "./spending/index.ts";
+import { streams } from "./streams/index.ts";
 import type { Subject } from "./subject.ts";
+import { team } from "./team/index.ts";
 import { wakeups } from "./wakeups/index.ts";
 import { work } from "./work/index.ts";
 
-/** In the order their tables are made. The names are stored, each with its version. */
+/**
+ * A subject imports only from those before it, as `imports.grit` checks. They reach it through its `onEvent`.
+ * Tables are made in this order. The names are stored, each with its version.
+ */
 export const subjects: Record<string, Subject> = {
-  events,
-  operations,
+  events: { migrations: eventMigrations },
   accounts,
   rooms,
-  agents,
+  streams,
   cards,
-  push,
   artifacts,
+  agents,
+  chat,
+  team,
+  push,
   work,
   memory,
   spending,
   wakeups,
+  operations,
 };

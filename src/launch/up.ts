@@ -2,8 +2,8 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import type { HostSettings } from "../agent/host/options.ts";
 import { startHost } from "../agent/host/start-host.ts";
-import { ensureHousehold, type Household } from "../hub/household.ts";
 import type { HubOptions } from "../hub/hub.ts";
+import { ensureOwnerAndAgent, type OwnerAndAgent } from "../hub/owner-and-agent.ts";
 import { type RunningHub, startHub } from "../hub/start-hub.ts";
 import { createLog } from "../local/log.ts";
 import { takeProcessLock } from "../local/process-lock.ts";
@@ -19,7 +19,7 @@ export interface UpOptions {
   owner?: string;
 }
 
-export interface Up extends Omit<Household, "key"> {
+export interface Up extends Omit<OwnerAndAgent, "key"> {
   server: RunningHub;
   runtime: Runtime;
   cwd: string;
@@ -37,10 +37,10 @@ export function startUp(options: UpOptions): Promise<Up> {
       `canon up is already running here, as process ${pid}. Stop that one first.`;
     teardown.add(await takeProcessLock(join(home, "up-process.json"), refusal));
     const newOwner = handleFrom(process.env.USER ?? userInfo().username, "owner").replace(/^(root|claude)$/, "owner");
-    const { key, ...household } = await ensureHousehold(server.hub, { owner: options.owner, newOwner });
+    const { key, ...accounts } = await ensureOwnerAndAgent(server.hub, { owner: options.owner, newOwner });
     const credential = { url: server.url, token: key, environmentId: server.hub.environmentId };
     const machine = { home, env: options.env, log: createLog("host") };
     const { runtime, lost } = teardown.keep(await startHost({ ...options.host, ...machine, credential }));
-    return { ...household, server, runtime, lost, cwd: options.host.cwd, close: teardown.close };
+    return { ...accounts, server, runtime, lost, cwd: options.host.cwd, close: teardown.close };
   });
 }

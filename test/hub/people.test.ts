@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { api } from "../../src/client/index.ts";
-import { removeAccount } from "../../src/hub/accounts/remove-account.ts";
+import { removeAccount } from "../../src/hub/team/remove-account.ts";
 import { dialects } from "../harness/databases.ts";
 import { deferred, registerAgent, testHub } from "../harness/hub.ts";
 import { as, begin, send, statusOf } from "./raw.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { untilAnswered } from "../../src/client/index.ts";
-import { besideTheDatabase, tokenFor } from "../../src/hub/operator.ts";
+import { tokenFor, withStore } from "../../src/hub/operator.ts";
 import { endTaggedProcesses, processTag } from "../../src/local/tagged-processes.ts";
 import { call, say } from "../../src/sim/model/script.ts";
 import { startScriptedModel } from "../../src/sim/model/server.ts";
@@ -40,7 +40,7 @@ export async function startCluster({ initdb, folder, history }) {
   }
   await Promise.all(hubs.map(({ ready }) => ready()));
   const network = await balancer(hubs.map(({ url }) => url));
-  const inDatabase = (work) => besideTheDatabase({ home: folder, databaseUrl }, work);
+  const inDatabase = (work) => withStore({ home: folder, databaseUrl }, work);
   async function person(handle) {
     const token = await inDatabase((store) => tokenFor(store, handle));
     return untilAnswered(() => actor(network.url, token));

@@ -6,7 +6,7 @@ import { moveHub } from "../../hub/operations/move.ts";
 import { type Place, placeOf } from "../../hub/operations/place.ts";
 import { restore } from "../../hub/operations/restore.ts";
 import type { RevokedSince } from "../../hub/operations/revoked-since.ts";
-import { besideTheDatabase, signInLinkFor, tokenFor } from "../../hub/operator.ts";
+import { signInLinkFor, tokenFor, withStore } from "../../hub/operator.ts";
 import { startHub } from "../../hub/start-hub.ts";
 import { canonHome } from "../../local/home.ts";
 import { createLog } from "../../local/log.ts";
@@ -35,7 +35,7 @@ export function define(command: Command): void {
   besideCommand(command, "token", "Print a new API token for a person, who is created if need be").action(
     async (person: string, _, self: Command) => {
       const { databaseUrl, json } = flagsOf(self);
-      const token = await besideTheDatabase({ home: canonHome(), databaseUrl }, (store) => tokenFor(store, person));
+      const token = await withStore({ home: canonHome(), databaseUrl }, (store) => tokenFor(store, person));
       console.log(json ? JSON.stringify({ handle: person, token }) : token);
     },
   );
@@ -44,7 +44,7 @@ export function define(command: Command): void {
     .option("--public-url <url>", "the hub's address (default: where it last ran)", origin)
     .action(async (person: string, _, self: Command) => {
       const { databaseUrl, publicUrl, json } = flagsOf(self);
-      const { url, expiresAt } = await besideTheDatabase({ home: canonHome(), databaseUrl }, (store) => {
+      const { url, expiresAt } = await withStore({ home: canonHome(), databaseUrl }, (store) => {
         return signInLinkFor(store, person, publicUrl);
       });
       if (json) console.log(JSON.stringify({ url, signInUrl: url, expiresAt }));

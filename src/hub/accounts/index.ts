@@ -1,13 +1,11 @@
 import type { Subject } from "../subject.ts";
-import { accessRequestRoutes } from "./access-requests.ts";
 import { auditRoute } from "./audit.ts";
 import { credentialRoutes } from "./credential-routes.ts";
-import { peopleRoutes } from "./people-routes.ts";
 import { profileRoutes } from "./profile.ts";
 import { signInRoutes } from "./sign-in.ts";
 import { migrations } from "./tables.ts";
 
 export const accounts: Subject = {
   migrations,
-  routes: [...signInRoutes, ...profileRoutes, ...credentialRoutes, ...peopleRoutes, ...accessRequestRoutes, auditRoute],
+  routes: [...signInRoutes, ...profileRoutes, ...credentialRoutes, auditRoute],
 };

@@ -11,8 +11,6 @@ import { newId } from "../stamps.ts";
 import { agentInRoom, settingsOf } from "./sessions.ts";
 import { agentStatuses } from "./status.ts";
 
-const TIMEOUT_MS = { diff: 15_000, commit: 120_000 };
-
 /** Questions that only the host can answer. They pass through the hub, which stores neither them nor the answers. */
 export const hostRequestRoutes: Route[] = [
   route(agentsApi.getDiff, async ({ hub, params }) => {
@@ -47,7 +45,10 @@ async function askHost<T>(hub: Hub, agent: Member, request: HostRequest, result:
       stopListening();
       resolve(value);
     };
-    const timer = setTimeout(settle, TIMEOUT_MS[request.action]).unref();
+    const timer = setTimeout(
+      settle,
+      request.action === "diff" ? hub.timing.hostReadMs : hub.timing.hostWriteMs,
+    ).unref();
     const stopListening = hub.database.signals.on<HostResponse>(responseTopic(agent.id, requestId), settle);
     hub.streams.live(toAccount(agent.id), "host.requested", { requestId, request });
   });

@@ -1,16 +1,15 @@
 import { conflict } from "../../http/http-error.ts";
-import { HOST_LEASE_MS, hostApi } from "../../protocol/host.ts";
-import type { Caller } from "../accounts/authenticate.ts";
+import { hostApi } from "../../protocol/host.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { toPeople } from "../events/audience.ts";
 import type { Hub } from "../hub.ts";
-import { appendMessage } from "../rooms/append-message.ts";
-import { messageInRoom } from "../rooms/message-view.ts";
+import { roomIdsOf } from "../rooms/membership.ts";
 import { type Route, route } from "../route.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { every } from "../timed-job.ts";
-import { announceStatus } from "./status.ts";
+import { refreshStatus, unfinishedTurnsOf } from "./status.ts";
+import { changeTurns, noteOnTurns } from "./turns.ts";
 
 const INTERRUPTED =
   "The host stopped in the middle of this turn, so it was not finished and will not run again. " +
@@ -24,12 +23,12 @@ export const leaseRoutes: Route[] = [
       const renews = held?.lease_id === body.leaseId;
       const replacesOwn = body.starting && held?.home_id === body.homeId;
       if (!renews && !replacesOwn && held?.lease_until && held.lease_until > now()) {
-        const wait = `Stop that one first; if it has crashed, wait ${HOST_LEASE_MS / 1000} seconds.`;
+        const wait = `Stop that one first; if it has crashed, wait ${hub.timing.hostLeaseMs / 1000} seconds.`;
         throw conflict("lease_held", `@${caller.handle} is already running on ${held.machine}. ${wait}`);
       }
       const lease = {
         lease_id: body.leaseId,
-        lease_until: fromNow(HOST_LEASE_MS),
+        lease_until: fromNow(hub.timing.hostLeaseMs),
         home_id: body.homeId,
         machine: body.machine,
         mode: body.mode,
@@ -39,15 +38,10 @@ export const leaseRoutes: Route[] = [
         .values({ agent_id: caller.id, ...lease })
         .onConflict((existing) => existing.column("agent_id").doUpdateSet(lease))
         .execute();
-      if (!renews) await interruptWork(write, caller, body.keepTurns);
+      if (!renews) await interruptWork(write, caller.id, body.keepTurns);
       if (!renews || !held.lease_until) await announceHost(write, caller.id);
 
-      const turns = await db
-        .selectFrom("turns")
-        .selectAll()
-        .where("state", "in", ["queued", "running"])
-        .where("agent_id", "=", caller.id)
-        .execute();
+      const turns = await unfinishedTurnsOf(db, { id: caller.id });
       return {
         roomsWithQueuedTurns: [
           ...new Set(turns.filter(({ state }) => state === "queued").map(({ room_id }) => room_id)),
@@ -65,17 +59,18 @@ export const leaseRoutes: Route[] = [
 
 /** Marks silent hosts offline. After a pause of its own (a restart, a sleep) the hub first gives them time to call. */
 export function watchLeases(hub: Hub): () => Promise<void> {
+  const { hostLeaseMs, sweepMs } = hub.timing;
   let awakeSince = Date.now();
   let lastLook = awakeSince;
-  return every(1_000, hub.log, async () => {
-    if (Date.now() - lastLook > HOST_LEASE_MS / 2) awakeSince = Date.now();
+  return every(sweepMs, hub.log, async () => {
+    if (Date.now() - lastLook > hostLeaseMs / 2) awakeSince = Date.now();
     const anyLapsed = await hub.db
       .selectFrom("hosts")
       .select("agent_id")
       .where("lease_until", "<", now())
       .executeTakeFirst();
     lastLook = Date.now();
-    if (anyLapsed && lastLook - awakeSince >= HOST_LEASE_MS) await hub.write(endLapsedLeases);
+    if (anyLapsed && lastLook - awakeSince >= hostLeaseMs) await hub.write(endLapsedLeases);
   });
 }
 
@@ -91,23 +86,19 @@ async function goOffline(write: HubWrite, agentId: string, reason: string): Prom
 }
 
 async function announceHost(write: HubWrite, agentId: string): Promise<void> {
-  await announceStatus(write, { agentId });
+  refreshStatus(write, await roomIdsOf(write.db, agentId));
   await write.emit(toPeople, "accounts.changed", {});
 }
 
 /** What the last holder left running never runs again. Each room is told. */
-async function interruptWork(write: HubWrite, agent: Caller, keepTurns: string[]): Promise<void> {
-  const { db } = write;
-  await cancelCards(write, { agent_id: agent.id }, "The agent's host restarted before this was answered.");
-  const running = await db
-    .selectFrom("turns")
-    .selectAll()
-    .where("state", "=", "running")
-    .where("agent_id", "=", agent.id)
-    .execute();
-  for (const { id, room_id: roomId, message_id } of running.filter((turn) => !keepTurns.includes(turn.id))) {
-    await db.updateTable("turns").set({ state: "interrupted" }).where("id", "=", id).execute();
-    const replyTo = await messageInRoom(db, roomId, message_id);
-    await appendMessage(write, { roomId, author: agent, kind: "notice", text: INTERRUPTED, replyTo, turnId: id });
+async function interruptWork(write: HubWrite, agent_id: string, keepTurns: string[]): Promise<void> {
+  await cancelCards(write, { agent_id }, "The agent's host restarted before this was answered.");
+  for (const { id } of await unfinishedTurnsOf(write.db, { id: agent_id })) {
+    if (keepTurns.includes(id)) continue;
+    await noteOnTurns(
+      write,
+      await changeTurns(write, { id, state: ["running"] }, { state: "interrupted" }),
+      INTERRUPTED,
+    );
   }
 }

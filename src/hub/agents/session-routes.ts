@@ -8,8 +8,7 @@ import type { Member } from "../rooms/membership.ts";
 import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import { agentInRoom, descriptorOf, saveSession, sessionInfoFor, settingsOf } from "./sessions.ts";
-import { announceStatus } from "./status.ts";
-import { dropTurns, requestStop, stopNextTurn } from "./stop-turns.ts";
+import { dropQueued, requestStop, stopNextTurn } from "./stop-turns.ts";
 
 export const sessionRoutes: Route[] = [
   route(agentsApi.getSession, async ({ hub: { db }, caller, params }) => {
@@ -28,12 +27,11 @@ export const sessionRoutes: Route[] = [
         ...(caller.id !== agent.ownerId && { starter_id: caller.id }),
       };
       await requestStop(write, turns);
-      if (command === "stop" && !before.status.turn) await stopNextTurn(write, agent, turns);
-      const cleared = command === "stop_and_clear" ? await dropTurns(write, { ...turns, state: "queued" }) : 0;
+      if (command === "stop" && !before.status.turn) await stopNextTurn(write, turns);
+      const cleared = command === "stop_and_clear" ? (await dropQueued(write, turns)).length : 0;
       if (cleared > 0)
         await notify(write, agent, `@${caller.handle} cleared the queue: ${cleared} waiting will not run.`);
       if (command === "new_session") await startNewSession(write, agent);
-      await announceStatus(write, { roomId: agent.roomId, agentId: agent.id });
       return sessionInfoFor(write.db, agent, caller.id);
     }),
   ),
@@ -48,7 +46,7 @@ export const sessionRoutes: Route[] = [
       const problem = setupProblem(setup, descriptor);
       if (problem) throw invalid(problem);
       const earlier = (await settingsOf(db, agent)).setup ?? descriptor.defaults;
-      await saveSession(db, agent, { setup: JSON.stringify(setup) });
+      await saveSession(write, agent, { setup: JSON.stringify(setup) });
       if (earlier.permissionMode !== setup.permissionMode) {
         await audit(write, {
           by: caller,
@@ -62,7 +60,6 @@ export const sessionRoutes: Route[] = [
         await requestStop(write, { room_id: agent.roomId, agent_id: agent.id });
         await startNewSession(write, agent);
       }
-      await announceStatus(write, { roomId: agent.roomId, agentId: agent.id });
       return sessionInfoFor(db, agent, caller.id);
     }),
   ),
@@ -79,7 +76,7 @@ function refuseUnlessAllowed(command: AgentCommand, { agent, ownerId, mode, turn
 
 async function startNewSession(write: HubWrite, agent: Member): Promise<void> {
   const { seq } = await notify(write, agent, "New session. The agent starts afresh from here.");
-  await saveSession(write.db, agent, { began_at_seq: seq, context: null, details: null });
+  await saveSession(write, agent, { began_at_seq: seq, context: null, details: null });
   await write.emit(toAccount(agent.id), "settings.changed", await settingsOf(write.db, agent));
 }
 

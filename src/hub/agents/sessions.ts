@@ -4,13 +4,14 @@ import type { Descriptor, SessionDetails, SessionInfo, Setup } from "../../proto
 import type { RoomSettings } from "../../protocol/host.ts";
 import { compiledOnce } from "../../storage/compiled-once.ts";
 import { type Member, membersOf } from "../rooms/membership.ts";
+import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
-import { agentStatuses } from "./status.ts";
+import { agentStatuses, refreshStatus } from "./status.ts";
 import type { AgentTables } from "./tables.ts";
 
-type Seat = Pick<Member, "id" | "roomId">;
+type AgentInRoom = Pick<Member, "id" | "roomId">;
 
-const sessionOf = compiledOnce((db: Db, { id, roomId }: Seat) =>
+const sessionOf = compiledOnce((db: Db, { id, roomId }: AgentInRoom) =>
   db.selectFrom("sessions").selectAll().where("room_id", "=", roomId).where("agent_id", "=", id),
 );
 
@@ -21,20 +22,21 @@ export async function agentInRoom(db: Db, roomId: string, handle: string): Promi
 }
 
 export async function saveSession(
-  db: Db,
-  { id, roomId }: Seat,
+  write: HubWrite,
+  { id, roomId }: AgentInRoom,
   fields: Updateable<AgentTables["sessions"]>,
 ): Promise<void> {
-  await db
+  refreshStatus(write, [roomId]);
+  await write.db
     .insertInto("sessions")
     .values({ ...fields, room_id: roomId, agent_id: id })
     .onConflict((conflict) => conflict.columns(["room_id", "agent_id"]).doUpdateSet(fields))
     .execute();
 }
 
-export async function settingsOf(db: Db, seat: Seat): Promise<RoomSettings> {
-  const [session] = await sessionOf(db, { id: seat.id, roomId: seat.roomId });
-  return { roomId: seat.roomId, beganAtSeq: session?.began_at_seq ?? 0, setup: parse<Setup>(session?.setup) };
+export async function settingsOf(db: Db, agent: AgentInRoom): Promise<RoomSettings> {
+  const [session] = await sessionOf(db, { id: agent.id, roomId: agent.roomId });
+  return { roomId: agent.roomId, beganAtSeq: session?.began_at_seq ?? 0, setup: parse<Setup>(session?.setup) };
 }
 
 export async function descriptorOf(db: Db, agentId: string): Promise<Descriptor | null> {

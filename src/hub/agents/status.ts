@@ -2,13 +2,15 @@ import type { AgentStatus, ContextUsage } from "../../protocol/agents.ts";
 import { compiledOnce } from "../../storage/compiled-once.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { toRoom } from "../events/audience.ts";
-import { agentsIn, type Member, membersOf, roomIdsOf } from "../rooms/membership.ts";
+import { type Member, membersOf } from "../rooms/membership.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 
 interface StatusInRoom {
   roomId: string;
   status: AgentStatus;
+  /** The JSON of what the room was last told. */
+  announced?: string | null;
 }
 
 type Agent = { id: string };
@@ -16,15 +18,27 @@ type Agent = { id: string };
 const hostOf = compiledOnce((db: Db, { id }: Agent) =>
   db.selectFrom("hosts").select(["agent_id", "lease_until", "mode"]).where("agent_id", "=", id),
 );
-const unfinishedTurnsOf = compiledOnce((db: Db, { id }: Agent) =>
-  db.selectFrom("turns").selectAll().where("state", "in", ["queued", "running"]).where("agent_id", "=", id),
+export const unfinishedTurnsOf = compiledOnce((db: Db, { id }: Agent) =>
+  db
+    .selectFrom("turns")
+    .selectAll()
+    .where("state", "in", ["queued", "running"])
+    .where("agent_id", "=", id)
+    .orderBy("message_seq"),
 );
 const openCardsOf = compiledOnce((db: Db, { id }: Agent) =>
   db
     .selectFrom("cards")
     .select(["room_id", "agent_id", "answerer_id"])
     .where("state", "=", "open")
-    .where("agent_id", "=", id),
+    .where("agent_id", "=", id)
+    .orderBy("answerer_id"),
+);
+const saveAnnounced = compiledOnce((db: Db, row: Record<"room_id" | "agent_id" | "announced_status", string>) =>
+  db
+    .insertInto("sessions")
+    .values(row)
+    .onConflict((on) => on.columns(["room_id", "agent_id"]).doUpdateSet({ announced_status: row.announced_status })),
 );
 
 /** Worked out from leases, turns and cards each time, so it cannot disagree with them. */
@@ -39,7 +53,7 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
   const cards = await ofEach(openCardsOf);
   const sessions = await db
     .selectFrom("sessions")
-    .select(["room_id", "agent_id", "context"])
+    .select(["room_id", "agent_id", "context", "announced_status"])
     .where("room_id", "in", roomIds)
     .execute();
 
@@ -50,7 +64,7 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
     const running = turns.find((turn) => here(turn) && turn.state === "running");
     const queued = turns.filter((turn) => here(turn) && turn.state === "queued");
     const waitingFor = [...new Set(cards.filter(here).map(({ answerer_id }) => answerer_id))];
-    const context = sessions.find(here)?.context;
+    const { context, announced_status: announced } = sessions.find(here) ?? {};
     const status: AgentStatus = {
       agent: asAuthor(agent),
       ownerId: agent.ownerId ?? "",
@@ -62,20 +76,22 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
       ...(queued.length > 0 && { queuedBy: [...new Set(queued.map(({ starter_id }) => starter_id))] }),
       context: context ? (JSON.parse(context) as ContextUsage) : null,
     };
-    return { roomId: agent.roomId, status };
+    return { roomId: agent.roomId, status, announced };
   });
 }
 
-/** Tells a room how one of its agents, or each of them, stands; or tells all of an agent's rooms. */
-export async function announceStatus(
-  { db, emit }: HubWrite,
-  { roomId, agentId }: { roomId: string; agentId?: string } | { roomId?: undefined; agentId: string },
-): Promise<void> {
-  const agents = await (roomId === undefined
-    ? membersOf(db, await roomIdsOf(db, agentId), "agent")
-    : agentsIn(db, { roomId }));
-  const wanted = agents.filter(({ id }) => agentId === undefined || id === agentId);
-  for (const update of await agentStatuses(db, wanted)) await emit(toRoom(update.roomId), "agent.updated", update);
+/** For the few functions that store what a status is made of. However often they call, it is worked out once a write. */
+export function refreshStatus(write: HubWrite, roomIds: string[]): void {
+  write.beforeCommit(announceChanges, roomIds);
+}
+
+async function announceChanges({ db, emit }: HubWrite, roomIds: string[]): Promise<void> {
+  for (const { roomId, status, announced } of await agentStatuses(db, await membersOf(db, roomIds, "agent"))) {
+    const announced_status = JSON.stringify(status);
+    if (announced_status === announced) continue;
+    await saveAnnounced(db, { room_id: roomId, agent_id: status.agent.id, announced_status });
+    await emit(toRoom(roomId), "agent.updated", { roomId, status });
+  }
 }
 
 function stateOf(online: boolean, waiting: boolean, busy: boolean): AgentStatus["state"] {

@@ -21,6 +21,8 @@ export interface AgentTables {
     setup: string | null;
     context: string | null;
     details: string | null;
+    /** What the room was last told of its agent, so that it is told only of changes. */
+    announced_status: string | null;
   };
   turns: {
     id: string;
@@ -58,4 +60,5 @@ export const migrations: Migration[] = [
       "create index turns_by_state on turns (state, agent_id, room_id, message_seq)",
       "create unique index one_running_turn on turns (room_id, agent_id) where state = 'running'",
     ),
+  (db) => runStatements(db, "alter table sessions add column announced_status text"),
 ];

@@ -1,12 +1,10 @@
 import { isAddressed, type Message } from "../../protocol/messages.ts";
 import { LIMITS } from "../../protocol/values.ts";
-import { toAccount } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
-import { agentsIn, type Member, roughSize } from "../rooms/membership.ts";
+import { agentsIn, countUpToThree, type Member } from "../rooms/membership.ts";
 import { newId } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
-import { announceStatus } from "./status.ts";
-import { insertQueued, turnsIn } from "./turn-rows.ts";
+import { addTurn, turnsIn } from "./turns.ts";
 
 /** Gives each agent that a new message addresses a turn, in the write that stores the message. */
 export async function queueTurns(write: HubWrite, message: Message): Promise<void> {
@@ -14,13 +12,11 @@ export async function queueTurns(write: HubWrite, message: Message): Promise<voi
   const { roomId } = message;
   const agents = await agentsIn(db, { roomId });
   if (agents.length === 0) return;
-  const size = await roughSize(db, roomId);
+  const size = await countUpToThree(db, roomId);
   for (const agent of agents.filter(({ id }) => isAddressed(id, message, size))) {
     if (!(await hasHopsLeft(write, agent, message)) || !(await hasRoomInQueue(write, agent, message))) continue;
     const turn = { id: newId("turn"), room_id: roomId, agent_id: agent.id, starter_id: message.author.id };
-    await insertQueued(db, { ...turn, message_id: message.id, message_seq: message.seq });
-    await write.emit(toAccount(agent.id), "turn.queued", { roomId });
-    await announceStatus(write, { roomId, agentId: agent.id });
+    await addTurn(write, { ...turn, message_id: message.id, message_seq: message.seq });
   }
 }
 

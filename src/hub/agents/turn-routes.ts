@@ -13,9 +13,8 @@ import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { saveSession, settingsOf } from "./sessions.ts";
-import { announceStatus } from "./status.ts";
 import { queueTurns } from "./turn-queue.ts";
-import { markEnded, markRunning, type TurnRow, turnById, turnsIn } from "./turn-rows.ts";
+import { changeTurns, type TurnRow, turnById, turnsIn } from "./turns.ts";
 
 const titleOf = compiledOnce((db: Db, { id }: { id: string }) =>
   db.selectFrom("rooms").select("title").where("id", "=", id),
@@ -30,8 +29,7 @@ export const turnRoutes: Route[] = [
       if (running) return { turn: running.started_by === clientId ? await describe(db, running) : null };
       const [next] = await turnsIn(db, { state: "queued", agent_id: caller.id, room_id: roomId });
       if (!next) return { turn: null };
-      await markRunning(db, { id: next.id, started_by: clientId });
-      await announceStatus(write, { roomId, agentId: caller.id });
+      await changeTurns(write, { id: next.id, state: ["queued"] }, { state: "running", started_by: clientId });
       return { turn: await describe(db, next) };
     }),
   ),
@@ -47,11 +45,10 @@ export const turnRoutes: Route[] = [
     hub.write(async (write) => {
       const { db } = write;
       const turn = await ownTurn(db, params.id, caller);
-      if (turn.state === "running" || turn.state === "interrupted") {
-        await markEnded(db, { id: turn.id });
+      const [ended] = await changeTurns(write, { id: turn.id, state: ["running", "interrupted"] }, { state: "ended" });
+      if (ended) {
         await cancelCards(write, { turn_id: turn.id }, "The turn ended before this was answered.");
         if (await isMember(db, turn.room_id, caller.id)) await postEnding(write, caller, turn, body);
-        await announceStatus(write, { roomId: turn.room_id, agentId: caller.id });
       }
       return { queued: (await turnsIn(db, { state: "queued", agent_id: caller.id, room_id: turn.room_id })).length };
     }),
@@ -76,8 +73,7 @@ export const turnRoutes: Route[] = [
     hub.write(async (write) => {
       await requireMember(write.db, roomId, caller.id);
       const fields = { details: JSON.stringify(details), ...(context && { context: JSON.stringify(context) }) };
-      await saveSession(write.db, { id: caller.id, roomId }, fields);
-      await announceStatus(write, { roomId, agentId: caller.id });
+      await saveSession(write, { id: caller.id, roomId }, fields);
       return {};
     }),
   ),

@@ -13,7 +13,7 @@ export function answerProblem(details: CardDetails, { decision, answers }: CardA
 }
 
 /** Any approval takes `allow_session`. On a card that offers no rule it allows the one call, and is stored as that. */
-export function asMeant(details: CardDetails | null, answer: CardAnswer): CardAnswer {
+export function withoutEmptyRule(details: CardDetails | null, answer: CardAnswer): CardAnswer {
   const addsNoRule = details?.kind === "approval" && details.sessionRules.length === 0;
   return answer.decision === "allow_session" && addsNoRule ? { ...answer, decision: "allow" } : answer;
 }

@@ -1,12 +1,11 @@
 import { conflict, forbidden, invalid, notFound } from "../../http/http-error.ts";
 import { type Card, cardsApi, type Decision } from "../../protocol/cards.ts";
-import { grantAccess } from "../accounts/access-requests.ts";
 import { audit } from "../accounts/audit.ts";
 import { isMember } from "../rooms/membership.ts";
 import { type Route, route, wholeList } from "../route.ts";
 import { now } from "../stamps.ts";
 import type { Db } from "../tables.ts";
-import { answerProblem, asMeant } from "./answer-rules.ts";
+import { answerProblem, withoutEmptyRule } from "./answer-rules.ts";
 import { asCard, asCards, type CardRow, cardRow, insidersOf } from "./card-view.ts";
 import { closeCards } from "./cards.ts";
 
@@ -47,10 +46,9 @@ export const cardRoutes: Route[] = [
       const card = await asCard(write.db, row);
       if (card.answerer.id !== caller.id) throw forbidden(`Only @${card.answerer.handle} can answer this card.`);
       if (card.state !== "open" || card.expiresAt <= now()) throw conflict("card_closed", whyClosed(card));
-      const answer = asMeant(card.details, body);
+      const answer = withoutEmptyRule(card.details, body);
       const problem = card.details && answerProblem(card.details, answer);
       if (problem) throw invalid(problem);
-      if (answer.decision === "allow") await grantAccess(write, card);
       const [answered] = await closeCards(write, { id: card.id }, { state: "answered", answer });
       if (answer.decision && card.kind !== "question") {
         const turn = card.agent && card.starter ? ` (@${card.agent.handle}, for @${card.starter.handle})` : "";

@@ -1,5 +1,4 @@
 import type { Card, CardAnswer, CardDetails } from "../../protocol/cards.ts";
-import { announceStatus } from "../agents/status.ts";
 import { toAccount, toRoom } from "../events/audience.ts";
 import { fromNow, newId, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
@@ -67,9 +66,6 @@ async function announce(write: HubWrite, row: CardRow): Promise<Card> {
   const card = await asCard(write.db, row);
   const insiders = insidersOf(row);
   for (const id of insiders) await write.emit(toAccount(id), "card.updated", card);
-  if (row.room_id && row.agent_id) {
-    await write.emit(toRoom(row.room_id, insiders), "card.updated", withoutDetails(card));
-    await announceStatus(write, { roomId: row.room_id, agentId: row.agent_id });
-  }
+  if (row.room_id) await write.emit(toRoom(row.room_id, insiders), "card.updated", withoutDetails(card));
   return card;
 }

@@ -10,7 +10,7 @@ import { migrations } from "./tables.ts";
 export const cards: Subject = {
   migrations,
   routes: [...cardRoutes, ...hostCardRoutes],
-  start: (hub) => every(1_000, hub.log, () => expireCards(hub)),
+  start: (hub) => every(hub.timing.sweepMs, hub.log, () => expireCards(hub)),
 };
 
 async function expireCards(hub: Hub): Promise<void> {

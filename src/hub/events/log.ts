@@ -57,11 +57,11 @@ export async function pruneEvents(db: Db, cutOff: string = fromNow(-KEPT_MS), ke
  */
 export async function restartLog(db: Db): Promise<void> {
   await dropUpTo(db, Math.max(Date.now() * 1000, (await newestCursor(db)) + 1e9));
-  await holdPlaceInLog(db);
+  await keepLogPosition(db);
 }
 
 /** A copy numbers its events on from its last row, so an empty log gets one that is addressed to nobody. */
-export async function holdPlaceInLog(db: Db): Promise<void> {
+export async function keepLogPosition(db: Db): Promise<void> {
   const row = { id: await oldestCursor(db), topic: "", excepted: "", type: "log.began", data: "{}", at: now() };
   const isEmpty = (await eventsAfter(db, 0, 1)).length === 0;
   if (isEmpty && row.id > 0) await db.insertInto("events").values(row).execute();

@@ -13,7 +13,7 @@ export async function saveSetting(db: Db, name: string, value: string): Promise<
 }
 
 /** The stored value, which is `first` if there was none. Call it inside a write. */
-export async function settleSetting(db: Db, name: string, first: string): Promise<string> {
+export async function readOrCreateSetting(db: Db, name: string, first: string): Promise<string> {
   const stored = await readSetting(db, name);
   if (stored === undefined) await saveSetting(db, name, first);
   return stored ?? first;

@@ -1,8 +1,6 @@
 import { audit } from "../accounts/audit.ts";
-import { accountById } from "../accounts/directory.ts";
+import { changeTurns, noteOnTurns } from "../agents/turns.ts";
 import { cancelCards } from "../cards/cards.ts";
-import { appendMessage } from "../rooms/append-message.ts";
-import { messageInRoom } from "../rooms/message-view.ts";
 import { now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { abandonTask } from "../work/tasks.ts";
@@ -10,19 +8,10 @@ import { abandonTask } from "../work/tasks.ts";
 const UNKNOWN_OUTCOME = "The hub was restored from a backup taken before this was finished. It may already have run.";
 
 /** What was waiting or under way when a backup was taken has probably happened since, and must not happen twice. */
-export async function settleAfterRestore(write: HubWrite, takenAt: string): Promise<void> {
+export async function closeUnfinishedWork(write: HubWrite, takenAt: string): Promise<void> {
   const { db } = write;
-  const turns = await db
-    .updateTable("turns")
-    .set({ state: "interrupted" })
-    .where("state", "in", ["queued", "running"])
-    .returningAll()
-    .execute();
-  for (const { id: turnId, room_id: roomId, agent_id, message_id } of turns) {
-    const [author, replyTo] = [await accountById(db, agent_id), await messageInRoom(db, roomId, message_id)];
-    const text = `${UNKNOWN_OUTCOME} Check, and send the message again if you still want it.`;
-    await appendMessage(write, { roomId, author, kind: "notice", text, replyTo, turnId });
-  }
+  const turns = await changeTurns(write, { state: ["queued", "running"] }, { state: "interrupted" });
+  await noteOnTurns(write, turns, `${UNKNOWN_OUTCOME} Check, and send the message again if you still want it.`);
   for (const task of await db.selectFrom("tasks").selectAll().where("state", "in", ["queued", "running"]).execute()) {
     await abandonTask(write, task, `${UNKNOWN_OUTCOME} Check, and queue it again if you still want it.`);
   }

@@ -5,12 +5,10 @@ import { serveMetrics } from "./metrics-page.ts";
 import { dropWhatHasExpired } from "./retention.ts";
 
 export const operations: Subject = {
-  migrations: [],
-  routes: [],
   start(hub, app) {
     const stopMetrics = serveMetrics(hub, app);
     const stopping = new AbortController();
-    const stopDropping = every(3600_000, hub.log, async () => {
+    const stopDropping = every(hub.timing.housekeepingMs, hub.log, async () => {
       await hub.write(({ db }) => dropWhatHasExpired(db));
       await collectUnsentFiles(hub, stopping.signal);
     });

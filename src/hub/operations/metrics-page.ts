@@ -5,10 +5,10 @@ import { forbidden } from "../../http/http-error.ts";
 import type { RateLimit } from "../../http/rate-limits.ts";
 import { hashSecret } from "../../local/secrets.ts";
 import { authenticate } from "../accounts/authenticate.ts";
-import { whoIsOnline } from "../events/presence.ts";
 import type { Hub } from "../hub.ts";
 import type { HubContext } from "../route.ts";
 import { now } from "../stamps.ts";
+import { whoIsOnline } from "../streams/presence.ts";
 import type { HubApp } from "../subject.ts";
 
 const SCRAPES: RateLimit = { name: "requests for metrics", count: 120, seconds: 60 };

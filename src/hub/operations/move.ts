@@ -3,7 +3,7 @@ import type { Session } from "../../storage/connection.ts";
 import { continueSerialKeys, copyTables } from "../../storage/copy-tables.ts";
 import { describeDatabase } from "../../storage/location.ts";
 import { inSession } from "../../storage/session.ts";
-import { holdPlaceInLog } from "../events/log.ts";
+import { keepLogPosition } from "../events/log.ts";
 import type { Db } from "../tables.ts";
 import type { Copied } from "./backup.ts";
 import { copyBlobs } from "./copy-blobs.ts";
@@ -30,7 +30,7 @@ export function moveHub(from: Place, to: Place): Promise<Copied> {
     await refuseStandaloneMirror(target, to.databaseUrl);
     if (from.blobUrl !== to.blobUrl) await requireFiles(source, from.blobUrl);
     const rows = await copyTables(source, target, schemas);
-    await holdPlaceInLog(target.db as Db);
+    await keepLogPosition(target.db as Db);
     await continueSerialKeys(target, "events");
     const keys = from.blobUrl === to.blobUrl ? [] : await copyBlobs(openBlobs(from.blobUrl), openBlobs(to.blobUrl));
     return { rows, files: keys.length };

@@ -6,7 +6,7 @@ import { restartLog } from "../events/log.ts";
 import { withEvents } from "../store.ts";
 import { subjects } from "../subjects.ts";
 import type { Db } from "../tables.ts";
-import { settleAfterRestore } from "./after-restore.ts";
+import { closeUnfinishedWork } from "./after-restore.ts";
 import { type Copied, writeBackup } from "./backup.ts";
 import { placeIn, verifiedManifest } from "./backup-folder.ts";
 import { copyBlobs } from "./copy-blobs.ts";
@@ -35,9 +35,10 @@ export async function restore(folder: string, place: Place, aside: string): Prom
     const db = to.db as Db;
     await restartLog(db);
     await continueSerialKeys(to, "events");
-    const write = withEvents({ db, afterCommit() {} }, Object.values(subjects));
-    await settleAfterRestore(write, takenAt);
-    const revokedSince = revocations && (await revokeAgain(write, revocations));
+    const revokedSince = await withEvents({ db, afterCommit() {} }, Object.values(subjects), async (write) => {
+      await closeUnfinishedWork(write, takenAt);
+      return revocations && revokeAgain(write, revocations);
+    });
     const keys = await copyBlobs(openBlobs(backup.blobUrl), openBlobs(place.blobUrl), Object.keys(blobs));
     return { rows, files: keys.length, takenAt, replaced, revokedSince };
   }).catch((cause: NodeJS.ErrnoException) => {

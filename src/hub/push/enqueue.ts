@@ -4,7 +4,7 @@ import type { Message } from "../../protocol/messages.ts";
 import type { Task } from "../../protocol/work-values.ts";
 import { compiledOnce } from "../../storage/compiled-once.ts";
 import type { Audience } from "../events/audience.ts";
-import { isMember, roughSize } from "../rooms/membership.ts";
+import { countUpToThree, isMember } from "../rooms/membership.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
@@ -39,7 +39,7 @@ async function forMessage(db: Db, message: Message): Promise<void> {
   const { roomId } = message;
   const devices = await unmutedDevices(db, { roomId });
   if (devices.length === 0) return;
-  const isDirect = (await roughSize(db, roomId)) === 2;
+  const isDirect = (await countUpToThree(db, roomId)) === 2;
   const { title } = await db.selectFrom("rooms").select("title").where("id", "=", roomId).executeTakeFirstOrThrow();
   const concerned = devices.filter(({ account_id }) => concerns(account_id, message, isDirect));
   await enqueue(db, concerned, aboutMessage(message, title), { room_id: roomId, seq: message.seq });

@@ -92,7 +92,7 @@ export const pushRoutes: Route[] = [
     pushApi.reportViewing,
     async ({ hub, caller, body }) => {
       const getsNotifications = (await subscriptionsOf(hub.db, caller.id)).length > 0;
-      if (getsNotifications) await hub.write(({ db }) => noteViewing(db, caller.id, body));
+      if (getsNotifications) await hub.write(({ db }) => noteViewing(db, caller.id, body, hub.timing.viewingMs));
       return {};
     },
     { name: "reports of the room in view", count: 600, seconds: 60 },

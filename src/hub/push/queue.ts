@@ -8,19 +8,16 @@ import type { PushTables } from "./tables.ts";
 
 type Queued = Selectable<PushTables["push_queue"]> & Subscription;
 
-const LOOK_EVERY_MS = 250;
 const MAX_IN_FLIGHT = 100;
-/** Well over one attempt's time limit. If the process dies meanwhile, another takes the notification up after this. */
-const CLAIM_MS = 60_000;
-const FIRST_RETRY_MS = 2_000;
-const LONGEST_RETRY_MS = 15 * 60_000;
 
 /** Sends what is due, until stopped. A slow push service holds up no other. */
 export function startSending(hub: Hub): () => Promise<void> {
   const inFlight = new Set<Promise<unknown>>();
-  const stopLooking = every(LOOK_EVERY_MS, hub.log, async () => {
+  const stopLooking = every(hub.timing.pushSweepMs, hub.log, async () => {
     if ((await due(hub.db, 1)).length === 0) return;
-    for (const queued of await hub.write(({ db }) => claim(db, MAX_IN_FLIGHT - inFlight.size))) {
+    for (const queued of await hub.write(({ db }) =>
+      claim(db, MAX_IN_FLIGHT - inFlight.size, hub.timing.pushClaimMs),
+    )) {
       const sending = send(hub, queued)
         .catch((err: unknown) => hub.log.error({ err }, "Could not send a notification, and will try again"))
         .finally(() => inFlight.delete(sending));
@@ -54,21 +51,22 @@ function due(db: Db, limit: number): Promise<Queued[]> {
 }
 
 /** Writes never overlap, so no two processes claim the same notification. */
-async function claim(db: Db, limit: number): Promise<Queued[]> {
+async function claim(db: Db, limit: number, claimMs: number): Promise<Queued[]> {
   const claimed = await due(db, limit);
   const ids = claimed.map(({ id }) => id);
-  const taken = { due_at: fromNow(CLAIM_MS) };
+  const taken = { due_at: fromNow(claimMs) };
   if (ids.length > 0) await db.updateTable("push_queue").set(taken).where("id", "in", ids).execute();
   return claimed;
 }
 
 async function send(hub: Hub, queued: Queued): Promise<void> {
   const { id, attempts, expires_at } = queued;
+  const { pushFirstRetryMs, pushLongestRetryMs } = hub.timing;
   const isNews = await isStillNews(hub.db, queued);
   const outcome = isNews ? await deliver(hub, queued, JSON.parse(queued.notification), expires_at) : undefined;
   await hub.write(async (write) => {
     if (outcome?.kind === "try-later") {
-      const due_at = fromNow(Math.min(Math.max(outcome.waitMs, FIRST_RETRY_MS * 2 ** attempts), LONGEST_RETRY_MS));
+      const due_at = fromNow(Math.min(Math.max(outcome.waitMs, pushFirstRetryMs * 2 ** attempts), pushLongestRetryMs));
       const retry = { due_at, attempts: attempts + 1 };
       await write.db.updateTable("push_queue").set(retry).where("id", "=", id).execute();
     } else await write.db.deleteFrom("push_queue").where("id", "=", id).execute();

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { generateVAPIDKeys, type VapidKeys } from "web-push";
-import { readSetting, settleSetting } from "../events/settings.ts";
+import { readOrCreateSetting, readSetting } from "../events/settings.ts";
 import type { Store } from "../store.ts";
 
 const KEYS = "vapid_keys_v1";
@@ -10,7 +10,7 @@ const LOCAL_NAME = /^[^.]*$|\.(localhost|local|lan|internal|home\.arpa|test|inva
 export async function vapidKeys(store: Store): Promise<VapidKeys> {
   const stored =
     (await readSetting(store.db, KEYS)) ??
-    (await store.write(({ db }) => settleSetting(db, KEYS, JSON.stringify(generateVAPIDKeys()))));
+    (await store.write(({ db }) => readOrCreateSetting(db, KEYS, JSON.stringify(generateVAPIDKeys()))));
   return JSON.parse(stored) as VapidKeys;
 }
 

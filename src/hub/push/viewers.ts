@@ -1,17 +1,15 @@
 import type { z } from "zod";
-import { type pushApi, VIEWING_RENEW_MS } from "../../protocol/push.ts";
+import type { pushApi } from "../../protocol/push.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { Db } from "../tables.ts";
 
 type Viewing = z.output<typeof pushApi.reportViewing.body>;
 
-const BELIEVED_MS = VIEWING_RENEW_MS * 2.5;
-
 /**
  * A notification for a room on someone's screen is held, not dropped: the phone may just have been locked, with no
  * chance to say so. It is dropped here, when a page reports again and so shows that they were there to see it.
  */
-export async function noteViewing(db: Db, account_id: string, viewing: Viewing): Promise<void> {
+export async function noteViewing(db: Db, account_id: string, viewing: Viewing, believedMs: number): Promise<void> {
   const { pageId: page_id, roomId: room_id, behindPanel } = viewing;
   await db
     .deleteFrom("push_viewers")
@@ -20,7 +18,7 @@ export async function noteViewing(db: Db, account_id: string, viewing: Viewing):
   if (room_id === null) return;
   await db
     .insertInto("push_viewers")
-    .values({ account_id, page_id, room_id, until: fromNow(BELIEVED_MS) })
+    .values({ account_id, page_id, room_id, until: fromNow(believedMs) })
     .execute();
   const devices = db.selectFrom("push_subscriptions").select("credential_id").where("account_id", "=", account_id);
   const held = db.deleteFrom("push_queue").where("room_id", "=", room_id).where("credential_id", "in", devices);

@@ -28,7 +28,7 @@ const firstMembers = compiledOnce((db: Db, { roomId }: { roomId: string }) =>
 );
 
 /** Counts no further than three, which is enough to tell a room of two from a group. */
-export async function roughSize(db: Db, roomId: string): Promise<number> {
+export async function countUpToThree(db: Db, roomId: string): Promise<number> {
   return (await firstMembers(db, { roomId })).length;
 }
 

@@ -18,7 +18,7 @@ export async function startFiring(hub: Hub): Promise<() => Promise<void>> {
       await update(db, row, { due_at: nextTime(scheduleOf(row), row.planned_from) });
     }
   });
-  return every(1_000, hub.log, () => fireDueWakeups(hub));
+  return every(hub.timing.sweepMs, hub.log, () => fireDueWakeups(hub));
 }
 
 /** A wakeup's message, its turn and its next time commit together, so it fires once however many processes look. */

@@ -21,9 +21,9 @@ export const work: Subject = {
   },
   start(hub) {
     const stops = [
-      every(1_000, hub.log, () => failLapsedTasks(hub)),
-      every(1_000, hub.log, () => noteSilentWorkers(hub)),
-      every(3600_000, hub.log, () => forgetOldWorkers(hub)),
+      every(hub.timing.sweepMs, hub.log, () => failLapsedTasks(hub)),
+      every(hub.timing.sweepMs, hub.log, () => noteSilentWorkers(hub)),
+      every(hub.timing.housekeepingMs, hub.log, () => forgetOldWorkers(hub)),
     ];
     return async () => void (await Promise.all(stops.map((stop) => stop())));
   },

@@ -1,6 +1,5 @@
 import { invalid } from "../../http/http-error.ts";
 import type { Card } from "../../protocol/cards.ts";
-import { TASK_LEASE_MS } from "../../protocol/work-values.ts";
 import { type Progress, workerApi } from "../../protocol/work-worker.ts";
 import { cardById } from "../cards/card-view.ts";
 import { openCard } from "../cards/cards.ts";
@@ -18,7 +17,7 @@ import { asTask, changeById, sliceRow, taskRow } from "./views.ts";
 export const reportRoutes: Route[] = [
   route(workerApi.renewTask, (call) =>
     underTaskLease(call, async (write, task) => {
-      const renewed = await recordProgress(write, task, call.body);
+      const renewed = await recordProgress(write, task, call.body, call.hub.timing.taskLeaseMs);
       if (renewed.cost_usd !== task.cost_usd || renewed.documents !== task.documents)
         await announceTask(write, renewed);
       return { cancel: task.cancel_requested === 1 };
@@ -30,7 +29,7 @@ export const reportRoutes: Route[] = [
       const task = await taskRow(write.db, params.id);
       if (task.ended_at && wasLeasedTo(task, caller)) return asTask(write.db, task);
       requireTaskLease(task, caller);
-      await recordProgress(write, task, body);
+      await recordProgress(write, task, body, hub.timing.taskLeaseMs);
       return endTask(write, task.id, body.state, body.error);
     }),
   ),
@@ -92,7 +91,7 @@ export async function noteClosedCard(write: HubWrite, cardId: string): Promise<v
   if (task?.state === "running") await announceTask(write, task);
 }
 
-async function recordProgress(write: HubWrite, task: TaskRow, progress: Progress): Promise<TaskRow> {
+async function recordProgress(write: HubWrite, task: TaskRow, progress: Progress, leaseMs: number): Promise<TaskRow> {
   if (progress.steps.length > 0) {
     const steps = await write.db
       .insertInto("task_steps")
@@ -103,7 +102,7 @@ async function recordProgress(write: HubWrite, task: TaskRow, progress: Progress
     if (steps.length > 0) await write.emit(toPeople, "task.stepped", { taskId: task.id, steps });
   }
   return updateTask(write.db, task.id, {
-    lease_until: fromNow(TASK_LEASE_MS),
+    lease_until: fromNow(leaseMs),
     cost_usd: Math.max(task.cost_usd, progress.costUsd),
     documents: progress.documents.length > 0 ? JSON.stringify(progress.documents) : task.documents,
   });

@@ -1,4 +1,4 @@
-import { TASK_LEASE_MS, takesWorkFrom, WORKER_PRESENCE_MS, type Worker } from "../../protocol/work-values.ts";
+import { takesWorkFrom, type Worker } from "../../protocol/work-values.ts";
 import { type Assignment, workerApi } from "../../protocol/work-worker.ts";
 import type { Caller } from "../accounts/authenticate.ts";
 import { loadAuthors } from "../accounts/directory.ts";
@@ -63,7 +63,7 @@ export const workerRoutes: Route[] = [
         machine: next.worker.machine,
         credential_id: caller.credentialId,
         lease_id: leaseId,
-        lease_until: fromNow(TASK_LEASE_MS),
+        lease_until: fromNow(hub.timing.taskLeaseMs),
         started_at: now(),
       });
       await announceTask(write, claimed);
@@ -128,7 +128,7 @@ async function assignmentFor(db: Db, row: TaskRow): Promise<Assignment> {
 }
 
 export async function noteSilentWorkers(hub: Hub): Promise<void> {
-  const since = fromNow(-3 * WORKER_PRESENCE_MS);
+  const since = fromNow(-hub.timing.workerSilenceMs);
   const silent = hub.db.selectFrom("workers").select("id").where("online", "=", 1).where("seen_at", "<", since);
   if (!(await silent.executeTakeFirst())) return;
   await hub.write(async (write) => {

@@ -2,20 +2,21 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
-import { cardsApi } from "../../protocol/cards.ts";
+import { type Card, cardsApi } from "../../protocol/cards.ts";
 import { OpenCard } from "../cards/open-card.tsx";
 import { Receipt } from "../cards/receipt.tsx";
 import { roomName } from "../chats/room-name.ts";
 import { useHubEvent } from "../connection/events.ts";
 import { inboxQuery } from "../connection/inbox.ts";
-import { refetch, useMe } from "../connection/queries.ts";
+import { patch, useMe } from "../connection/queries.ts";
 import { useRoom } from "../connection/rooms.ts";
 import { hub } from "../connection/session.ts";
 import { Screen } from "../ui/screen.tsx";
 import { Section } from "../ui/section.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 
-const RECENT = ["recent-cards"];
+const RECENT = ["earlier-cards"];
+const RECENT_CARDS = 20;
 
 export function InboxScreen(): ReactNode {
   const nothing = (
@@ -54,12 +55,18 @@ function Place({ roomId }: { roomId: string | null }): ReactNode {
 }
 
 function Recent(): ReactNode {
+  const me = useMe();
   const { data: cards } = useQuery({
     queryKey: RECENT,
-    queryFn: () => hub.call(cardsApi.listCards, { query: { limit: 20 } }),
-    select: ({ items }) => items.filter(({ state }) => state !== "open"),
+    queryFn: async () => (await hub.call(cardsApi.listCards, { query: { limit: RECENT_CARDS } })).items,
+    select: (items) => items.filter(({ state }) => state !== "open").slice(0, RECENT_CARDS),
   });
-  useHubEvent("card.updated", ({ state }) => state === "open" || refetch(RECENT));
+  useHubEvent("card.updated", (card) => {
+    if (card.answerer.id !== me.id) return;
+    patch<Card[]>(RECENT, (held) =>
+      [card, ...held.filter(({ id }) => id !== card.id)].sort((a, b) => b.createdAt.localeCompare(a.createdAt)),
+    );
+  });
   if (!cards?.length) return null;
   return (
     <Section title="Earlier">

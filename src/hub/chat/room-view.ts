@@ -3,9 +3,9 @@ import { excerptOf } from "../../protocol/excerpt.ts";
 import type { Room } from "../../protocol/rooms.ts";
 import { asAuthor, loadAuthors } from "../accounts/directory.ts";
 import { agentStatuses } from "../agents/status.ts";
+import { membersOf } from "../rooms/membership.ts";
+import { extrasOf } from "../rooms/message-view.ts";
 import type { Db } from "../tables.ts";
-import { membersOf } from "./membership.ts";
-import { extrasOf } from "./message-view.ts";
 
 /** An account's rooms as it sees them, most recently active first. */
 export async function roomsOf(db: Db, accountId: string, onlyId?: string): Promise<Room[]> {

@@ -1,8 +1,8 @@
 import { type EventStream, eventFrame } from "../../http/event-stream.ts";
 import type { Caller } from "../accounts/authenticate.ts";
+import { EVERY_PERSON } from "../events/audience.ts";
+import type { LoggedEvent } from "../events/log.ts";
 import type { Db } from "../tables.ts";
-import { EVERY_PERSON } from "./audience.ts";
-import type { LoggedEvent } from "./log.ts";
 
 const REPLAYED_AT_ONCE = 200;
 const MAX_HELD_FRAMES = 10_000;

@@ -6,10 +6,10 @@ import { audit } from "../accounts/audit.ts";
 import { type Account, requireAccount } from "../accounts/directory.ts";
 import { requireRightToStart } from "../agents/starters.ts";
 import { toAccount, toRoom } from "../events/audience.ts";
+import { createRoom, joinRoom } from "../rooms/join-room.ts";
+import { membersOf } from "../rooms/membership.ts";
 import { type Route, repeated, route, wholeList } from "../route.ts";
-import { createRoom, joinRoom } from "./join-room.ts";
 import { leaveRoom } from "./leave-room.ts";
-import { membersOf } from "./membership.ts";
 import { roomFor, roomsOf } from "./room-view.ts";
 
 const ROOM_CHANGES: RateLimit = { name: "new rooms and members", count: 300, seconds: 60 };

@@ -1,10 +1,10 @@
 import { agentsApi } from "../../protocol/agents.ts";
 import { audit } from "../accounts/audit.ts";
 import { type Account, asAuthor, loadAuthors, requireAccount } from "../accounts/directory.ts";
-import { removeAccount } from "../accounts/remove-account.ts";
 import { toPeople } from "../events/audience.ts";
 import { membersOf, roomIdsOf } from "../rooms/membership.ts";
 import { type Route, route, wholeList } from "../route.ts";
+import { removeAccount } from "./remove-account.ts";
 
 export const agentRoutes: Route[] = [
   route(agentsApi.listAgents, async ({ hub: { db }, caller }) => {

@@ -1,24 +1,25 @@
 import { everyPerson } from "../accounts/directory.ts";
+import { toPeople } from "../events/audience.ts";
 import { fromNow, newId, now } from "../stamps.ts";
 import type { Store } from "../store.ts";
 import type { Db } from "../tables.ts";
-import { toPeople } from "./audience.ts";
 import type { Streams } from "./streams.ts";
 
-const VALID_MS = 60_000;
 const SAVED_AT_ONCE = 1_000;
 
-/** A person is online while they have a stream open on any process. A process that dies stops vouching within a minute. */
+/** A person is online while they have a stream open on any process. */
 export class Presence {
   readonly #store: Store;
   readonly #streams: Streams;
+  readonly #validMs: number;
   readonly #processId = newId("hub");
   readonly #openStreams = new Map<string, number>();
   readonly #changed = new Set<string>();
   #renewedAt = Date.now();
-  #inDoubt = false;
+  #coversEveryone = false;
 
-  constructor(store: Store, streams: Streams) {
+  constructor(store: Store, streams: Streams, validMs: number) {
+    this.#validMs = validMs;
     this.#store = store;
     this.#streams = streams;
   }
@@ -30,33 +31,33 @@ export class Presence {
   }
 
   /** Announcements may have been missed, so the next one covers everybody. */
-  doubt(): void {
-    this.#inDoubt = true;
+  announceEveryone(): void {
+    this.#coversEveryone = true;
   }
 
   /** Stores and announces all changes since the last call at once, so that a crowd arriving makes one event. */
   async flush(): Promise<void> {
     const sinceRenewal = Date.now() - this.#renewedAt;
-    if (this.#changed.size === 0 && !this.#inDoubt && sinceRenewal < VALID_MS / 3) return;
+    if (this.#changed.size === 0 && !this.#coversEveryone && sinceRenewal < this.#validMs / 3) return;
     // After a long silence, another process may have struck this one's people off.
-    const inDoubt = this.#inDoubt || sinceRenewal > VALID_MS / 2;
+    const coversEveryone = this.#coversEveryone || sinceRenewal > this.#validMs / 2;
     const changed = [...this.#changed];
     this.#changed.clear();
-    this.#inDoubt = false;
+    this.#coversEveryone = false;
     this.#renewedAt = Date.now();
     try {
       const change = await this.#store.write(async ({ db }) =>
-        this.#save(db, inDoubt ? (await everyPerson(db)).map(({ id }) => id) : changed),
+        this.#save(db, coversEveryone ? (await everyPerson(db)).map(({ id }) => id) : changed),
       );
       if (change.online.length + change.offline.length > 0) this.#streams.live(toPeople, "presence.changed", change);
     } catch (error) {
-      this.doubt();
+      this.announceEveryone();
       throw error;
     }
   }
 
   async #save(db: Db, changed: string[]): Promise<{ online: string[]; offline: string[] }> {
-    const mine = { process_id: this.#processId, until: fromNow(VALID_MS) };
+    const mine = { process_id: this.#processId, until: fromNow(this.#validMs) };
     await db.updateTable("presence").set(mine).where("process_id", "=", mine.process_id).execute();
     const lapsed = await db.deleteFrom("presence").where("until", "<", now()).returning("account_id").execute();
     for (let from = 0; from < changed.length; from += SAVED_AT_ONCE) {

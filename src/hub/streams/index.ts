@@ -3,11 +3,10 @@ import { EventStream } from "../../http/event-stream.ts";
 import { invalid } from "../../http/http-error.ts";
 import { eventsApi } from "../../protocol/events.ts";
 import { RECONNECTED } from "../../storage/signals.ts";
+import { pruneEvents } from "../events/log.ts";
 import { route } from "../route.ts";
 import type { Subject } from "../subject.ts";
 import { every } from "../timed-job.ts";
-import { pruneEvents } from "./log.ts";
-import { migrations } from "./tables.ts";
 
 const streamEvents = route(
   eventsApi.events,
@@ -25,15 +24,14 @@ const streamEvents = route(
   { name: "stream connections", count: 1_200, seconds: 60 },
 );
 
-export const events: Subject = {
-  migrations,
+export const streams: Subject = {
   routes: [streamEvents],
   start(hub) {
-    const stopPresence = every(500, hub.log, () => hub.presence.flush());
-    const stopPruning = every(60_000, hub.log, async () => {
+    const stopPresence = every(hub.timing.presenceFlushMs, hub.log, () => hub.presence.flush());
+    const stopPruning = every(hub.timing.pruneEventsMs, hub.log, async () => {
       while (await hub.write(({ db }) => pruneEvents(db)));
     });
-    const stopListening = hub.database.signals.on(RECONNECTED, () => hub.presence.doubt());
+    const stopListening = hub.database.signals.on(RECONNECTED, () => hub.presence.announceEveryone());
     return async () => {
       stopListening();
       await Promise.all([stopPresence(), stopPruning()]);

@@ -7,12 +7,12 @@ import { asAuthor } from "../accounts/directory.ts";
 import { queueTurns } from "../agents/turn-queue.ts";
 import { requireArtifactsInRoom } from "../artifacts/stored-artifacts.ts";
 import { toRoom } from "../events/audience.ts";
+import { appendMessage } from "../rooms/append-message.ts";
+import { keepAttachments } from "../rooms/attachments.ts";
+import { fold } from "../rooms/message-text.ts";
+import { asMessage, asMessages, extrasOf, messageInRoom } from "../rooms/message-view.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
 import type { Db } from "../tables.ts";
-import { appendMessage } from "./append-message.ts";
-import { keepAttachments } from "./attachments.ts";
-import { fold } from "./message-text.ts";
-import { asMessage, asMessages, extrasOf, messageInRoom } from "./message-view.ts";
 
 const MESSAGES: RateLimit = { name: "messages and reactions", count: 600, seconds: 60 };
 const MAX_DIFFERENT_REACTIONS = 50;

@@ -3,14 +3,8 @@ import { conflict, HttpError, invalid, notFound } from "../../http/http-error.ts
 import { type AccessRequest, accountsApi } from "../../protocol/accounts.ts";
 import type { Card, CardDetails } from "../../protocol/cards.ts";
 import { handleFrom } from "../../protocol/values.ts";
-import { cardById } from "../cards/card-view.ts";
-import { openCard } from "../cards/cards.ts";
-import { toPeople } from "../events/audience.ts";
-import { type Route, repeated, route } from "../route.ts";
-import type { HubWrite } from "../store.ts";
-import type { Db } from "../tables.ts";
-import { shortCode } from "./codes.ts";
-import { addCredential, revokeCredentials } from "./credentials.ts";
+import { shortCode } from "../accounts/codes.ts";
+import { addCredential, revokeCredentials } from "../accounts/credentials.ts";
 import {
   type Account,
   accountById,
@@ -19,12 +13,17 @@ import {
   everyPerson,
   findAccount,
   isHandleTaken,
-} from "./directory.ts";
+} from "../accounts/directory.ts";
+import { cardById } from "../cards/card-view.ts";
+import { openCard } from "../cards/cards.ts";
+import { toPeople } from "../events/audience.ts";
+import { type Route, repeated, route } from "../route.ts";
+import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
 
 type Asked = z.output<typeof accountsApi.requestAccess.body>;
 type Registration = Extract<CardDetails, { kind: "registration" }>;
 
-const LIFETIME_MS = 10 * 60_000;
 const MAX_OPEN_PER_PERSON = 5;
 
 export const accessRequestRoutes: Route[] = [
@@ -38,24 +37,29 @@ export const accessRequestRoutes: Route[] = [
           .select("card_id")
           .where("token_hash", "=", body.tokenHash)
           .executeTakeFirst();
-        if (earlier) return repeated(http, await standing(db, earlier.card_id));
+        if (earlier) return repeated(http, await accessRequestById(db, earlier.card_id));
         const person = await whoIsAsked(db, body);
         await refuseAFlood(db, person);
         const details = await detailsOf(db, body, person, address);
         const summary = details.kind === "registration" ? `Register the agent @${details.handle}` : "Sign a machine in";
-        const card = await openCard(write, { answererId: person.id, summary, details, lifetimeMs: LIFETIME_MS });
+        const card = await openCard(write, {
+          answererId: person.id,
+          summary,
+          details,
+          lifetimeMs: hub.timing.accessRequestMs,
+        });
         await db.insertInto("access_requests").values({ card_id: card.id, token_hash: body.tokenHash }).execute();
-        return standing(db, card.id);
+        return asAccessRequest(card, null);
       }),
     { name: "registration and login requests", count: 20, seconds: 60 },
   ),
 
-  route(accountsApi.getAccessRequest, ({ hub, params }) => standing(hub.db, params.id)),
+  route(accountsApi.getAccessRequest, ({ hub, params }) => accessRequestById(hub.db, params.id)),
 ];
 
 /** Turns on the token behind a login or registration card that has just been approved. */
-export async function grantAccess(write: HubWrite, { id, details, answerer }: Card): Promise<void> {
-  if (details?.kind !== "login" && details?.kind !== "registration") return;
+export async function grantAccess(write: HubWrite, { id, details, answerer, answer }: Card): Promise<void> {
+  if (answer?.decision !== "allow" || (details?.kind !== "login" && details?.kind !== "registration")) return;
   const account_id = details.kind === "login" ? answerer.id : await registerAgent(write, details, answerer.id);
   const request = await write.db
     .updateTable("access_requests")
@@ -114,22 +118,15 @@ async function detailsOf(db: Db, asked: Asked, owner: Account, address: string):
   return { kind: "registration", ...requester, name, handle, description, reconnects };
 }
 
-async function standing(db: Db, id: string): Promise<AccessRequest> {
+async function accessRequestById(db: Db, id: string): Promise<AccessRequest> {
   const card = await cardById(db, id);
-  if (!card?.details || !("code" in card.details)) throw notFound("request");
-  const { account_id } = await db
-    .selectFrom("access_requests")
-    .select("account_id")
-    .where("card_id", "=", id)
-    .executeTakeFirstOrThrow();
-  const unapproved = ({ open: "open", answered: "refused", cancelled: "refused", expired: "expired" } as const)[
-    card.state
-  ];
-  return {
-    id,
-    state: account_id ? "approved" : unapproved,
-    code: card.details.code,
-    expiresAt: card.expiresAt,
-    account: account_id ? asAuthor(await accountById(db, account_id)) : null,
-  };
+  const request = await db.selectFrom("access_requests").selectAll().where("card_id", "=", id).executeTakeFirst();
+  if (!card || !request) throw notFound("request");
+  return asAccessRequest(card, request.account_id ? asAuthor(await accountById(db, request.account_id)) : null);
+}
+
+function asAccessRequest({ id, state, details, expiresAt }: Card, account: AccessRequest["account"]): AccessRequest {
+  const unapproved = state === "open" || state === "expired" ? state : "refused";
+  const code = details && "code" in details ? details.code : "";
+  return { id, state: account ? "approved" : unapproved, code, expiresAt, account };
 }

@@ -1,5 +1,5 @@
-import { announceStatus } from "../agents/status.ts";
-import { dropTurns, requestStop } from "../agents/stop-turns.ts";
+import { dropQueued, requestStop } from "../agents/stop-turns.ts";
+import { changeTurns } from "../agents/turns.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { toAccount, toRoom } from "../events/audience.ts";
 import type { HubWrite } from "../store.ts";
@@ -11,9 +11,8 @@ export async function leaveRoom(write: HubWrite, roomId: string, accountId: stri
   for (const theirs of [{ starter_id: accountId }, { agent_id: accountId }]) {
     await cancelCards(write, { room_id: roomId, ...theirs }, "Someone it concerned has left the room.");
     await requestStop(write, { room_id: roomId, ...theirs });
-    await dropTurns(write, { room_id: roomId, ...theirs, state: "queued" });
+    await dropQueued(write, { room_id: roomId, ...theirs });
   }
-  await dropTurns(write, { room_id: roomId, agent_id: accountId, state: "running" });
+  await changeTurns(write, { room_id: roomId, agent_id: accountId, state: ["running"] }, { state: "dropped" });
   await write.emit(toRoom(roomId), "room.updated", { roomId });
-  await announceStatus(write, { roomId });
 }

@@ -1,18 +1,17 @@
 import { type EventStream, eventFrame } from "../../http/event-stream.ts";
 import type { Log } from "../../local/log.ts";
-import { type EventType, type HubEvent, type HubEvents, PING_MS } from "../../protocol/events.ts";
+import type { EventType, HubEvent, HubEvents } from "../../protocol/events.ts";
 import { RECONNECTED } from "../../storage/signals.ts";
 import type { Caller } from "../accounts/authenticate.ts";
 import { isCredentialLive } from "../accounts/credentials.ts";
+import type { Audience } from "../events/audience.ts";
+import { EVENTS_LOGGED, eventsAfter, type LoggedEvent, newestCursor, oldestCursor } from "../events/log.ts";
 import { roomIdsOf } from "../rooms/membership.ts";
 import type { Store } from "../store.ts";
-import type { Audience } from "./audience.ts";
-import { EVENTS_LOGGED, eventsAfter, type LoggedEvent, newestCursor, oldestCursor } from "./log.ts";
+import type { Timing } from "../timing.ts";
 import { Reader } from "./reader.ts";
 
 const LIVE_EVENT = "live-event";
-/** For what no signal announced: its process died just after the commit, or it ran beside a SQLite hub. */
-const LOOK_MS = 1_000;
 const READ_AT_ONCE = 500;
 const CHANGES_READERS = new Set<string>(["room.joined", "room.left", "credential.revoked"] satisfies EventType[]);
 
@@ -28,20 +27,21 @@ export class Streams {
   #nextReading: Promise<void> | undefined;
   #closed = false;
 
-  static async open(store: Store, log: Log): Promise<Streams> {
-    return new Streams(store, log, await newestCursor(store.db));
+  static async open(store: Store, timing: Timing, log: Log): Promise<Streams> {
+    return new Streams(store, timing, log, await newestCursor(store.db));
   }
 
-  private constructor(store: Store, log: Log, cursor: number) {
+  private constructor(store: Store, timing: Timing, log: Log, cursor: number) {
     this.#store = store;
     this.#cursor = cursor;
     const { signals } = store.database;
     const wake = (): void => void this.#catchUp().catch((err) => log.warn({ err }, "Could not read the event log"));
-    const looks = setInterval(wake, LOOK_MS);
+    // For what no signal announced: its process died just after the commit, or it ran beside a SQLite hub.
+    const looks = setInterval(wake, timing.sweepMs);
     const pings = setInterval(() => {
-      const ping = this.#placeMark("stream.ping");
+      const ping = this.#cursorFrame("stream.ping");
       for (const reader of this.#readers) reader.send(ping);
-    }, PING_MS);
+    }, timing.pingMs);
     this.#stops = [
       () => clearInterval(looks),
       () => clearInterval(pings),
@@ -80,7 +80,7 @@ export class Streams {
     if (!allowed || this.#closed || stream.closed) return stream.end();
     for (const room of rooms) if (!reader.leftMeanwhile.has(room)) this.#listen(reader, room);
 
-    const ready = this.#placeMark("stream.ready");
+    const ready = this.#cursorFrame("stream.ready");
     const newest = this.#cursor;
     // Part of a replay would give a client a good cursor, and if it broke off there, it would never learn of its gap.
     const canResume = cursor !== undefined && cursor >= oldest && cursor <= newest;
@@ -138,7 +138,7 @@ export class Streams {
     for (const reader of this.#byTopic.get(topic) ?? []) if (!excepted.includes(reader.caller.id)) reader.send(frame);
   }
 
-  #placeMark(type: EventType): Buffer {
+  #cursorFrame(type: EventType): Buffer {
     return eventFrame(type, JSON.stringify({ cursor: String(this.#cursor) }));
   }
 

@@ -1,10 +1,10 @@
+import { revokeCredentials } from "../accounts/credentials.ts";
 import { cancelCards } from "../cards/cards.ts";
+import { leaveRoom } from "../chat/leave-room.ts";
 import { toPeople } from "../events/audience.ts";
-import { leaveRoom } from "../rooms/leave-room.ts";
 import { roomIdsOf } from "../rooms/membership.ts";
 import { now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
-import { revokeCredentials } from "./credentials.ts";
 
 /** Takes away every way in that a person or an agent has, and a person's agents with them. What they wrote stays. */
 export async function removeAccount(write: HubWrite, id: string): Promise<void> {

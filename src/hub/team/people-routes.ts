@@ -1,14 +1,14 @@
 import { conflict, notFound } from "../../http/http-error.ts";
 import { accountsApi } from "../../protocol/accounts.ts";
+import { audit } from "../accounts/audit.ts";
+import { issueCode } from "../accounts/codes.ts";
+import { GRANTS } from "../accounts/credential-routes.ts";
+import { type Account, asAuthor, everyPerson, loadAuthors, requireAccount } from "../accounts/directory.ts";
 import { toPeople } from "../events/audience.ts";
-import { whoIsOnline } from "../events/presence.ts";
 import { type Route, route, wholeList } from "../route.ts";
 import { now } from "../stamps.ts";
+import { whoIsOnline } from "../streams/presence.ts";
 import type { Db } from "../tables.ts";
-import { audit } from "./audit.ts";
-import { issueCode } from "./codes.ts";
-import { GRANTS } from "./credential-routes.ts";
-import { type Account, asAuthor, everyPerson, loadAuthors, requireAccount } from "./directory.ts";
 import { removeAccount } from "./remove-account.ts";
 
 export const peopleRoutes: Route[] = [

@@ -10,7 +10,7 @@ import type { HubWrite, Store } from "./store.ts";
 const AGENT_NAME = "Claude";
 
 /** An owner, their agent and the room they share. */
-export interface Household {
+export interface OwnerAndAgent {
   owner: Account;
   agent: Account;
   roomId: string;
@@ -18,14 +18,14 @@ export interface Household {
   key: string;
 }
 
-export interface HouseholdRequest {
+export interface WhichOwner {
   /** By default the hub's first admin or, on an empty hub, `newOwner`. */
   owner?: string;
   newOwner: string;
 }
 
-/** Finds a household as it was, and makes whatever part of it is missing. */
-export function ensureHousehold(store: Store, request: HouseholdRequest): Promise<Household> {
+/** Finds them as they were, and makes whatever is missing. */
+export function ensureOwnerAndAgent(store: Store, request: WhichOwner): Promise<OwnerAndAgent> {
   return store.write(async (write) => {
     const admin = (await everyPerson(write.db)).find(({ role }) => role === "admin");
     const owner = await ensurePerson(write, request.owner ?? admin?.handle ?? request.newOwner);
