@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { type HubIdentity, hubIdentity } from "../protocol/accounts.ts";
 import { API_ROOT, type Endpoint, LEASE_HEADER, PAGE_SECRET_HEADER, type PathParams } from "../protocol/endpoint.ts";
 import { HubError, refusalFrom } from "./hub-error.ts";
+import { tolerant } from "./tolerant.ts";
 
 export interface HubClientOptions {
   url: string;
@@ -71,7 +72,7 @@ export class HubClient {
   async identify(): Promise<HubIdentity> {
     const init = { credentials: "omit", signal: AbortSignal.timeout(CALL_TIMEOUT_MS) } as const;
     const response = await this.#fetch("/.well-known/canon.json", init);
-    const identity = hubIdentity.safeParse(await response.json().catch(() => undefined));
+    const identity = tolerant(hubIdentity).safeParse(await response.json().catch(() => undefined));
     if (identity.success) return identity.data;
     throw new HubError(502, "unexpected_reply", `${this.url} is not a Canon hub. Check the address.`);
   }
@@ -100,9 +101,18 @@ export class HubClient {
       async (signal) => {
         const response = await send(signal);
         const reading = endpoint.reply === "bytes" ? response.blob() : response.json();
-        return (await reading.catch((cause: unknown) => Promise.reject(this.#unreachable(cause)))) as CallResult<E>;
+        const reply: unknown = await reading.catch((cause: unknown) => Promise.reject(this.#unreachable(cause)));
+        return this.#parse(endpoint, reply) as CallResult<E>;
       },
     );
+  }
+
+  #parse({ method, path, reply: schema }: Endpoint, reply: unknown): unknown {
+    if (typeof schema === "string") return reply;
+    const parsed = tolerant(schema).safeParse(reply);
+    if (parsed.success) return parsed.data;
+    const message = `The hub at ${this.url} gave a reply to ${method} ${path} that is not valid. Run the same version of Canon on both sides.`;
+    throw new HubError(502, "invalid_reply", message, { cause: parsed.error });
   }
 
   #credentials(): Record<string, string> {

@@ -12,7 +12,7 @@ test("a proxy's own 404 is a wrong address at first, and a hub that is away once
   await expect(client.call(api.me)).rejects.toMatchObject({ status: 404, passing: false });
 
   reply = [200, "{}"];
-  await client.call(api.me);
+  await client.call(api.signOut);
   reply = [404, "404 page not found"];
   await expect(client.call(api.me)).rejects.toMatchObject({ code: "unreachable", passing: true });
   reply = [404, JSON.stringify({ error: { code: "not_found", message: "There is no such room." } })];

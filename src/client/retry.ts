@@ -1,7 +1,7 @@
 import pRetry from "p-retry";
 import { isPassing } from "./hub-error.ts";
 
-/** Repeats an idempotent call until the hub answers it or refuses it for good, or `signal` gives up. */
+/** Repeats an idempotent call until the hub answers it, even wrongly, or refuses it for good, or `signal` gives up. */
 export function untilAnswered<T>(call: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   return pRetry(call, {
     forever: true,
@@ -11,7 +11,7 @@ export function untilAnswered<T>(call: () => Promise<T>, signal?: AbortSignal): 
     randomize: true,
     signal,
     // p-retry does not notice a signal that had aborted before it began.
-    shouldRetry: (error) => isPassing(error) && !signal?.aborted,
+    shouldRetry: (error) => isPassing(error) && error.code !== "invalid_reply" && !signal?.aborted,
   });
 }
 

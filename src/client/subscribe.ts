@@ -1,10 +1,14 @@
 import { createParser } from "eventsource-parser";
-import { eventsApi, type HubEvent, PING_MS } from "../protocol/events.ts";
+import { type EventType, eventsApi, type HubEvent, hubEvents, PING_MS } from "../protocol/events.ts";
 import type { HubClient } from "./hub-client.ts";
 import { HubError } from "./hub-error.ts";
+import { tolerant } from "./tolerant.ts";
 
 export interface SubscribeOptions {
-  /** Every event, once and in order, `stream.ready` and `stream.reload` included. It must not throw. */
+  /**
+   * Every event, once and in order, `stream.ready` and a newer hub's unknown types included. One that is not valid
+   * comes as `stream.reload`. It must not throw.
+   */
   onEvent(event: HubEvent, cursor: string | undefined): void;
   /** The stream broke, and will be tried again. `stream.ready` says when it is back. */
   onDown?(error: HubError): void;
@@ -73,9 +77,9 @@ export function subscribe(hub: HubClient, options: SubscribeOptions): Subscripti
     const query = { unattended: options.unattended ? "true" : undefined };
     const { body } = await hub.call(eventsApi.events, { signal, headers, query });
     const parser = createParser({
-      onEvent({ id, event: type, data }) {
+      onEvent({ id, event: type = "message", data }) {
         if (signal.aborted) return;
-        const event = { type, data: JSON.parse(data) } as HubEvent;
+        const event = parseEvent(type, JSON.parse(data));
         const marksPlace = event.type === "stream.ready" || event.type === "stream.ping";
         if (marksPlace) wait = MIN_WAIT_MS;
         cursor = marksPlace ? event.data.cursor : (id ?? cursor);
@@ -92,4 +96,10 @@ export function subscribe(hub: HubClient, options: SubscribeOptions): Subscripti
 
   connect();
   return { reconnect: connect, close: hangUp };
+}
+
+function parseEvent(type: string, data: unknown): HubEvent {
+  if (!Object.hasOwn(hubEvents, type)) return { type, data } as HubEvent;
+  const parsed = tolerant(hubEvents[type as EventType]).safeParse(data);
+  return parsed.success ? ({ type, data: parsed.data } as HubEvent) : { type: "stream.reload", data: {} };
 }

@@ -202,8 +202,3 @@ export const artifactsApi = {
     creates: true,
   }),
 };
-
-export interface ArtifactEvents {
-  /** It was made or changed. Fetch it for its content. */
-  "artifact.updated": ArtifactSummary;
-}

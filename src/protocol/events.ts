@@ -1,55 +1,69 @@
 import { z } from "zod";
-import type { AgentStatus } from "./agents.ts";
-import type { ArtifactEvents } from "./artifacts.ts";
-import type { Card } from "./cards.ts";
+import { agentStatus } from "./agents.ts";
+import { artifactSummary } from "./artifacts.ts";
+import { card } from "./cards.ts";
 import { endpoint } from "./endpoint.ts";
-import type { HostRequest, RoomSettings } from "./host.ts";
-import type { LiveUpdate } from "./live-turn.ts";
-import type { MemoryEvents } from "./memory.ts";
-import type { Message } from "./messages.ts";
-import type { PushEvents } from "./push.ts";
-import type { WakeupEvents } from "./wakeups.ts";
-import type { WorkEvents } from "./work.ts";
+import { hostRequest, roomSettings } from "./host.ts";
+import { liveUpdate } from "./live-turn.ts";
+import { message } from "./messages.ts";
+import { id } from "./values.ts";
+import { task, taskStep } from "./work-values.ts";
 
 /** A stream that stays silent for longer than two of these is dead. */
 export const PING_MS = 10_000;
 
-/** Each event's type and data. Those marked live are not stored, and have no id. */
-export interface HubEvents extends ArtifactEvents, MemoryEvents, PushEvents, WakeupEvents, WorkEvents {
-  /** Live. The replay is over, and the stream stands at this cursor. */
-  "stream.ready": { cursor: string };
-  /** Live. */
-  "stream.ping": { cursor: string };
-  /** Live. The cursor is too old to resume from: fetch everything again. The stream carries on from now. */
-  "stream.reload": Record<string, never>;
-  "credential.revoked": { credentialId: string };
-  /** Someone joined, left or changed, or an agent did. */
-  "accounts.changed": Record<string, never>;
-  /** Live. */
-  "presence.changed": { online: string[]; offline: string[] };
-  "room.joined": { roomId: string };
-  "room.left": { roomId: string };
-  /** Its title or members changed. */
-  "room.updated": { roomId: string };
-  /** My own read mark or mute, for my other devices. */
-  "membership.updated": { roomId: string; readSeq: number; muted: boolean };
-  "message.created": Message;
-  "message.updated": Message;
-  "card.updated": Card;
-  "agent.updated": { roomId: string; status: AgentStatus };
-  /** Live. */
-  "turn.delta": { roomId: string; turnId: string; agentId: string } & LiveUpdate;
-  /** For the host: a turn is waiting in this room. */
-  "turn.queued": { roomId: string };
-  /** For the host. */
-  "turn.stop": { turnId: string };
-  /** For the host. */
-  "settings.changed": RoomSettings;
-  /** Live, for the host. */
-  "host.requested": { requestId: string; request: HostRequest };
-}
+const nothing = z.object({});
+const place = z.object({ cursor: z.string() });
+const inRoom = z.object({ roomId: id });
 
-export type EventType = keyof HubEvents;
+/** Each event's type and data. Those marked live are not stored, and have no id. */
+export const hubEvents = {
+  /** Live. The replay is over, and the stream stands at this cursor. */
+  "stream.ready": place,
+  /** Live. */
+  "stream.ping": place,
+  /** Live. The cursor is too old to resume from: fetch everything again. The stream carries on from now. */
+  "stream.reload": nothing,
+  "credential.revoked": z.object({ credentialId: id }),
+  /** Someone joined, left or changed, or an agent did. */
+  "accounts.changed": nothing,
+  /** Live. */
+  "presence.changed": z.object({ online: z.array(id), offline: z.array(id) }),
+  "room.joined": inRoom,
+  "room.left": inRoom,
+  /** Its title or members changed. */
+  "room.updated": inRoom,
+  /** My own read mark or mute, for my other devices. */
+  "membership.updated": inRoom.extend({ readSeq: z.number(), muted: z.boolean() }),
+  "message.created": message,
+  "message.updated": message,
+  "card.updated": card,
+  "agent.updated": inRoom.extend({ status: agentStatus }),
+  /** Live. */
+  "turn.delta": liveUpdate.extend({ roomId: id, turnId: id, agentId: id }),
+  /** For the host: a turn is waiting in this room. */
+  "turn.queued": inRoom,
+  /** For the host. */
+  "turn.stop": z.object({ turnId: id }),
+  /** For the host. */
+  "settings.changed": roomSettings,
+  /** Live, for the host. */
+  "host.requested": z.object({ requestId: id, request: hostRequest }),
+  /** It was made or changed. Fetch it for its content. */
+  "artifact.updated": artifactSummary,
+  /** One of my devices subscribed, stopped, began to fail or recovered. */
+  "push.changed": nothing,
+  /** For the agent's owner. */
+  "wakeups.changed": inRoom,
+  "task.updated": task,
+  "task.stepped": z.object({ taskId: id, steps: z.array(taskStep) }),
+  "change.updated": z.object({ repoId: id, changeId: id }),
+  /** It was added, or its workers or features changed. */
+  "repo.updated": z.object({ repoId: id }),
+};
+
+export type EventType = keyof typeof hubEvents;
+export type HubEvents = { [Type in EventType]: z.infer<(typeof hubEvents)[Type]> };
 export type HubEvent = { [Type in EventType]: { type: Type; data: HubEvents[Type] } }[EventType];
 
 export const eventsApi = {

@@ -68,5 +68,3 @@ export const memoryApi = {
     reply: done,
   }),
 };
-
-export type MemoryEvents = Record<never, never>;

@@ -85,8 +85,3 @@ export const pushApi = {
     reply: done,
   }),
 };
-
-export interface PushEvents {
-  /** One of my devices subscribed, stopped, began to fail or recovered. */
-  "push.changed": Record<string, never>;
-}

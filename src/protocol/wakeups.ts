@@ -36,11 +36,6 @@ export type Wakeup = z.infer<typeof wakeup>;
 
 const newWakeup = z.object({ clientId: id, prompt: label(10_000), schedule });
 
-export interface WakeupEvents {
-  /** For the agent's owner. */
-  "wakeups.changed": { roomId: string };
-}
-
 const ofOwner = { access: "owner", path: "/rooms/:id/agents/:handle/wakeups" } as const;
 const oneOfOwner = { access: "owner", path: `${ofOwner.path}/:wakeupId` } as const;
 /** An agent acts for its owner only during a turn that the owner started, and only in that turn's room. */

@@ -10,20 +10,10 @@ import {
   guide,
   repo,
   repoName,
-  type Task,
-  type TaskStep,
   task,
   taskStep,
 } from "./work-values.ts";
 import { workerApi } from "./work-worker.ts";
-
-export interface WorkEvents {
-  "task.updated": Task;
-  "task.stepped": { taskId: string; steps: TaskStep[] };
-  "change.updated": { repoId: string; changeId: string };
-  /** It was added, or its workers or features changed. */
-  "repo.updated": { repoId: string };
-}
 
 const person = { access: "person" } as const;
 const queues = { ...person, method: "POST", reply: task } as const;

@@ -11,7 +11,8 @@ export async function respondTo(request: HostRequest, host: HostContext, room: R
     const directory = (await room.directory(request.settings)) ?? (executionMode === "locked" && project.path);
     if (!directory) return { error: "This room has no worktree yet. Its first turn makes one." };
     if (request.action === "diff") return { result: await workspaceDiff(directory) };
-    return { result: await commitReviewed(directory, request) };
+    if (request.action === "commit") return { result: await commitReviewed(directory, request) };
+    return { error: "This host does not know that request. Update Canon on its machine." };
   } catch (error) {
     return { error: (error as Error).message };
   }
