@@ -9,7 +9,7 @@ import { Problem } from "../ui/states.tsx";
 import { reposQuery, useRepo } from "./queries.ts";
 
 const TABS = [
-  { to: "/changes/$repoId", label: "Changes" },
+  { to: "/changes/$repoId", label: "Backlog" },
   { to: "/changes/$repoId/knowledge", label: "Knowledge" },
   { to: "/changes/$repoId/activity", label: "Activity" },
 ] as const;
@@ -33,7 +33,7 @@ export function RepoFrame({
   const repo = useRepo(repoId);
   return (
     <Screen
-      title={repo?.name ?? "Changes"}
+      title={repo?.name ?? "Backlog"}
       subtitle={repo && workersOnline(repo)}
       back={several ? { to: "/changes" } : undefined}
       actions={actions}

@@ -23,7 +23,7 @@ export function ReposScreen(): ReactNode {
     </Empty>
   );
   return (
-    <Screen title="Changes">
+    <Screen title="Backlog">
       <Loaded query={repos} empty={empty}>
         {(items) => (
           <Rows>

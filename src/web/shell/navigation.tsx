@@ -12,7 +12,7 @@ export const CHATS = /^\/($|rooms|new|search)/;
 const TABS = [
   { to: "/", label: "Chats", icon: MessageCircle, covers: CHATS },
   { to: "/inbox", label: "Inbox", icon: Inbox, covers: /^\/inbox/ },
-  { to: "/changes", label: "Changes", icon: GitPullRequest, covers: /^\/(changes|tasks)/ },
+  { to: "/changes", label: "Backlog", icon: GitPullRequest, covers: /^\/(changes|tasks)/ },
   { to: "/memory", label: "Memory", icon: BookMarked, covers: /^\/memory/ },
   { to: "/settings", label: "Settings", icon: Settings, covers: /^\/settings/ },
 ] as const;

@@ -4,11 +4,13 @@ import { startOutbox } from "../connection/outbox.ts";
 import { session } from "../connection/session.ts";
 import { startStream } from "../connection/stream.ts";
 import { atTheDoor } from "../sign-in/link-code.ts";
+import { shieldSecondTaps } from "../ui/tap-shield.ts";
 import { stayAboveKeyboard } from "./keyboard.ts";
 import { installServiceWorker } from "./updates.ts";
 
 export async function start(): Promise<void> {
   stayAboveKeyboard();
+  shieldSecondTaps();
   if (!session || atTheDoor) return;
   await restoreOfflineCopy();
   keepOfflineCopy();

@@ -25,6 +25,7 @@ export function CopyButton({ text, className }: { text: string; className?: stri
     <IconButton
       icon={copied ? Check : Copy}
       label={copied ? "Copied" : "Copy"}
+      data-repeats
       onClick={copy}
       className={clsx("*:size-4", className)}
     />

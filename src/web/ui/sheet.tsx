@@ -4,6 +4,7 @@ import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { Button, IconButton } from "./button.tsx";
 import { Problem } from "./states.tsx";
+import { keepShieldOnTop } from "./tap-shield.ts";
 
 interface SheetProps {
   title: string;
@@ -19,7 +20,11 @@ export function Sheet({ title, onClose, wide, children }: SheetProps): ReactNode
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    return () => element?.close();
+    keepShieldOnTop();
+    return () => {
+      element?.close();
+      keepShieldOnTop();
+    };
   }, []);
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: a click on the backdrop does what Escape does
