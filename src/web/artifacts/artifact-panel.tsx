@@ -106,6 +106,7 @@ function Upkeep({ artifact }: { artifact: Artifact }): ReactNode {
       {renaming && (
         <EditLine
           artifact={artifact}
+          draft={`title.${artifact.id}`}
           label="Title"
           current={artifact.title}
           asChange={(title) => ({ action: "rename", title })}

@@ -1,21 +1,24 @@
 import { Plus, Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { z } from "zod";
 import { newClientId } from "../../client/client-id.ts";
-import type { FieldType, NewField } from "../../protocol/artifacts.ts";
+import { type FieldType, fieldType, type NewField } from "../../protocol/artifacts.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Select, TextArea, TextField } from "../ui/field.tsx";
+import { Confirm } from "../ui/sheet.tsx";
 import { Tick } from "./form-input.tsx";
 
 /** A field as it is being typed. */
-export interface FieldDraft {
-  id: string;
-  label: string;
-  type: FieldType;
-  required: boolean;
-  options: string;
-  min: string;
-  max: string;
-}
+export const fieldDraft = z.object({
+  id: z.string(),
+  label: z.string(),
+  type: fieldType,
+  required: z.boolean(),
+  options: z.string(),
+  min: z.string(),
+  max: z.string(),
+});
+type FieldDraft = z.infer<typeof fieldDraft>;
 
 const TYPES: Record<FieldType, string> = {
   text: "Short text",
@@ -48,6 +51,8 @@ export function FormBuilder({
   fields: FieldDraft[];
   onChange(all: FieldDraft[]): void;
 }): ReactNode {
+  const [removing, setRemoving] = useState<FieldDraft>();
+  const remove = async ({ id }: FieldDraft): Promise<void> => onChange(fields.filter((field) => field.id !== id));
   return (
     <>
       {fields.map((field, index) => {
@@ -81,7 +86,7 @@ export function FormBuilder({
                 icon={Trash2}
                 label={`Remove field ${index + 1}`}
                 disabled={fields.length === 1}
-                onClick={() => onChange(fields.toSpliced(index, 1))}
+                onClick={() => (field.label || field.options ? setRemoving(field) : remove(field))}
               />
             </div>
             {hasOptions(field.type) && <TextArea label="Options, one on each line" required {...bind("options")} />}
@@ -97,6 +102,16 @@ export function FormBuilder({
       <Button icon={Plus} onClick={() => onChange([...fields, blankField()])}>
         Add a field
       </Button>
+      {removing && (
+        <Confirm
+          title="Remove this field?"
+          action="Remove"
+          run={() => remove(removing)}
+          onClose={() => setRemoving(undefined)}
+        >
+          {removing.label}
+        </Confirm>
+      )}
     </>
   );
 }

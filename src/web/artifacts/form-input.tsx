@@ -21,7 +21,8 @@ export function FormInput({ field, value, onChange }: FormInputProps): ReactNode
   };
   if (type === "long_text") return <TextArea {...typed} />;
   if (type === "number") return <TextField {...typed} type="number" step="any" min={min} max={max} />;
-  if (type === "text" || type === "date") return <TextField {...typed} type={type} />;
+  if (type === "date") return <TextField {...typed} type="date" max="9999-12-31" />;
+  if (type === "text") return <TextField {...typed} />;
 
   const chosen = Array.isArray(value) ? value : [shown(value)];
   function toggle(option: string): void {

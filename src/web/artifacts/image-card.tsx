@@ -2,16 +2,17 @@ import { clsx } from "clsx";
 import { Pencil, Trash2, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Author } from "../../protocol/accounts.ts";
-import { ARTIFACT_LIMITS, type Artifact, type BoardImage } from "../../protocol/artifacts.ts";
+import type { Artifact, ArtifactChange, BoardImage } from "../../protocol/artifacts.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { useMe } from "../connection/queries.ts";
 import { Name } from "../ui/avatar.tsx";
-import { Button, IconButton } from "../ui/button.tsx";
-import { Form, TextArea } from "../ui/field.tsx";
+import { IconButton } from "../ui/button.tsx";
 import { cardClass } from "../ui/section.tsx";
-import { Problem } from "../ui/states.tsx";
+import { Confirm } from "../ui/sheet.tsx";
+import { CommentForm, typedComment } from "./comment-form.tsx";
 import { EditLine } from "./edit-line.tsx";
 import { PinnedImage, pinClass, type Spot } from "./pinned-image.tsx";
-import { useChange } from "./queries.ts";
+import { saveChange } from "./queries.ts";
 
 interface ImageCardProps {
   artifact: Artifact;
@@ -22,40 +23,26 @@ interface ImageCardProps {
 export function ImageCard({ artifact, image, readOnly }: ImageCardProps): ReactNode {
   const { id: imageId, attachment, caption, comments } = image;
   const me = useMe();
-  const [spot, setSpot] = useState<Spot>();
-  const [text, setText] = useState("");
+  const draftName = `comment.${artifact.id}.${imageId}`;
+  const [draft, setDraft] = useDraft(draftName, typedComment);
+  const spot = readOnly ? undefined : draft?.spot;
+  const setSpot = (to: Spot): void => setDraft({ text: draft?.text ?? "", spot: to });
   const [captioning, setCaptioning] = useState(false);
-  const removing = useChange(artifact);
-  const commenting = useChange(artifact, () => {
-    setSpot(undefined);
-    setText("");
-  });
+  const [removing, setRemoving] = useState<{ what: string; words: string; change: ArtifactChange }>();
   const canRemove = ({ by }: { by: Author }): boolean => !readOnly && [by.id, artifact.createdBy.id].includes(me.id);
   return (
     <article className={clsx(cardClass, "overflow-hidden")}>
       <PinnedImage roomId={artifact.roomId} image={image} spot={spot} onSpot={readOnly ? undefined : setSpot} />
       <div className="flex flex-col gap-2 p-4 pt-2">
-        {spot && !readOnly && (
-          <Form
-            className="gap-2! pt-2"
-            onSubmit={() => commenting.mutate({ action: "comment", imageId, ...spot, text })}
-          >
-            <TextArea
-              label={`Comment ${comments.length + 1}`}
-              rows={2}
-              required
-              maxLength={ARTIFACT_LIMITS.commentCharacters}
-              value={text}
-              onChange={({ target }) => setText(target.value)}
-            />
-            <Problem error={commenting.error} />
-            <div className="grid grid-cols-2 gap-2">
-              <Button onClick={() => setSpot(undefined)}>Cancel</Button>
-              <Button type="submit" variant="primary" busy={commenting.isPending}>
-                Pin it
-              </Button>
-            </div>
-          </Form>
+        {draft && spot && (
+          <CommentForm
+            artifact={artifact}
+            image={image}
+            draftName={draftName}
+            text={draft.text}
+            spot={spot}
+            onChange={setDraft}
+          />
         )}
         <div className="-mr-2 flex min-h-11 items-center">
           <p className={clsx("wrap-anywhere min-w-0 flex-1", caption ? "font-medium" : "text-muted")}>
@@ -66,7 +53,13 @@ export function ImageCard({ artifact, image, readOnly }: ImageCardProps): ReactN
             <IconButton
               icon={Trash2}
               label="Remove image"
-              onClick={() => removing.mutate({ action: "remove_image", imageId })}
+              onClick={() =>
+                setRemoving({
+                  what: "image",
+                  words: `${caption || attachment.name} leaves the board, with its comments.`,
+                  change: { action: "remove_image", imageId },
+                })
+              }
             />
           )}
         </div>
@@ -87,17 +80,33 @@ export function ImageCard({ artifact, image, readOnly }: ImageCardProps): ReactN
                 <IconButton
                   icon={X}
                   label={`Remove comment ${index + 1}`}
-                  onClick={() => removing.mutate({ action: "remove_comment", imageId, commentId: comment.id })}
+                  onClick={() =>
+                    setRemoving({
+                      what: "comment",
+                      words: comment.text,
+                      change: { action: "remove_comment", imageId, commentId: comment.id },
+                    })
+                  }
                 />
               )}
             </li>
           ))}
         </ol>
-        <Problem error={removing.error} />
       </div>
+      {removing && (
+        <Confirm
+          title={`Remove this ${removing.what}?`}
+          action="Remove"
+          run={() => saveChange(artifact, removing.change)}
+          onClose={() => setRemoving(undefined)}
+        >
+          {removing.words}
+        </Confirm>
+      )}
       {captioning && (
         <EditLine
           artifact={artifact}
+          draft={`caption.${artifact.id}.${imageId}`}
           label="Caption"
           current={caption}
           asChange={(typed) => ({ action: "caption", imageId, caption: typed })}

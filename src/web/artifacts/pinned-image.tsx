@@ -66,6 +66,7 @@ export function PinnedImage({
         <button
           type="button"
           aria-label={`Pin a comment to ${attachment.name}. Arrow keys move the pin`}
+          data-repeats
           onClick={place}
           onKeyDown={nudge}
           className="absolute inset-0 cursor-crosshair! -outline-offset-2"

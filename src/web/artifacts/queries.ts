@@ -1,5 +1,6 @@
 import { infiniteQueryOptions, queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { newClientId } from "../../client/client-id.ts";
+import { HubError } from "../../client/hub-error.ts";
 import { type Artifact, type ArtifactChange, artifactsApi } from "../../protocol/artifacts.ts";
 import { onHubEvent } from "../connection/events.ts";
 import { queryClient, refetch } from "../connection/queries.ts";
@@ -46,15 +47,33 @@ export function remember(artifact: Artifact): Artifact {
   return artifact;
 }
 
-/** Changes the version that is on screen, so the hub refuses if someone else got there first. */
-export async function saveChange({ roomId, id, version }: Artifact, change: ArtifactChange): Promise<Artifact> {
-  const body = { clientId: newClientId(), baseVersion: version, change };
-  try {
-    return remember(await hub.call(artifactsApi.changeArtifact, { params: { id: roomId, artifactId: id }, body }));
-  } catch (error) {
-    refetch(artifactQuery(roomId, id).queryKey);
-    throw error;
+const MAX_TRIES = 8;
+
+/**
+ * Changes the version that is on screen. If someone else got there first, the change goes on top of theirs, unless it
+ * was chosen by looking at what they changed.
+ */
+export async function saveChange(seen: Artifact, change: ArtifactChange, clientId = newClientId()): Promise<Artifact> {
+  const params = { id: seen.roomId, artifactId: seen.id };
+  for (let base = seen, tries = 1; ; tries++) {
+    const body = { clientId, baseVersion: base.version, change };
+    try {
+      return remember(await hub.call(artifactsApi.changeArtifact, { params, body }));
+    } catch (error) {
+      refetch(artifactQuery(seen.roomId, seen.id).queryKey);
+      if (!(error instanceof HubError && error.code === "stale_version") || tries === MAX_TRIES) throw error;
+      base = await hub.call(artifactsApi.getArtifact, { params, query: {} });
+      if (basisOf(change, base) !== basisOf(change, seen)) throw error;
+    }
   }
+}
+
+/** What a change replaces or answers. */
+function basisOf(change: ArtifactChange, { title, content }: Artifact): string | undefined {
+  if (change.action === "rename") return title;
+  if (content.kind === "chess") return `${content.moves.length} ${content.drawOfferedBy}`;
+  if (change.action !== "caption" || content.kind !== "images") return undefined;
+  return content.images.find(({ id }) => id === change.imageId)?.caption;
 }
 
 export function useChange(

@@ -2,7 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { HubError } from "../../client/hub-error.ts";
 import { type Card, type CardAnswer, cardsApi, type Decision } from "../../protocol/cards.ts";
-import { announce, useHubEvent } from "../connection/events.ts";
+import { discardDraft } from "../connection/drafts.ts";
+import { announce, onHubEvent, useHubEvent } from "../connection/events.ts";
 import { refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 
@@ -10,7 +11,13 @@ import { hub } from "../connection/session.ts";
 const STEADY_AFTER_MS = 400;
 const ANSWER_TIMEOUT_MS = 10_000;
 
+const draftOf = ({ id }: Card): string => `card.${id}`;
+
+onHubEvent("card.updated", (card) => card.state === "open" || discardDraft(draftOf(card)));
+
 export interface Answering {
+  /** The name of the answer's draft, which is kept until the card closes. */
+  draft: string;
   send(answer: CardAnswer): void;
   /** The props of a button that sends this decision. */
   button(decision: Decision): { busy: boolean; onClick(): void };
@@ -36,6 +43,7 @@ export function useAnswering(card: Card): Answering {
   });
   const unreachable = error instanceof HubError && error.status === 0;
   return {
+    draft: draftOf(card),
     send: mutate,
     button: (decision) => ({ busy: isPending && variables.decision === decision, onClick: () => mutate({ decision }) }),
     sending: isPending,

@@ -1,10 +1,14 @@
 import { clsx } from "clsx";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { z } from "zod";
 import type { CardDetails } from "../../protocol/cards.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { Button } from "../ui/button.tsx";
 import { Literal } from "../ui/facts.tsx";
 import { Form, TextArea } from "../ui/field.tsx";
 import type { Answering } from "./answering.ts";
+
+const typedNote = z.object({ feedback: z.string(), isOpen: z.boolean() });
 
 const WORDS = {
   approval: { yes: "Allow", no: "Deny", explain: "Deny with a note" },
@@ -20,21 +24,21 @@ export function Decisions({
   details: Exclude<CardDetails, { kind: "question" }>;
   answering: Answering;
 }): ReactNode {
-  const [feedback, setFeedback] = useState<string>();
+  const [{ feedback, isOpen } = { feedback: "", isOpen: false }, setNote] = useDraft(answering.draft, typedNote);
   const { yes, no, explain } = WORDS[details.kind];
-  if (feedback !== undefined) {
+  if (isOpen) {
     return (
       <Form className="gap-2!" onSubmit={() => answering.send({ decision: "deny", feedback })}>
         <TextArea
           label="What should it do instead?"
-          autoFocus
+          autoFocus={!feedback}
           required
           maxLength={10_000}
           value={feedback}
-          onChange={(event) => setFeedback(event.target.value)}
+          onChange={(event) => setNote({ feedback: event.target.value, isOpen })}
         />
         <div className="grid grid-cols-2 gap-2">
-          <Button onClick={() => setFeedback(undefined)}>Back</Button>
+          <Button onClick={() => setNote({ feedback, isOpen: false })}>Back</Button>
           <Button type="submit" variant="primary">
             Send note
           </Button>
@@ -61,7 +65,7 @@ export function Decisions({
         </WiderGrant>
       )}
       {explain && (
-        <Button variant="quiet" className="-mb-2 text-sm" onClick={() => setFeedback("")}>
+        <Button variant="quiet" className="-mb-2 text-sm" onClick={() => setNote({ feedback, isOpen: true })}>
           {explain}
         </Button>
       )}

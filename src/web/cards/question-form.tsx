@@ -1,19 +1,19 @@
 import { clsx } from "clsx";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useId } from "react";
+import { z } from "zod";
 import type { Question } from "../../protocol/cards.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, inputClass } from "../ui/field.tsx";
 import type { Answering } from "./answering.ts";
 
-interface Choice {
-  labels: string[];
-  typed: string;
-}
+const typedChoices = z.array(z.object({ labels: z.array(z.string()), typed: z.string() }));
+type Choice = z.infer<typeof typedChoices>[number];
 
 const NOTHING: Choice = { labels: [], typed: "" };
 
 export function QuestionForm({ questions, answering }: { questions: Question[]; answering: Answering }): ReactNode {
-  const [choices, setChoices] = useState<Choice[]>([]);
+  const [choices = [], setChoices] = useDraft(answering.draft, typedChoices);
   const answers = questions.map(({ question }, index) => {
     const { labels, typed } = choices[index] ?? NOTHING;
     return [question, [...labels, typed.trim()].filter(Boolean).join(", ")] as const;

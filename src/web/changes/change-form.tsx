@@ -1,28 +1,47 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import { type ChangeText, changeKind, WORK_LIMITS } from "../../protocol/work-values.ts";
+import type { ReactNode } from "react";
+import { z } from "zod";
+import { workApi } from "../../protocol/work.ts";
+import { type Change, type ChangeText, changeKind, changeText, WORK_LIMITS } from "../../protocol/work-values.ts";
+import { useDraft } from "../connection/drafts.ts";
+import { hub } from "../connection/session.ts";
+import { useWrite } from "../connection/use-write.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, Select, TextArea, TextField } from "../ui/field.tsx";
+import { KeptDraft } from "../ui/kept-draft.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { Problem } from "../ui/states.tsx";
 import { KINDS } from "./chips.tsx";
 
+const typedChange = z.object({ kind: changeKind, title: z.string(), body: z.string() });
+const BLANK: ChangeText = { kind: "fix", title: "", body: "" };
+
 interface ChangeFormProps {
+  /** The name of its draft. */
+  draft: string;
   title: string;
   action: string;
   start?: ChangeText;
-  save(text: ChangeText): Promise<unknown>;
+  save(text: ChangeText, clientId: string): Promise<Change>;
   onClose(): void;
   /** More fields, above the others. */
   children?: ReactNode;
 }
 
-export function ChangeForm({ title, action, start, save, onClose, children }: ChangeFormProps): ReactNode {
-  const [text, setText] = useState<ChangeText>(start ?? { kind: "fix", title: "", body: "" });
-  const saving = useMutation({ mutationFn: save, onSuccess: onClose });
+export function ChangeForm({
+  draft,
+  title,
+  action,
+  start = BLANK,
+  save,
+  onClose,
+  children,
+}: ChangeFormProps): ReactNode {
+  const [text = start, setText] = useDraft(draft, typedChange);
+  const saving = useWrite(draft, { send: save, reconcile: reworded, onSuccess: onClose });
   return (
     <Sheet title={title} onClose={onClose}>
       <Form onSubmit={() => saving.mutate(text)}>
+        <KeptDraft name={draft} />
         {children}
         <TextField
           label="Title"
@@ -57,4 +76,10 @@ export function ChangeForm({ title, action, start, save, onClose, children }: Ch
       </Form>
     </Sheet>
   );
+}
+
+function reworded(made: Change, text: ChangeText): Change | Promise<Change> {
+  const { kind, title, body } = changeText.parse(text);
+  if (made.kind === kind && made.title === title && made.body === body) return made;
+  return hub.call(workApi.editChange, { params: { id: made.id }, body: text });
 }

@@ -96,6 +96,7 @@ function Summary({ change }: { change: Change }): ReactNode {
       </div>
       {editing && (
         <ChangeForm
+          draft={`change.${id}`}
           title="Edit the change"
           action="Save"
           start={{ kind, title, body }}

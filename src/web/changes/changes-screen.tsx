@@ -1,7 +1,6 @@
 import { useParams } from "@tanstack/react-router";
 import { GitPullRequest, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { newClientId } from "../../client/client-id.ts";
 import { workApi } from "../../protocol/work.ts";
 import type { Change } from "../../protocol/work-values.ts";
 import { hub } from "../connection/session.ts";
@@ -15,10 +14,10 @@ import { RepoFrame } from "./repo-frame.tsx";
 
 export function ChangesScreen(): ReactNode {
   const { repoId } = useParams({ from: "/app/changes/$repoId" });
-  const [clientId, setClientId] = useState<string>();
+  const [writing, setWriting] = useState(false);
   const [showsPast, setShowsPast] = useState(false);
   const write = (
-    <Button variant="quiet" icon={Plus} onClick={() => setClientId(newClientId())}>
+    <Button variant="quiet" icon={Plus} onClick={() => setWriting(true)}>
       New change
     </Button>
   );
@@ -41,12 +40,15 @@ export function ChangesScreen(): ReactNode {
           Show merged and dismissed
         </Button>
       )}
-      {clientId && (
+      {writing && (
         <ChangeForm
+          draft={`new-change.${repoId}`}
           title="New change"
           action="Add the change"
-          save={(text) => hub.call(workApi.createChange, { params: { id: repoId }, body: { ...text, clientId } })}
-          onClose={() => setClientId(undefined)}
+          save={(text, clientId) =>
+            hub.call(workApi.createChange, { params: { id: repoId }, body: { ...text, clientId } })
+          }
+          onClose={() => setWriting(false)}
         />
       )}
     </RepoFrame>

@@ -2,12 +2,16 @@ import { useMutation } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import { Check, Pencil, ScanSearch } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { z } from "zod";
 import { workApi } from "../../protocol/work.ts";
 import { type Feature, type Guide, isInFlight } from "../../protocol/work-values.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { hub } from "../connection/session.ts";
+import { useWrite } from "../connection/use-write.ts";
 import { Button } from "../ui/button.tsx";
 import { Facts, Literal } from "../ui/facts.tsx";
 import { Form, TextArea, TextField } from "../ui/field.tsx";
+import { KeptDraft } from "../ui/kept-draft.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Screen } from "../ui/screen.tsx";
 import { cardClass, Section } from "../ui/section.tsx";
@@ -120,11 +124,14 @@ function GuideText({ guide }: { guide: Guide }): ReactNode {
   );
 }
 
+const typedFeature = z.object({ name: z.string(), area: z.string(), summary: z.string(), paths: z.string() });
+
 function FeatureForm({ feature, onClose }: { feature: Feature; onClose(): void }): ReactNode {
   const { id, name, area, summary, paths, state } = feature;
-  const [typed, setTyped] = useState({ name, area, summary, paths: paths.join("\n") });
-  const saving = useMutation({
-    mutationFn() {
+  const draft = `feature.${id}`;
+  const [typed = { name, area, summary, paths: paths.join("\n") }, setTyped] = useDraft(draft, typedFeature);
+  const saving = useWrite(draft, {
+    send() {
       const body = { ...typed, paths: typed.paths.split(/[\n,;]/).filter((path) => path.trim()) };
       return hub.call(workApi.editFeature, { params: { id }, body });
     },
@@ -139,6 +146,7 @@ function FeatureForm({ feature, onClose }: { feature: Feature; onClose(): void }
   return (
     <Sheet title="Edit the feature" onClose={onClose}>
       <Form onSubmit={() => saving.mutate()}>
+        <KeptDraft name={draft} />
         <TextField label="Name" required {...bind("name")} />
         <TextField label="Area" required {...bind("area")} />
         <TextArea label="Summary" {...bind("summary")} />

@@ -1,19 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
 import { GitPullRequest } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { z } from "zod";
 import type { Message } from "../../protocol/messages.ts";
 import { workApi } from "../../protocol/work.ts";
-import type { ChangeText, Repo } from "../../protocol/work-values.ts";
+import type { Change, ChangeText, Repo } from "../../protocol/work-values.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { hub } from "../connection/session.ts";
 import { Select } from "../ui/field.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { toast } from "../ui/toast.tsx";
 import { ChangeCard } from "./change-card.tsx";
 import { ChangeForm } from "./change-form.tsx";
 import { reposQuery, useChange } from "./queries.ts";
 
 const TITLE_CHARACTERS = 80;
+const chosenRepo = z.string();
 
 interface FromMessageProps {
   message: Message;
@@ -43,15 +45,12 @@ export function ChangeFromMessage(props: FromMessageProps): ReactNode {
 }
 
 function FormFor({ message: { id, roomId, text }, repos, onClose }: FromMessageProps & { repos: Repo[] }): ReactNode {
-  const [repo, setRepo] = useState(repos[0]?.name);
-  async function save(change: ChangeText): Promise<void> {
-    const body = { ...change, repo, messageId: id, clientId: id };
-    const made = await hub.call(workApi.proposeChange, { params: { id: roomId }, body });
-    if (made.body !== change.body || made.kind !== change.kind)
-      toast(`This message is a change already: ${made.title}`);
-  }
+  const [repo = repos[0]?.name, setRepo] = useDraft(`change-from.${id}.repo`, chosenRepo);
+  const save = (change: ChangeText, clientId: string): Promise<Change> =>
+    hub.call(workApi.proposeChange, { params: { id: roomId }, body: { ...change, repo, messageId: id, clientId } });
   return (
     <ChangeForm
+      draft={`change-from.${id}`}
       title="Make a change"
       action="Add the change"
       start={{ kind: "fix", title: titleFrom(text), body: text }}

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
+import { reveal } from "../ui/reveal.ts";
 import type { Option } from "./use-options.ts";
 
 interface MenuProps {
@@ -9,8 +10,6 @@ interface MenuProps {
   active: number;
   onChoose(option: Option): void;
 }
-
-const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: "nearest" });
 
 /** Focus stays in the composer, which moves through these with the arrow keys. */
 export function Menu({ id, options, active, onChoose }: MenuProps): ReactNode {

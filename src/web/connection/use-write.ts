@@ -6,7 +6,7 @@ import { mayHaveArrived, type Write, writeOnce } from "./write-once.ts";
 const NOT_CONFIRMED = "This may have arrived. Send it again, edited if you like: it is saved only once.";
 
 /** Sends the form whose draft is called `name`, and then discards that draft. It can be sent again after any failure. */
-export function useWrite<Input, Result>(
+export function useWrite<Result, Input = void>(
   name: string,
   { onSuccess, ...write }: Write<Input, Result> & { onSuccess?(result: Result): unknown },
 ): UseMutationResult<Result, Error, Input> {

@@ -2,15 +2,18 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link, useNavigate } from "@tanstack/react-router";
 import { LogOut, Search, SlidersHorizontal, UserMinus, UserPlus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { z } from "zod";
 import type { Author } from "../../protocol/accounts.ts";
 import { type Room, roomsApi } from "../../protocol/rooms.ts";
 import { AgentState } from "../chats/agent-state.tsx";
 import { useInvitees } from "../chats/invitees.ts";
 import { MemberPicker } from "../chats/member-picker.tsx";
 import { roomName } from "../chats/room-name.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { peopleQuery, useMe } from "../connection/queries.ts";
 import { patchRoom, useRoom } from "../connection/rooms.ts";
 import { hub } from "../connection/session.ts";
+import { useWrite } from "../connection/use-write.ts";
 import { Avatar, Name } from "../ui/avatar.tsx";
 import { Button, buttonClass, IconButton, iconButtonClass } from "../ui/button.tsx";
 import { Form, Switch, TextField } from "../ui/field.tsx";
@@ -41,7 +44,7 @@ export function DetailsPanel(): ReactNode {
   }
   return (
     <Panel title="Room details">
-      <TitleForm key={room.title} room={room} />
+      <TitleForm room={room} />
       <Rows>
         <Row title="Mute" detail="Messages here will not notify you">
           <Switch label="Mute" on={room.muted} onChange={mute} />
@@ -79,11 +82,14 @@ export function DetailsPanel(): ReactNode {
   );
 }
 
+const typedTitle = z.string();
+
 function TitleForm({ room }: { room: Room }): ReactNode {
   const me = useMe();
-  const [title, setTitle] = useState(room.title ?? "");
-  const renaming = useMutation({
-    mutationFn: () => hub.call(roomsApi.renameRoom, { params: { id: room.id }, body: { title: title.trim() || null } }),
+  const draft = `room-title.${room.id}`;
+  const [title = room.title ?? "", setTitle] = useDraft(draft, typedTitle);
+  const renaming = useWrite(draft, {
+    send: () => hub.call(roomsApi.renameRoom, { params: { id: room.id }, body: { title: title.trim() || null } }),
   });
   return (
     <Form className="gap-2!" onSubmit={() => renaming.mutate()}>
@@ -92,7 +98,7 @@ function TitleForm({ room }: { room: Room }): ReactNode {
         maxLength={200}
         placeholder={roomName({ ...room, title: null }, me.id)}
         value={title}
-        onChange={(event) => setTitle(event.target.value)}
+        onChange={(event) => setTitle(event.target.value === (room.title ?? "") ? undefined : event.target.value)}
       />
       <Problem error={renaming.error} />
       {title.trim() !== (room.title ?? "") && (

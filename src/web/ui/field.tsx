@@ -89,6 +89,16 @@ export function Switch({
   );
 }
 
+/** The browser takes spaces for an answer. This has it point at a required field that holds nothing else. */
+function pointsAtBlank(form: HTMLFormElement): boolean {
+  const fields = [...form.querySelectorAll<HTMLInputElement>(":is(input, textarea):required")];
+  const blank = fields.find(({ value }) => !value.trim());
+  blank?.setCustomValidity("Fill this in.");
+  blank?.reportValidity();
+  blank?.addEventListener("input", () => blank.setCustomValidity(""), { once: true });
+  return blank !== undefined;
+}
+
 /** Submits without leaving the page. */
 export function Form({
   onSubmit,
@@ -101,7 +111,7 @@ export function Form({
       className={clsx("flex flex-col gap-4", className)}
       onSubmit={(event) => {
         event.preventDefault();
-        onSubmit();
+        if (!pointsAtBlank(event.currentTarget)) onSubmit();
       }}
     />
   );

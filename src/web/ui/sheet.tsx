@@ -67,7 +67,7 @@ export function Confirm({ title, action, run, onClose, children }: ConfirmProps)
   const running = useMutation({ mutationFn: run, onSuccess: onClose });
   return (
     <Sheet title={title} onClose={onClose}>
-      <p className="text-muted">{children}</p>
+      <p className="wrap-anywhere text-muted">{children}</p>
       <Problem error={running.error} />
       <div className="grid grid-cols-2 gap-2">
         <Button onClick={onClose}>Cancel</Button>

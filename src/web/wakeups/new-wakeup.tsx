@@ -1,10 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ChangeEvent, type ReactNode, useState } from "react";
-import { newClientId } from "../../client/client-id.ts";
-import { MARKET_NAMES, MAX_OFFSET_MINUTES, market, type Schedule, wakeupsApi } from "../../protocol/wakeups.ts";
+import type { ChangeEvent, ReactNode } from "react";
+import { z } from "zod";
+import {
+  MARKET_NAMES,
+  MAX_OFFSET_MINUTES,
+  market,
+  type Schedule,
+  schedule,
+  wakeupsApi,
+} from "../../protocol/wakeups.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { hub } from "../connection/session.ts";
+import { useWrite } from "../connection/use-write.ts";
+import { unlessGone } from "../connection/write-once.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, Select, TextArea, TextField } from "../ui/field.tsx";
+import { KeptDraft } from "../ui/kept-draft.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { Problem } from "../ui/states.tsx";
 
@@ -35,13 +45,21 @@ const BLANK = {
   bell: "-open",
 };
 type Draft = typeof BLANK;
+const typedWakeup = z.record(z.string(), z.string()).transform((typed): Draft => ({ ...BLANK, ...typed }));
 
 export function NewWakeup({ params, onClose }: { params: { id: string; handle: string }; onClose(): void }): ReactNode {
-  const [clientId] = useState(newClientId);
-  const [draft, setDraft] = useState(BLANK);
-  const setting = useMutation({
-    mutationFn: () =>
-      hub.call(wakeupsApi.setWakeup, { params, body: { clientId, prompt: draft.prompt, schedule: scheduleOf(draft) } }),
+  const draftName = `wakeup.${params.id}.${params.handle}`;
+  const [draft = BLANK, setDraft] = useDraft(draftName, typedWakeup);
+  const setting = useWrite(draftName, {
+    send: (body: { prompt: string; schedule: Schedule }, clientId) =>
+      hub.call(wakeupsApi.setWakeup, { params, body: { ...body, clientId } }),
+    async reconcile(made, wanted) {
+      const isOnTime =
+        JSON.stringify(schedule.parse(made.schedule)) === JSON.stringify(schedule.parse(wanted.schedule));
+      if (isOnTime && made.prompt === wanted.prompt.trim()) return made;
+      await hub.call(wakeupsApi.removeWakeup, { params: { ...params, wakeupId: made.id } }).catch(unlessGone);
+      return undefined;
+    },
     onSuccess: onClose,
   });
   const field = (name: keyof Draft) => ({
@@ -52,7 +70,8 @@ export function NewWakeup({ params, onClose }: { params: { id: string; handle: s
   const { kind } = draft;
   return (
     <Sheet title="New wakeup" onClose={onClose}>
-      <Form onSubmit={() => setting.mutate()}>
+      <Form onSubmit={() => setting.mutate({ prompt: draft.prompt, schedule: scheduleOf(draft) })}>
+        <KeptDraft name={draftName} />
         <TextArea
           label="What should it do?"
           maxLength={10_000}
@@ -62,7 +81,15 @@ export function NewWakeup({ params, onClose }: { params: { id: string; handle: s
         <Select label="When" {...field("kind")}>
           {options(KINDS)}
         </Select>
-        {kind === "once" && <TextField label="Date and time" type="datetime-local" {...field("at")} />}
+        {kind === "once" && (
+          <TextField
+            label="Date and time"
+            type="datetime-local"
+            max="9999-12-31T23:59"
+            hint={`In ${BLANK.timeZone} time.`}
+            {...field("at")}
+          />
+        )}
         {(kind === "daily" || kind === "weekdays") && <TextField label="Time" type="time" {...field("clock")} />}
         {kind === "cron" && (
           <TextField
