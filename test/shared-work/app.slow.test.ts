@@ -82,7 +82,7 @@ describe.skipIf(!chromium)("shared work on a phone, with an agent", () => {
     await expectAccessible(page);
   });
 
-  test("an image board: an SVG is refused, a tap pins a comment, and what I typed survives a stale refusal", async () => {
+  test("an image board: an SVG is refused, a tap pins a comment, which goes in on top of a change that overtook it", async () => {
     const board = await start("Image board");
     await page.locator("[data-panel] input[type=file]").setInputFiles([
       { name: "logo.png", mimeType: "image/png", buffer: Buffer.from("<svg onload='alert(1)'/>") },
@@ -93,16 +93,15 @@ describe.skipIf(!chromium)("shared work on a phone, with an agent", () => {
     await button("Pin a comment").click({ position: { x: width / 4, y: height / 2 } });
     await page.getByLabel("Comment 1").fill(HOSTILE);
 
+    await expectAccessible(page);
+
     const overtake = async (route) => {
       await change(t.agent, await reread(t.agent, board), { action: "caption", imageId: "image_2", caption: "Home" });
       await route.continue();
     };
     await page.route("**/versions", overtake, { times: 1 });
     await button("Pin it").click();
-    await see(page.getByText("@claude: Captioned")).toBeVisible();
     await see(page.getByRole("img", { name: "Home" })).toBeVisible();
-    await expectAccessible(page);
-    await button("Pin it").click();
     await see(button("Remove comment 1")).toBeVisible();
     expect((await reread(t.owner, board)).content.images[0].comments).toMatchObject([
       { text: HOSTILE, x: expect.closeTo(0.25, 1), y: expect.closeTo(0.5, 1) },
