@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { git } from "../local/git.ts";
+import { gitAt } from "../core/git.ts";
 
 export const CART_FILE = "src/cart.js";
 export const FAULTY_LINE = "  return subtotal * (1 + TAX_RATE);";
@@ -32,9 +32,10 @@ export async function createDemoProject(directory: string): Promise<void> {
     await mkdir(dirname(join(directory, name)), { recursive: true });
     await writeFile(join(directory, name), content);
   }
-  await git(directory, ["init", "--quiet", "--initial-branch=main"]);
+  const git = gitAt({ workTree: directory });
+  await git(["init", "--quiet", "--initial-branch=main"]);
   const settings = { "user.name": "Canon demo", "user.email": "demo@example.invalid", "commit.gpgSign": "false" };
-  for (const [name, value] of Object.entries(settings)) await git(directory, ["config", name, value]);
-  await git(directory, ["add", "--all"]);
-  await git(directory, ["commit", "--quiet", "--message=Open the shop"]);
+  for (const [name, value] of Object.entries(settings)) await git(["config", name, value]);
+  await git(["add", "--all"]);
+  await git(["commit", "--quiet", "--message=Open the shop"]);
 }

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { git } from "../local/git.ts";
+import { gitAt } from "../core/git.ts";
 
 export const REPO = "corner-shop/storefront";
 
@@ -66,12 +66,13 @@ export async function createStorefront(folder: string): Promise<{ remote: string
     await mkdir(dirname(join(clone, name)), { recursive: true });
     await writeFile(join(clone, name), content);
   }
-  await git(clone, ["init", "--quiet", "--initial-branch=main"]);
+  const git = gitAt({ workTree: clone });
+  await git(["init", "--quiet", "--initial-branch=main"]);
   const settings = { "user.name": "Canon demo", "user.email": "demo@example.invalid", "commit.gpgSign": "false" };
-  for (const [name, value] of Object.entries(settings)) await git(clone, ["config", name, value]);
-  await git(clone, ["add", "--all", "--force"]);
-  await git(clone, ["commit", "--quiet", "--message=Open the storefront"]);
-  await git(folder, ["clone", "--quiet", "--bare", clone, remote]);
-  await git(clone, ["remote", "add", "origin", remote]);
+  for (const [name, value] of Object.entries(settings)) await git(["config", name, value]);
+  await git(["add", "--all", "--force"]);
+  await git(["commit", "--quiet", "--message=Open the storefront"]);
+  await git(["clone", "--quiet", "--bare", clone, remote]);
+  await git(["remote", "add", "origin", remote]);
   return { remote, clone };
 }

@@ -1,4 +1,3 @@
-import { delimiter } from "node:path";
 import { api, HubClient } from "../client/index.ts";
 import { tokenFor } from "../hub/operator.ts";
 import { privateDirectory } from "../local/home.ts";
@@ -12,7 +11,7 @@ import { COUPONS, LESSON, WISH_LISTS } from "./demo-work-samples.ts";
 import { Teardown } from "./teardown.ts";
 import type { Up } from "./up.ts";
 
-const WATCH_SECONDS = 3;
+const WATCH_MS = 3_000;
 
 /**
  * A real worker on a sample repository, with a stand-in for GitHub and for `gh`. A sample teammate has written two
@@ -31,10 +30,10 @@ export function startDemoWork(
       await startWorker({
         directories: [clone],
         log: createLog("worker"),
-        watchSeconds: WATCH_SECONDS,
+        timing: { watchMs: WATCH_MS },
+        gh: github.gh,
         env: {
           ...env,
-          PATH: [github.bin, env.PATH].join(delimiter),
           CANON_HOME: hub.options.home,
           CANON_HUB_URL: url,
           CANON_API_TOKEN: await tokenFor(hub, up.owner.handle),

@@ -1,4 +1,4 @@
-import { delimiter } from "node:path";
+import { delimiter, isAbsolute } from "node:path";
 
 /** Canon's own keys, tokens and addresses with passwords in them. */
 const CANON_SECRET = /^(CANON|KANON|CANARY)_\w*(KEY|TOKEN|SECRET|URL)$/;
@@ -16,4 +16,10 @@ export function childEnvironment(env: NodeJS.ProcessEnv = process.env): Record<s
     ? path.filter((each) => !/node_modules\/\.bin$|node-gyp-bin$/.test(each))
     : path;
   return { ...Object.fromEntries(kept), PATH: usersOwn.join(delimiter) };
+}
+
+/** For whatever starts in a worktree. There, a relative folder on the PATH would hold programs that the model wrote. */
+export function worktreeEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
+  const { PATH = "", ...others } = childEnvironment(env);
+  return { ...others, PATH: PATH.split(delimiter).filter(isAbsolute).join(delimiter) };
 }

@@ -45,8 +45,21 @@ export const changeText = z.object({
 });
 export type ChangeText = z.infer<typeof changeText>;
 
-/** The only branches that a worker pushes to. */
 export const branchName = z.string().regex(/^(fix|improve|feat)\/[a-z0-9][a-z0-9-]{0,99}$/);
+
+export function sliceBranch(changeBranch: string, position: number): string {
+  return position === 1 ? changeBranch : `${changeBranch}-${position}`;
+}
+
+/** Whether these are named as one change's branches are: for the end of its id, and then for each position. */
+export function areOwnBranches(changeId: string, slices: { position: number; branch: string }[]): boolean {
+  const first = slices[0]?.branch ?? "";
+  const isMarked =
+    /-[0-9a-f]{6}$/.test(first) && first.endsWith(changeId.slice(-6)) && branchName.safeParse(first).success;
+  return slices.every(
+    ({ position, branch }, index) => isMarked && position === index + 1 && branch === sliceBranch(first, position),
+  );
+}
 
 export const checkResult = z.object({ name: line(40), verdict: z.enum(["passed", "failed", "not_configured"]) });
 export type CheckResult = z.infer<typeof checkResult>;

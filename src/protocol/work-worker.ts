@@ -23,7 +23,7 @@ import {
 /** Names a review, a comment or a commit whose CI failed. What they say stays off the hub. */
 const feedbackKeys = z.array(z.string().regex(/^(review|comment|ci):[\w=-]{1,100}$/)).max(500);
 
-/** All that a worker is told. It checks this again itself, since the hub does not decide what runs there. */
+/** All that a worker is told. Names in it become paths and branches there, so their patterns matter. */
 export const assignment = z.object({
   task,
   /** Names the work rather than the attempt, and so the worktree. */

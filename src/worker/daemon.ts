@@ -7,18 +7,15 @@ import { untilAnswered } from "../client/retry.ts";
 import { type Subscription, subscribe } from "../client/subscribe.ts";
 import type { HubEvent } from "../protocol/events.ts";
 import { spendingApi } from "../protocol/spending.ts";
-import { WORKER_PRESENCE_MS } from "../protocol/work-values.ts";
 import { workerApi } from "../protocol/work-worker.ts";
 import { TaskFailure } from "./failure.ts";
-import { watchPullRequests } from "./github/watch.ts";
 import { keepTidying } from "./task/kept-worktrees.ts";
 import { recoverOrphans } from "./task/records.ts";
 import { type RunningTask, startTask } from "./task/run-task.ts";
 import { reportCharges } from "./task/spending.ts";
+import { watchChanges } from "./watch-changes.ts";
 import type { ServedRepo, Workplace } from "./workplace.ts";
 
-/** How long a stopping worker waits for the hub to take its results. */
-const SHUTDOWN_GRACE_MS = 8_000;
 const MACHINE = hostname() || "worker";
 
 /** Stays online, and claims tasks while it has room for them. */
@@ -30,7 +27,7 @@ export class Daemon {
   readonly #running = new Map<string, RunningTask>();
   readonly #news = new EventEmitter();
   readonly #stopping = new AbortController();
-  readonly #givingUp = new AbortController();
+  readonly #graceOver = new AbortController();
   #loops: Promise<void>[] = [];
   #presence: Heartbeat | undefined;
   #stream: Subscription | undefined;
@@ -43,14 +40,14 @@ export class Daemon {
     this.#repos = repos;
     this.#concurrency = concurrency;
     // Every call to the hub listens to one of these until its own timeout has passed.
-    setMaxListeners(0, this.#stopping.signal, this.#givingUp.signal);
+    setMaxListeners(0, this.#stopping.signal, this.#graceOver.signal);
     this.refused = once(this.#news, "refused").then(([error]) => this.close().then(() => error as Error));
   }
 
-  async start(watchEveryMs: number, giveUp?: AbortSignal): Promise<void> {
+  async start(giveUp?: AbortSignal): Promise<void> {
     const workplace = this.#workplace;
     const refuse = (error: Error): void => void this.#news.emit("refused", error);
-    await recoverOrphans(workplace, SHUTDOWN_GRACE_MS);
+    await recoverOrphans(workplace);
     await untilAnswered(async () => {
       await workplace.hub.call(spendingApi.showDailyLimits, { body: { name: MACHINE, ...workplace.ledger.limits } });
       await this.#announce(true);
@@ -59,16 +56,16 @@ export class Daemon {
     const beat = async (): Promise<void> => {
       await this.#announce(true);
       this.#wake();
-      await reportCharges(workplace, this.#givingUp.signal).catch(() => {});
+      await reportCharges(workplace, this.#graceOver.signal).catch(() => {});
     };
-    this.#presence = startHeartbeat({ everyMs: WORKER_PRESENCE_MS, beat, onLost: refuse });
+    this.#presence = startHeartbeat({ everyMs: workplace.timing.presenceMs, beat, onLost: refuse });
     this.#stream = subscribe(workplace.hub, {
       unattended: true,
       onEvent: (event) => this.#hear(event),
       onRefused: refuse,
     });
     const { signal } = this.#stopping;
-    const watches = [...this.#repos.values()].map((each) => watchPullRequests(workplace, each, watchEveryMs, signal));
+    const watches = [...this.#repos.values()].map((each) => watchChanges(workplace, each, signal));
     const tidying = [...this.#repos.values()].map((each) => keepTidying(workplace, each, signal));
     this.#loops = [this.#claimWhileRunning(), ...watches, ...tidying];
   }
@@ -79,7 +76,7 @@ export class Daemon {
   }
 
   async #close(): Promise<void> {
-    const timer = setTimeout(() => this.#givingUp.abort(), SHUTDOWN_GRACE_MS);
+    const timer = setTimeout(() => this.#graceOver.abort(), this.#workplace.timing.shutdownGraceMs);
     this.#stopping.abort(new TaskFailure("The worker was stopped. Re-queue to carry on where it stopped."));
     this.#stream?.close();
     for (const task of this.#running.values()) task.stop(this.#stopping.signal.reason);
@@ -93,7 +90,7 @@ export class Daemon {
     if (type === "stream.ready") this.#presence?.now();
     if (type !== "task.updated" || !this.#repos.has(data.repoId)) return;
     if (data.state === "queued") this.#wake();
-    else if (data.cancelRequested || data.state !== "running") this.#running.get(data.id)?.checkIn();
+    else if (data.cancelRequested || data.state !== "running") this.#running.get(data.id)?.renewNow();
   }
 
   #wake(): void {
@@ -120,11 +117,9 @@ export class Daemon {
     const { hub, workerId, log, ledger } = this.#workplace;
     if ((await ledger.allowance()).reached) return;
     const leaseId = newClientId();
-    const giveUp = this.#givingUp.signal;
+    const giveUp = this.#graceOver.signal;
     const input = { params: { id: workerId }, body: { leaseId, repoIds: [...this.#repos.keys()] }, signal: giveUp };
-    const reply = await untilAnswered(() => hub.call(workerApi.claimTask, input), giveUp);
-    // Names in it become paths and arguments, so they are checked here whatever the hub has checked.
-    const { assignment } = workerApi.claimTask.reply.parse(reply);
+    const { assignment } = await untilAnswered(() => hub.call(workerApi.claimTask, input), giveUp);
     const repo = assignment && this.#repos.get(assignment.task.repoId);
     if (!assignment || !repo) return;
     const { id } = assignment.task;
@@ -147,6 +142,6 @@ export class Daemon {
     if (paused && paused !== this.#paused) log.warn(`Taking no more work. ${paused}`);
     this.#paused = paused;
     const body = { machine: MACHINE, repoIds: [...this.#repos.keys()], online, sandboxed, queuers, paused };
-    await hub.call(workerApi.announceWorker, { params: { id: workerId }, body, signal: this.#givingUp.signal });
+    await hub.call(workerApi.announceWorker, { params: { id: workerId }, body, signal: this.#graceOver.signal });
   }
 }

@@ -36,7 +36,7 @@ export async function initWorker(
 }
 
 async function nameOfOrigin({ git }: Clone): Promise<string> {
-  const url = await git(["config", "remote.origin.url"]).catch(() => "");
+  const url = (await git.ask(["config", "remote.origin.url"])) ?? "";
   const name = /[:@]/.test(url) ? repoName.safeParse(url).data : undefined;
   if (name) return name;
   throw new UsageError("This clone's origin does not name a GitHub repository. Pass --repo OWNER/NAME.");

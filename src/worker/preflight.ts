@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { newClientId } from "../client/client-id.ts";
+import type { Gh } from "../core/github/gh.ts";
+import { GitHub } from "../core/github/github.ts";
 import { withFileLock } from "../local/file-lock.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../local/json-file.ts";
 import type { Log } from "../local/log.ts";
@@ -11,7 +13,6 @@ import { modelEnvironment } from "./containment/environment.ts";
 import { fromHome } from "./containment/home.ts";
 import { readOwnersSettings } from "./containment/owners-settings.ts";
 import { Clone } from "./git/clone.ts";
-import { GitHub } from "./github/github.ts";
 import type { ServedRepo, Workplace } from "./workplace.ts";
 
 const identity = z.object({ version: formatVersion(1), workerId: z.string().min(1) });
@@ -31,7 +32,7 @@ export function stableWorkerId(home: string): Promise<string> {
 /** Throws, with the next step, unless a task in this clone could get as far as a pull request. */
 export async function readyClone(
   directory: string,
-  home: string,
+  gh: Gh,
   env: NodeJS.ProcessEnv,
 ): Promise<Omit<ServedRepo, "repoId">> {
   const clone = await Clone.containing(directory, env);
@@ -48,7 +49,7 @@ export async function readyClone(
     const why = error.cause instanceof Error ? error.cause.message : error.message;
     throw new Error(`${clone.root} needs a remote called origin that it can fetch from.\n${why}`, { cause: error });
   });
-  const github = new GitHub(config.repo, home, env);
+  const github = new GitHub(config.repo, gh);
   const canPush = await github.canPush().catch((cause: Error) => {
     throw new Error(
       `gh cannot see ${config.repo}. Check the name, and sign in with \`gh auth login\`.\n${cause.message}`,

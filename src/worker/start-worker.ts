@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { HubClient } from "../client/hub-client.ts";
 import { untilAnswered, waitForHub } from "../client/retry.ts";
+import { type Gh, installedGh } from "../core/github/gh.ts";
 import { canonHome } from "../local/home.ts";
 import type { Log } from "../local/log.ts";
 import { personCredential } from "../local/person-credential.ts";
@@ -13,9 +14,10 @@ import { lazySession } from "../seal/session/session.ts";
 import { sandboxProblem } from "./containment/commands.ts";
 import { Daemon } from "./daemon.ts";
 import { readyClone, readyRuntime, stableWorkerId } from "./preflight.ts";
+import { TIMING, type Timing } from "./timing.ts";
 import type { ServedRepo, Workplace } from "./workplace.ts";
 
-export const WORKER_DEFAULTS = { concurrency: 1, watchSeconds: 60, timeLimitMinutes: 30 } as const;
+export const WORKER_DEFAULTS = { concurrency: 1, watchSeconds: TIMING.watchMs / 1000 } as const;
 
 export interface WorkerOptions {
   /** A clone of each repository to serve. */
@@ -27,7 +29,9 @@ export interface WorkerOptions {
   queuers?: Queuers;
   /** False does without one. */
   sandbox?: boolean;
-  watchSeconds?: number;
+  timing?: Partial<Timing>;
+  /** By default the installed one. */
+  gh?: Gh;
   limits?: DailyLimits;
   /** Gives up waiting for a hub that is not there. */
   signal?: AbortSignal;
@@ -44,14 +48,14 @@ export interface Worker {
 /** Checks everything that a task will need, and only then goes online. */
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { env, log, signal } = options;
-  const timeLimitMs = timeLimitMinutes(env) * 60_000;
+  const timing = { ...TIMING, timeLimitMs: timeLimitMinutes(env) * 60_000, ...options.timing };
   const home = canonHome(env);
   const credential = await personCredential(env);
   const hub = new HubClient(credential);
   const owner = await waitForHub(() => hub.call(accountsApi.me, { signal }), log.warn.bind(log), signal);
   const repos = new Map<string, ServedRepo>();
   for (const directory of options.directories) {
-    const ready = await readyClone(directory, home, env);
+    const ready = await readyClone(directory, options.gh ?? installedGh(home, env), env);
     const body = { name: ready.config.repo };
     const { id, name } = await untilAnswered(() => hub.call(workApi.addRepo, { body, signal }), signal);
     if (repos.has(id)) throw new UsageError(`Two of these directories are clones of ${name}. Name one.`);
@@ -76,7 +80,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     runtime,
     sandboxed,
     queuers,
-    timeLimitMs,
+    timing,
     ledger,
     seal,
   };
@@ -90,7 +94,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   log.info(`Taking work from ${[...new Set(names)].join(", ")}`);
 
   const daemon = new Daemon(workplace, repos, options.concurrency ?? WORKER_DEFAULTS.concurrency);
-  await daemon.start((options.watchSeconds ?? WORKER_DEFAULTS.watchSeconds) * 1000, signal);
+  await daemon.start(signal);
   return {
     workerId,
     repos: [...repos.values()].map(({ repoId, config }) => ({ id: repoId, name: config.repo })),
@@ -100,7 +104,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
 }
 
 function timeLimitMinutes(env: NodeJS.ProcessEnv): number {
-  const given = env.CANON_TASK_TIMEOUT_MINUTES || env.KANON_TASK_TIMEOUT_MINUTES || WORKER_DEFAULTS.timeLimitMinutes;
+  const given = env.CANON_TASK_TIMEOUT_MINUTES || env.KANON_TASK_TIMEOUT_MINUTES || TIMING.timeLimitMs / 60_000;
   const minutes = z.coerce.number().positive().max(10_080).safeParse(given);
   if (minutes.success) return minutes.data;
   throw new UsageError(`CANON_TASK_TIMEOUT_MINUTES is "${given}". Make it a number of minutes, up to a week's 10080.`);

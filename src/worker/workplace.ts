@@ -1,4 +1,5 @@
 import type { HubClient } from "../client/hub-client.ts";
+import type { GitHub } from "../core/github/github.ts";
 import type { Log } from "../local/log.ts";
 import type { SpendingLedger } from "../local/spending.ts";
 import type { Author } from "../protocol/accounts.ts";
@@ -7,9 +8,9 @@ import type { Launcher } from "../runtime/types.ts";
 import type { SealSession } from "../seal/session/session.ts";
 import type { RepoConfig } from "./config.ts";
 import type { Clone } from "./git/clone.ts";
-import type { GitHub } from "./github/github.ts";
+import type { Timing } from "./timing.ts";
 
-/** What a worker settles when it starts. Nothing that the hub or a task says changes it. */
+/** What a worker fixes when it starts. Nothing that the hub or a task says changes it. */
 export interface Workplace {
   workerId: string;
   owner: Author;
@@ -23,7 +24,7 @@ export interface Workplace {
   runtime: Launcher & { settings: Record<string, unknown> };
   sandboxed: boolean;
   queuers: Queuers;
-  timeLimitMs: number;
+  timing: Timing;
   ledger: SpendingLedger;
   /** The team's memory, on the same hub. It is opened at its first use. */
   seal: { get(): Promise<SealSession> };

@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pino } from "pino";
 import { api } from "../../src/client/index.ts";
 import { Repository } from "../../src/sim/github/repository.ts";
 import { startGitHub } from "../../src/sim/github/server.ts";
+import { startWorker } from "../../src/worker/start-worker.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { deferred, testHub } from "../harness/hub.ts";
 import { createMachine } from "../harness/machine.ts";
@@ -66,6 +68,20 @@ export async function workshop(files = { "README.md": "# A shop\n" }, given = {}
       ...computer,
       clone,
       start: (...flags) => computer.serve(["worker", ...flags], { cwd: clone }),
+      /** A worker in this process, with GitHub in memory. */
+      async startHere(options = {}) {
+        const worker = await startWorker({
+          directories: [clone],
+          env: computer.env,
+          log: pino({ level: "silent" }),
+          sandbox: false,
+          gh: github.gh,
+          timing: { watchMs: 20 },
+          ...options,
+        });
+        cleanUp(worker.close);
+        return worker;
+      },
       worktree: (change) => join(worktrees, change.id),
       worktrees: () => (existsSync(worktrees) ? readdirSync(worktrees) : []),
       log: (task) => readFileSync(join(computer.canonHome, "worker/logs", `${task.id}.log`), "utf8"),

@@ -11,13 +11,14 @@ const MEDIA_DAYS = 7;
 const WORKTREE_DAYS = 30;
 
 /** Removes what can be had again: old copies of attachments, and long-unused worktrees with nothing uncommitted. */
-export async function tidy({ options, link }: HostContext): Promise<void> {
+export async function tidy({ options, link, descriptor }: HostContext): Promise<void> {
   const cache = privateDirectory(options.home, WORK_FOLDERS.media);
   for (const name of await readdir(cache, { recursive: true })) {
     const found = await stat(join(cache, name));
     if (found.isFile() && found.mtimeMs < Date.now() - MEDIA_DAYS * DAY_MS) await rm(join(cache, name));
   }
-  for (const { worktree, directory } of await placesUnusedSince(link.folder, Date.now() - WORKTREE_DAYS * DAY_MS)) {
-    if (worktree) await removeWorktree(directory);
+  for (const place of await placesUnusedSince(link.folder, Date.now() - WORKTREE_DAYS * DAY_MS)) {
+    const project = descriptor.projects.find(({ id }) => id === place.projectId);
+    if (project && place.worktree) await removeWorktree(project.path, place.directory);
   }
 }

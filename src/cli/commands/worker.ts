@@ -77,7 +77,7 @@ function inAClone(parent: Command, name: string, description: string): Command {
     .option("--json", "print JSON");
 }
 
-async function serve({ cwd = ["."], allow, json, ...flags }: WorkerFlags): Promise<void> {
+async function serve({ cwd = ["."], allow, json, watchSeconds, ...flags }: WorkerFlags): Promise<void> {
   const directories = cwd.map((each) => existingDirectory(each, "--cwd"));
   const giveUp = new AbortController();
   const stopped = untilStopped().then(() => giveUp.abort(new Error("Stopped before the worker was online.")));
@@ -85,6 +85,7 @@ async function serve({ cwd = ["."], allow, json, ...flags }: WorkerFlags): Promi
     ...flags,
     directories,
     queuers: allow,
+    timing: { watchMs: watchSeconds * 1000 },
     limits: dailyLimits(flags),
     env: process.env,
     log: createLog("worker"),

@@ -1,11 +1,11 @@
 import type { Insertable } from "kysely";
-import { asPlainText, type PullRequest } from "../../protocol/work-values.ts";
+import { asPlainText, type PullRequest, sliceBranch } from "../../protocol/work-values.ts";
 import { accountById } from "../accounts/directory.ts";
 import { toPeople } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
 import { newId, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
-import { sliceBranch, stateFrom } from "./rules.ts";
+import { stateFrom } from "./rules.ts";
 import type { ChangeRow, SliceRow, WorkTables } from "./tables.ts";
 import { asSlice, changeRow, sliceRows } from "./views.ts";
 

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { branchName } from "../../protocol/work-values.ts";
-import { branchFor, sliceBranch, stateFrom } from "./rules.ts";
+import { branchName, sliceBranch } from "../../protocol/work-values.ts";
+import { branchFor, stateFrom } from "./rules.ts";
 
 const id = "change_00112233445566778899aabb";
 

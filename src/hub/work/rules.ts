@@ -14,10 +14,6 @@ export function branchFor({ id, kind, title }: { id: string; kind: ChangeKind; t
   return `${kind}/${cut}-${id.slice(-6)}`;
 }
 
-export function sliceBranch(changeBranch: string, position: number): string {
-  return position === 1 ? changeBranch : `${changeBranch}-${position}`;
-}
-
 /** A change stands as its pull requests do. */
 export function stateFrom(slices: Pick<Slice, "pullRequest">[]): Exclude<Change["state"], "dismissed"> {
   if (slices.length === 0 || !slices.every(isDelivered)) return "open";

@@ -1,12 +1,18 @@
 import { parseArgs } from "node:util";
 import type { Hono } from "hono";
+import { githubApi } from "./api.ts";
 import { pullFields, repositoryFields, type Site } from "./graphql.ts";
 
 const text = { type: "string", default: "" } as const;
 const flag = { type: "boolean", default: false } as const;
 
-/** What `gh` would print for the commands that the worker gives it, for a demo on a machine without `gh`. */
-export async function answerAsGh(site: Site, api: Hono, args: string[], input: string): Promise<string> {
+/** A `gh` that answers from memory, with no program and no socket. It knows the commands that Canon gives. */
+export function inMemoryGh(site: Site): (args: string[], input: string) => Promise<string> {
+  const api = githubApi(site);
+  return (args, input) => answer(site, api, args, input);
+}
+
+async function answer(site: Site, api: Hono, args: string[], input: string): Promise<string> {
   const { repository } = site;
   const named = {
     head: text,

@@ -9,7 +9,7 @@ import { listen } from "../../http/listen.ts";
 import { shellQuote } from "../../local/command-hint.ts";
 import { distPath } from "../../local/package.ts";
 import { githubApi } from "./api.ts";
-import { answerAsGh } from "./command.ts";
+import { inMemoryGh } from "./command.ts";
 import { githubPages } from "./pages.ts";
 import type { Repository } from "./repository.ts";
 
@@ -28,6 +28,8 @@ export interface GitHubStandIn {
   env: Record<string, string>;
   /** A folder with a `gh` of the stand-in's own, to put first on the PATH. */
   bin: string;
+  /** The same, for a worker in this process. */
+  gh: ReturnType<typeof inMemoryGh>;
   close(): Promise<void>;
 }
 
@@ -47,11 +49,12 @@ export async function startGitHub(repository: Repository, options: GitHubOptions
   );
   const site = { repository, url: pages.url };
   const api = githubApi(site);
+  const gh = inMemoryGh(site);
 
   async function answer(request: Request): Promise<Response> {
     if (!request.url.endsWith("/as-gh")) return api.fetch(request);
     const { args, input } = commandLine.parse(await request.json());
-    return answerAsGh(site, api, args, input).then(
+    return gh(args, input).then(
       (output) => new Response(output),
       (error: Error) => new Response(error.message, { status: 400 }),
     );
@@ -78,6 +81,7 @@ export async function startGitHub(repository: Repository, options: GitHubOptions
     url: pages.url,
     env: { GH_CONFIG_DIR: folder, GH_TOKEN: "token-for-the-github-stand-in" },
     bin,
+    gh,
     async close() {
       server.close().closeAllConnections();
       await pages.close();

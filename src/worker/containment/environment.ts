@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
-import { childEnvironment } from "../../local/child-environment.ts";
+import { join } from "node:path";
+import { worktreeEnvironment } from "../../local/child-environment.ts";
 import { privateDirectory } from "../../local/home.ts";
 import { privatePaths } from "../../local/private-files.ts";
 import { ownersFolder } from "../../runtime/rules.ts";
@@ -23,12 +23,6 @@ export function withheldVariables(env: Record<string, string>, allowEnv: string[
     const isSecret = NAMES_A_SECRET.test(name) || (URL_WITH_PASSWORD.test(value) && !NAMES_A_PROXY.test(name));
     return isSecret && (REACHES_CLAUDE.test(name) || !allowEnv.includes(name)) ? name : [];
   });
-}
-
-/** For whatever starts in a worktree. There, a relative folder on the PATH would hold programs that the model wrote. */
-export function worktreeEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
-  const { PATH = "", ...others } = childEnvironment(env);
-  return { ...others, PATH: PATH.split(delimiter).filter(isAbsolute).join(delimiter) };
 }
 
 /** For the Claude runtime, and so for the model's commands. A token is also dropped under any other name. */

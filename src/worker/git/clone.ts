@@ -1,8 +1,9 @@
 import { appendFile, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { type Git, gitAt } from "../../core/git.ts";
 import { failAs, TaskFailure } from "../failure.ts";
-import { type Git, gitAt } from "./git.ts";
 
+const GIT_TIMEOUT_MS = 10 * 60_000;
 const EXCLUDED = "/.canon/worktrees/";
 const UNREACHABLE = "The worker could not fetch from the remote.";
 
@@ -44,7 +45,7 @@ export class Clone {
   }
 
   gitIn(workTree: string, gitDir: string): Git {
-    return gitAt({ workTree, gitDir, env: this.#env, signal: this.#signal });
+    return gitAt({ workTree, gitDir, env: this.#env, signal: this.#signal, timeoutMs: GIT_TIMEOUT_MS });
   }
 
   get worktrees(): string {
@@ -96,11 +97,6 @@ export class Clone {
       throw new TaskFailure("The worker never pushes to the default branch.");
     const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
     await this.git(["push", ...flags, "origin", `${commit}:refs/heads/${branch}`]);
-  }
-
-  /** For a branch whose every commit has been pushed. One that someone has checked out stays. */
-  async dropBranch(branch: string): Promise<void> {
-    await this.git(["branch", "--quiet", "-D", branch]).catch(() => {});
   }
 
   hasBranch(branch: string): Promise<boolean> {

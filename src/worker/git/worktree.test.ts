@@ -86,3 +86,12 @@ test("nothing is pushed to the default branch, or over someone else's commit", a
   await clone.push(await worktree.head(), "fix/one");
   await expect(clone.push(start, "fix/one")).rejects.toThrow("rejected");
 });
+
+test("a branch goes with its worktree only if its commits are on the remote", async () => {
+  const { root, start, worktree } = await setUp();
+  writeFiles(worktree.path, { "b.txt": "b" });
+  await worktree.commit("Not pushed");
+  await worktree.enter("fix/two", start);
+  await worktree.remove(["fix/one", "fix/two", "fix/absent"]);
+  expect(git(root, "branch", "--format=%(refname:short)", "--list", "fix/*")).toBe("fix/one");
+});

@@ -2,11 +2,11 @@ import { existsSync, lstatSync } from "node:fs";
 import { rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { type Edit, editsIn, type Git, stage } from "../../core/git.ts";
 import { withFileLock } from "../../local/file-lock.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-file.ts";
 import { checkResult } from "../../protocol/work-values.ts";
 import type { Clone } from "./clone.ts";
-import type { Git } from "./git.ts";
 
 const checked = z.object({
   goal: z.string(),
@@ -34,12 +34,6 @@ export interface Standing {
   /** What would be lost with it. */
   holds: "uncommitted edits" | "unpushed commits" | "files that git cannot account for" | null;
   usedAt: string | null;
-}
-
-interface Edit {
-  path: string;
-  untracked: boolean;
-  deleted: boolean;
 }
 
 /** A task's own copy of the code. It outlives a failed attempt, and the next one finds it as it was left. */
@@ -137,24 +131,16 @@ export class Worktree {
     const before = new Set((await this.#edits()).map(({ path }) => path));
     const result = await work();
     const made = (await this.#edits()).filter(
-      (edit) => !before.has(edit.path) && (edit.untracked || which === "all edits"),
+      (edit) => !before.has(edit.path) && (edit.status === "??" || which === "all edits"),
     );
     const stamps = Object.fromEntries(made.map(({ path }) => [path, this.#writtenAt(path)]));
     await this.note({ byproducts: { ...this.#notes.byproducts, ...stamps } });
     return result;
   }
 
-  /** Commits whatever is left. `git add` is avoided, since it runs git inside any repository nested in the worktree. */
+  /** Commits whatever is left. */
   async commit(message: string): Promise<void> {
-    const edits = await this.#edits();
-    const stage = (flags: string[], deleted: boolean): Promise<string> => {
-      const paths = edits.flatMap((edit) => (edit.deleted === deleted ? `${edit.path}\0` : []));
-      return this.#git(["update-index", ...flags, "-z", "--stdin"], paths.join(""));
-    };
-    if (edits.length > 0) {
-      await stage(["--force-remove"], true);
-      await stage(["--add", "--remove", "--replace"], false);
-    }
+    await stage(this.#git, await this.#edits());
     const unchanged = await this.#git.holds(["diff-index", "--quiet", "--cached", "HEAD", "--"]);
     if (unchanged && !this.isMerging) return;
     await this.#git(["commit", "--quiet", "--no-verify", "--cleanup=whitespace", "--file=-"], message);
@@ -187,8 +173,14 @@ export class Worktree {
     return (await this.#git(["ls-files", "-z"])).split("\0").filter(Boolean);
   }
 
-  async remove(): Promise<void> {
+  /** Each of `branches` goes with it, if it stands at a commit known to be on the remote and nobody has it checked out. */
+  async remove(branches: string[] = []): Promise<void> {
     for (const path of [this.#notesPath, this.path, this.#gitDir]) await rm(path, { recursive: true, force: true });
+    const { git } = this.#clone;
+    for (const branch of branches) {
+      const tip = await git.ask(["rev-parse", "--verify", `refs/heads/${branch}`]);
+      if (tip && this.#notes.onRemote.includes(tip)) await git.ask(["branch", "--quiet", "-D", branch]);
+    }
   }
 
   get #notesPath(): string {
@@ -196,11 +188,8 @@ export class Worktree {
   }
 
   async #edits(): Promise<Edit[]> {
-    const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all"];
-    const rows = (await this.#git(["status", ...flags])).split("\0").filter(Boolean);
-    return rows
-      .map((row) => ({ path: row.slice(3), untracked: row.startsWith("??"), deleted: row.startsWith(" D") }))
-      .filter(({ path, untracked }) => !(untracked && this.#isForeign(path)))
+    return (await editsIn(this.#git, "all"))
+      .filter(({ path, status }) => !(status === "??" && this.#isForeign(path)))
       .filter(({ path }) => this.#notes.byproducts[path] !== this.#writtenAt(path));
   }
 

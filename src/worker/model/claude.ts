@@ -14,7 +14,6 @@ import { CARRY_ON } from "./prompts.ts";
 import { sessionOptions } from "./session-options.ts";
 
 /** Before the second attempt, and before the third and last. */
-const RETRY_WAITS_MS = [1_000, 4_000];
 
 const FAILURES: Record<FailureCause, string> = {
   "no-credentials": "Claude is not signed in on the worker.",
@@ -54,6 +53,7 @@ export class Claude {
   /** Only a fault of the provider's that may pass is tried again. */
   async ask(prompt: string): Promise<Reply> {
     const { report, signal } = this.#run;
+    const { retryWaitsMs } = this.#run.workplace.timing;
     for (let attempt = 1; ; attempt++) {
       const outcome = await this.#turn(attempt === 1 ? prompt : `${CARRY_ON}\n\n${prompt}`);
       signal.throwIfAborted();
@@ -61,10 +61,10 @@ export class Claude {
       // The runtime ends a turn that has used up the allowance, and calls that an error.
       await requireAllowance(this.#run);
       const cause = outcome.kind === "failed" ? outcome.cause : "crashed";
-      const wait = isPassingFailure(cause) ? RETRY_WAITS_MS[attempt - 1] : undefined;
+      const wait = isPassingFailure(cause) ? retryWaitsMs[attempt - 1] : undefined;
       if (cause === "prompt-too-long") await noteForLineage(this.#run, () => ({ sessionId: undefined }));
       if (wait === undefined) throw new TaskFailure(FAILURES[cause], { cause: outcome });
-      report.step("failed", `${FAILURES[cause]} Attempt ${attempt + 1} of ${RETRY_WAITS_MS.length + 1} follows.`);
+      report.step("failed", `${FAILURES[cause]} Attempt ${attempt + 1} of ${retryWaitsMs.length + 1} follows.`);
       await sleep(wait, undefined, { signal });
     }
   }

@@ -1,7 +1,7 @@
+import type { Activity } from "../../core/github/activity.ts";
+import { type Feedback, feedbackIn, fromWriters, isFromBranch } from "../../core/github/feedback.ts";
 import { failAs, TaskFailure } from "../failure.ts";
 import { type Checked, Worktree } from "../git/worktree.ts";
-import type { Activity } from "../github/activity.ts";
-import { type Feedback, feedbackIn, fromWriters, isFromBranch } from "../github/feedback.ts";
 import { withEditor } from "../model/claude.ts";
 import { followUpPrompt } from "../model/prompts.ts";
 import { checkedEarlier, deliver } from "./deliver.ts";

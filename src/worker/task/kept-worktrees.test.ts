@@ -6,6 +6,7 @@ import { scratchDirectory } from "../../../test/harness/scratch.ts";
 import { takeProcessLock } from "../../local/process-lock.ts";
 import { Clone } from "../git/clone.ts";
 import { Worktree } from "../git/worktree.ts";
+import { TIMING } from "../timing.ts";
 import { keptWorktrees, tidyWorktrees } from "./kept-worktrees.ts";
 
 afterEach(() => vi.useRealTimers());
@@ -31,10 +32,10 @@ test("after a day, a worktree goes unless it holds work that is nowhere else, or
   await takeProcessLock(clone.lineageLock("busy"), String);
   writeFiles(join(clone.worktrees, "old.set-aside-1"), { "e.txt": "e" });
 
-  expect(await tidyWorktrees(clone, [".env"])).toBe(3);
+  expect(await tidyWorktrees(clone, [".env"], TIMING.idleWorktreeMs)).toBe(3);
   expect(readdirSync(clone.worktrees)).toHaveLength(6);
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 25 * 3600_000 });
-  await tidyWorktrees(clone, [".env"]);
+  await tidyWorktrees(clone, [".env"], TIMING.idleWorktreeMs);
   expect((await keptWorktrees(clone, [".env"])).map(({ branch, holds }) => [branch, holds])).toEqual([
     ["fix/busy-follow-up-1", null],
     ["fix/committed", "unpushed commits"],

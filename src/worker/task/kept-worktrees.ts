@@ -6,10 +6,6 @@ import type { Clone } from "../git/clone.ts";
 import { type Standing, Worktree } from "../git/worktree.ts";
 import type { ServedRepo, Workplace } from "../workplace.ts";
 
-const TIDY_EVERY_MS = 3600_000;
-/** Until then a re-queue is likely, and finds its setup done. */
-const IDLE_MS = 24 * 3600_000;
-
 export interface KeptWorktree extends Standing {
   path: string;
 }
@@ -25,7 +21,7 @@ export async function keptWorktrees(clone: Clone, copyFiles: string[]): Promise<
 }
 
 /** Removes each idle worktree that holds nothing of its own, and gives how many do hold something. */
-export async function tidyWorktrees(clone: Clone, copyFiles: string[]): Promise<number> {
+export async function tidyWorktrees(clone: Clone, copyFiles: string[], idleMs: number): Promise<number> {
   let holdingWork = 0;
   for (const name of await namesIn(clone)) {
     const lock = clone.lineageLock(name.replace(/-follow-up-\d+$/, ""));
@@ -35,9 +31,8 @@ export async function tidyWorktrees(clone: Clone, copyFiles: string[]): Promise<
       const worktree = new Worktree(clone, name, copyFiles);
       const { holds, branch, usedAt } = await worktree.standing();
       if (holds) holdingWork++;
-      if (holds || !usedAt || Date.now() - Date.parse(usedAt) < IDLE_MS) continue;
-      await worktree.remove();
-      if (branch) await clone.dropBranch(branch);
+      if (holds || !usedAt || Date.now() - Date.parse(usedAt) < idleMs) continue;
+      await worktree.remove(branch ? [branch] : []);
     } finally {
       await release();
     }
@@ -46,21 +41,21 @@ export async function tidyWorktrees(clone: Clone, copyFiles: string[]): Promise<
 }
 
 export async function keepTidying(
-  { log, env }: Workplace,
+  { log, env, timing }: Workplace,
   { clone, config }: ServedRepo,
   signal: AbortSignal,
 ): Promise<void> {
   let told = 0;
   while (!signal.aborted) {
     try {
-      const count = await tidyWorktrees(clone.forTask({}, signal), config.copyFiles);
+      const count = await tidyWorktrees(clone.forTask({}, signal), config.copyFiles, timing.idleWorktreeMs);
       const next = commandHint("worker worktrees", env);
       if (count > told) log.warn(`Worktrees with unfinished work in ${clone.root}: ${count}. List them there: ${next}`);
       told = count;
     } catch (err) {
       if (!signal.aborted) log.warn({ err }, `Could not remove old worktrees from ${clone.root}`);
     }
-    await sleep(TIDY_EVERY_MS, undefined, { signal }).catch(() => {});
+    await sleep(timing.tidyMs, undefined, { signal }).catch(() => {});
   }
 }
 

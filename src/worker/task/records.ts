@@ -1,10 +1,10 @@
-import { readdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { HubError } from "../../client/hub-error.ts";
-import { untilAnswered } from "../../client/retry.ts";
+import { DiskOutbox } from "../../core/disk-outbox.ts";
 import { privateDirectory } from "../../local/home.ts";
-import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-file.ts";
+import { formatVersion } from "../../local/json-file.ts";
 import { lockHolder, takeProcessLock } from "../../local/process-lock.ts";
 import { endTaggedProcesses } from "../../local/tagged-processes.ts";
 import { taskResult, workerApi } from "../../protocol/work-worker.ts";
@@ -23,7 +23,7 @@ const record = z.object({
 /** On disk from the moment a task is claimed until the hub has its result. */
 export type RunRecord = z.infer<typeof record>;
 
-export const KILLED: RunRecord["result"] = taskResult.parse({
+export const RESULT_IF_KILLED: RunRecord["result"] = taskResult.parse({
   state: "failed",
   error: "The worker was killed or crashed. Re-queue to carry on where it stopped.",
 });
@@ -32,14 +32,18 @@ export function workerFolder(home: string, name: "runs" | "logs" | "lineages"): 
   return privateDirectory(home, "worker", name);
 }
 
-function pathOf({ home }: Workplace, { leaseId }: RunRecord, extension: "json" | "lock"): string {
-  return join(workerFolder(home, "runs"), `${leaseId}.${extension}`);
+function outboxOf({ home, log }: Workplace): DiskOutbox<RunRecord> {
+  return new DiskOutbox(workerFolder(home, "runs"), record, log);
 }
 
-/** The lock tells another worker on this machine that the record's task is not an orphan. */
+/** Tells another worker on this machine that the record's task is not an orphan. */
+function lockOf({ home }: Workplace, { leaseId }: RunRecord): string {
+  return join(workerFolder(home, "runs"), `${leaseId}.lock`);
+}
+
 export async function beginRecord(workplace: Workplace, run: RunRecord): Promise<void> {
-  await takeProcessLock(pathOf(workplace, run, "lock"), () => "Another process is running this task.");
-  await writeJsonFile(pathOf(workplace, run, "json"), run);
+  await takeProcessLock(lockOf(workplace, run), () => "Another process is running this task.");
+  await outboxOf(workplace).save(run.leaseId, run);
 }
 
 export async function cleanUpAfter({ tag, scratch }: Pick<RunRecord, "tag" | "scratch">): Promise<void> {
@@ -51,25 +55,25 @@ export async function cleanUpAfter({ tag, scratch }: Pick<RunRecord, "tag" | "sc
 /** Saves the result, then sends it. If `giveUp` comes first, the next start sends it. */
 export async function deliverResult(workplace: Workplace, run: RunRecord, giveUp: AbortSignal): Promise<void> {
   const { hub, log } = workplace;
-  await writeJsonFile(pathOf(workplace, run, "json"), run).catch((err) => log.warn({ err }, "Could not save a result"));
+  const outbox = outboxOf(workplace);
+  await outbox.save(run.leaseId, run);
   const input = { params: { id: run.taskId }, body: run.result, signal: giveUp };
   try {
-    await untilAnswered(() => hub.withLease(run.leaseId).call(workerApi.finishTask, input), giveUp);
+    await outbox.send(run.leaseId, () => hub.withLease(run.leaseId).call(workerApi.finishTask, input), giveUp);
   } catch (err) {
     if (!(err instanceof HubError) || err.passing)
       return log.warn(`The result of ${run.taskId} is saved for the next start`);
     log.warn({ err }, `The hub did not take the result of ${run.taskId}`);
+    await outbox.discard(run.leaseId);
   }
-  for (const extension of ["json", "lock"] as const) await rm(pathOf(workplace, run, extension), { force: true });
+  await rm(lockOf(workplace, run), { force: true });
 }
 
 /** Ends what a killed worker left running, and tells the hub at once rather than when the lease lapses. */
-export async function recoverOrphans(workplace: Workplace, patienceMs: number): Promise<void> {
-  const folder = workerFolder(workplace.home, "runs");
-  for (const name of (await readdir(folder)).filter((each) => each.endsWith(".json"))) {
-    const run = await readJsonFile(join(folder, name), record);
-    if (run?.hub !== workplace.hub.url || (await lockHolder(pathOf(workplace, run, "lock")))) continue;
+export async function recoverOrphans(workplace: Workplace): Promise<void> {
+  for (const run of await outboxOf(workplace).left()) {
+    if (run.hub !== workplace.hub.url || (await lockHolder(lockOf(workplace, run)))) continue;
     await cleanUpAfter(run);
-    await deliverResult(workplace, run, AbortSignal.timeout(patienceMs));
+    await deliverResult(workplace, run, AbortSignal.timeout(workplace.timing.shutdownGraceMs));
   }
 }

@@ -4,7 +4,7 @@ import type { HubClient } from "../../client/hub-client.ts";
 import { isPassing } from "../../client/hub-error.ts";
 import { untilAnswered } from "../../client/retry.ts";
 import { storable } from "../../protocol/values.ts";
-import { HEARTBEAT_MS, type TaskDocument, type TaskStep, WORK_LIMITS } from "../../protocol/work-values.ts";
+import { type TaskDocument, type TaskStep, WORK_LIMITS } from "../../protocol/work-values.ts";
 import { type Progress, workerApi } from "../../protocol/work-worker.ts";
 import { TaskCancelled, TaskFailure } from "../failure.ts";
 
@@ -23,12 +23,12 @@ export class Report {
   #costUsd = 0;
 
   /** `hub` carries the lease. `control` is aborted when the task is cancelled or the lease is lost. */
-  constructor(hub: HubClient, taskId: string, logPath: string, control: AbortController) {
+  constructor(hub: HubClient, taskId: string, logPath: string, control: AbortController, everyMs: number) {
     this.logPath = logPath;
     this.#hub = hub;
     this.#params = { id: taskId };
     this.#control = control;
-    this.#heartbeat = startHeartbeat({ everyMs: HEARTBEAT_MS, beat: () => this.#renew(), onLost: () => {} });
+    this.#heartbeat = startHeartbeat({ everyMs, beat: () => this.#renew(), onLost: () => {} });
   }
 
   /** One line for everyone on the hub to read. It never holds file contents, a command or its output. */
@@ -63,7 +63,7 @@ export class Report {
     return { steps: this.#steps.slice(this.#acknowledged), costUsd: this.#costUsd, documents: [...this.#documents] };
   }
 
-  beatNow(): void {
+  renewNow(): void {
     this.#heartbeat.now();
   }
 

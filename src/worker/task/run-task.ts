@@ -4,7 +4,7 @@ import pRetry from "p-retry";
 import { takeProcessLock } from "../../local/process-lock.ts";
 import { hashSecret } from "../../local/secrets.ts";
 import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
-import { type Task, takesWorkFrom } from "../../protocol/work-values.ts";
+import { areOwnBranches, type Task, takesWorkFrom } from "../../protocol/work-values.ts";
 import type { Assignment, TaskResult } from "../../protocol/work-worker.ts";
 import { scratchDirectory } from "../containment/commands.ts";
 import { failAs, TaskCancelled, TaskFailure } from "../failure.ts";
@@ -12,11 +12,13 @@ import type { ServedRepo, Workplace } from "../workplace.ts";
 import { followUp } from "./follow-up.ts";
 import { discover, scan } from "./knowledge.ts";
 import { pruneOldFiles } from "./prune.ts";
-import { beginRecord, cleanUpAfter, deliverResult, KILLED, type RunRecord, workerFolder } from "./records.ts";
+import { beginRecord, cleanUpAfter, deliverResult, RESULT_IF_KILLED, type RunRecord, workerFolder } from "./records.ts";
 import { Report } from "./report.ts";
 import type { Run } from "./run.ts";
 import { TimeLimit } from "./time-limit.ts";
 import { work } from "./work.ts";
+
+const LOCK_RETRIES = 30;
 
 const KINDS: Record<Task["kind"], (run: Run) => Promise<void>> = {
   work,
@@ -31,7 +33,7 @@ export interface RunningTask {
   ended: Promise<void>;
   stop(reason: TaskFailure): void;
   /** Asks the hub at once whether to go on. */
-  checkIn(): void;
+  renewNow(): void;
 }
 
 export interface Claim {
@@ -49,9 +51,10 @@ function logPathFor(home: string, taskId: string): string {
 export function startTask(workplace: Workplace, claim: Claim): RunningTask {
   const { id } = claim.assignment.task;
   const control = new AbortController();
-  const report = new Report(workplace.hub.withLease(claim.leaseId), id, logPathFor(workplace.home, id), control);
+  const { hub, home, timing } = workplace;
+  const report = new Report(hub.withLease(claim.leaseId), id, logPathFor(home, id), control, timing.heartbeatMs);
   const ended = runToItsEnd(workplace, claim, report, control).finally(() => report.stop());
-  return { ended, stop: (reason) => control.abort(reason), checkIn: () => report.beatNow() };
+  return { ended, stop: (reason) => control.abort(reason), renewNow: () => report.renewNow() };
 }
 
 async function runToItsEnd(
@@ -63,7 +66,8 @@ async function runToItsEnd(
   const { assignment, leaseId, repo } = claim;
   const { task, lineage } = assignment;
   const { signal } = control;
-  const { log, timeLimitMs } = workplace;
+  const { log } = workplace;
+  const { timeLimitMs } = workplace.timing;
   const tag = hashSecret(join(repo.clone.worktrees, lineage)).slice(0, 24);
   const scratch = await scratchDirectory(workplace.env);
   const record: RunRecord = {
@@ -73,21 +77,21 @@ async function runToItsEnd(
     leaseId,
     tag,
     scratch,
-    result: KILLED,
+    result: RESULT_IF_KILLED,
   };
   const timeLimit = new TimeLimit(timeLimitMs, () => {
     control.abort(new TaskFailure(`It timed out, at the worker's time limit of ${timeLimitMs / 60_000} minutes.`));
   });
   const clone = repo.clone.forTask(processTag(tag), signal);
-  const github = repo.github.forTask(processTag(tag), signal);
+  const github = repo.github.within({ env: processTag(tag), signal });
   const run: Run = { ...repo, clone, github, workplace, assignment, report, timeLimit, signal, tag, scratch };
 
   log.info(`Started ${task.id}, for @${task.queuedBy.handle}: ${task.title}`);
   let ending: Pick<TaskResult, "state" | "error"> = { state: "succeeded" };
   try {
-    if (!takesWorkFrom(workplace, task.queuedBy)) throw new TaskFailure("This worker does not take work from them.");
+    requireAcceptable(workplace, assignment);
     await beginRecord(workplace, record);
-    await aloneInLineage(run, () => KINDS[task.kind](run));
+    await withLineageLock(run, () => KINDS[task.kind](run));
   } catch (error) {
     report.log(inspect(error, { depth: 4 }));
     ending = endingFor(signal.aborted ? signal.reason : error);
@@ -100,11 +104,21 @@ async function runToItsEnd(
   await pruneOldFiles(workplace.home).catch((err: unknown) => log.warn({ err }, "Could not remove old logs"));
 }
 
+/** The hub does not decide whose work runs here, or which branches are touched. */
+function requireAcceptable(workplace: Workplace, { task, change }: Assignment): void {
+  if (!takesWorkFrom(workplace, task.queuedBy)) throw new TaskFailure("This worker does not take work from them.");
+  if (!Object.hasOwn(KINDS, task.kind)) throw new TaskFailure("This worker is too old for such a task. Update it.");
+  const unplanned = [{ position: 1, branch: task.branch ?? "" }];
+  if (change && !areOwnBranches(change.id, change.slices.length > 0 ? change.slices : unplanned))
+    throw new TaskFailure("The hub named a branch that is not this change's own, so nothing was done.");
+}
+
 /** Another worker in the same clone may still be winding down an earlier attempt, or have died and left processes. */
-async function aloneInLineage(run: Run, work: () => Promise<void>): Promise<void> {
+async function withLineageLock(run: Run, work: () => Promise<void>): Promise<void> {
   const path = run.clone.lineageLock(run.assignment.lineage);
   const lock = (): Promise<() => Promise<void>> => takeProcessLock(path, (pid) => `Process ${pid} holds ${path}.`);
-  const release = await pRetry(lock, { retries: 30, factor: 1, minTimeout: 500, signal: run.signal }).catch(
+  const minTimeout = run.workplace.timing.lockWaitMs / LOCK_RETRIES;
+  const release = await pRetry(lock, { retries: LOCK_RETRIES, factor: 1, minTimeout, signal: run.signal }).catch(
     failAs("Another worker on this machine is still using the worktree."),
   );
   try {

@@ -1,15 +1,16 @@
-import type { Change, CheckResult, PullRequest, Slice } from "../../protocol/work-values.ts";
+import type { GitHub } from "../../core/github/github.ts";
+import type { CheckResult, PullRequest, Slice } from "../../protocol/work-values.ts";
 import { workerApi } from "../../protocol/work-worker.ts";
 import { failAs } from "../failure.ts";
 import type { Checked } from "../git/worktree.ts";
-import { allPassed, withChecks } from "../github/pull-request-body.ts";
+import { allPassed, withChecks } from "./pull-request-body.ts";
 import type { Run } from "./run.ts";
 
 /** Tells the hub of a slice's pull request. `checked` is absent when another machine ran the checks. */
-export function recordSlice(run: Run, slice: Slice, pullRequest: PullRequest, checked?: Checked): Promise<Change> {
+export async function recordSlice(run: Run, slice: Slice, pullRequest: PullRequest, checked?: Checked): Promise<void> {
   const body = { pullRequest, checks: checked?.checks ?? [] };
   const position = String(slice.position);
-  return run.report.tell((hub, { id }) => hub.call(workerApi.reportSlice, { params: { id, position }, body }));
+  await run.report.tell((hub, { id }) => hub.call(workerApi.reportSlice, { params: { id, position }, body }));
 }
 
 /** Comes before the push, so that failing work never sits in a pull request that is marked ready. */
@@ -35,4 +36,11 @@ export async function refreshPullRequest(
   if (promote) await github.setDraft(number, false).catch(failed);
   run.report.step("passed", `Updated pull request #${number}`);
   return { number, url, state, draft: isDraft && !promote };
+}
+
+/** The branch of the last of these slices whose pull request GitHub says is open. */
+export async function nearestOpen(github: GitHub, slices: { branch: string }[]): Promise<string | undefined> {
+  for (const { branch } of slices.toReversed())
+    if ((await github.pullRequestFor(branch))?.state === "open") return branch;
+  return undefined;
 }

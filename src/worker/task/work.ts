@@ -5,19 +5,20 @@ import {
   isDelivered,
   type PullRequest,
   type Slice,
+  sliceBranch,
   WORK_LIMITS,
 } from "../../protocol/work-values.ts";
 import { workerApi } from "../../protocol/work-worker.ts";
 import { failAs, TaskFailure } from "../failure.ts";
 import { type Checked, Worktree } from "../git/worktree.ts";
-import { allPassed, pullRequestBody } from "../github/pull-request-body.ts";
 import { type Claude, withEditor, withReader } from "../model/claude.ts";
 import { planPrompt, workPrompt } from "../model/prompts.ts";
 import { checkedEarlier, deliver } from "./deliver.ts";
 import { lineageNotes, noteForLineage } from "./lineage.ts";
 import { publishLessons } from "./memory.ts";
+import { allPassed, pullRequestBody } from "./pull-request-body.ts";
 import type { Run } from "./run.ts";
-import { recordSlice, refreshPullRequest, withdrawIfFailing } from "./slices.ts";
+import { nearestOpen, recordSlice, refreshPullRequest, withdrawIfFailing } from "./slices.ts";
 
 const GH_FAILED = "gh could not open the pull request. The work is kept, and the log on the worker has the cause.";
 
@@ -37,7 +38,7 @@ interface Base {
 export async function work(run: Run): Promise<void> {
   const { assignment, clone, config, report } = run;
   if (!assignment.change) throw new TaskFailure("The task names no change.");
-  let change = assignment.change;
+  const change = { ...assignment.change };
   const worktree = new Worktree(clone, assignment.lineage, config.copyFiles);
   const trunk = await clone.fetchDefault();
   const opened = await worktree.open(trunk.commit);
@@ -45,19 +46,19 @@ export async function work(run: Run): Promise<void> {
     "stage",
     opened === "new" ? `Made a worktree from ${trunk.branch}` : "Took up the last attempt's worktree",
   );
-  if (change.slices.length === 0) change = await plan(run, worktree, change);
+  if (change.slices.length === 0) change.slices = await plan(run, worktree, change);
   await withEditor(run, worktree, async (claude) => {
     for (const slice of change.slices.filter((each) => !isDelivered(each))) {
       if (change.slices.length > 1)
         report.step("stage", `Slice ${slice.position} of ${change.slices.length}: ${slice.title}`);
-      change = await workOnSlice(run, worktree, claude, change, slice);
+      slice.pullRequest = await workOnSlice(run, worktree, claude, change, slice);
     }
   });
-  await worktree.remove();
-  for (const { branch } of change.slices) await clone.dropBranch(branch);
+  await worktree.remove(change.slices.map(({ branch }) => branch));
 }
 
-async function plan(run: Run, worktree: Worktree, change: Change): Promise<Change> {
+/** The hub is told the plan, and has no say in it. */
+async function plan(run: Run, worktree: Worktree, change: Change): Promise<Slice[]> {
   run.report.step("stage", "Planning the slices");
   const reply = await withReader(run, worktree, planned, (claude) => claude.ask(planPrompt(change)));
   const slices = planned.safeParse(reply.structured).data?.slices;
@@ -65,7 +66,11 @@ async function plan(run: Run, worktree: Worktree, change: Change): Promise<Chang
   const descriptions = Object.fromEntries(slices?.map((each) => [each.title, each.description]) ?? []);
   await noteForLineage(run, () => ({ plan: descriptions }));
   const titles = slices?.map(({ title }) => title) ?? [change.title];
-  return run.report.tell((hub, params) => hub.call(workerApi.reportPlan, { params, body: { titles } }));
+  await run.report.tell((hub, params) => hub.call(workerApi.reportPlan, { params, body: { titles } }));
+  return titles.map((title, index) => {
+    const [position, branch] = [index + 1, sliceBranch(run.assignment.task.branch ?? "", index + 1)];
+    return { position, title, branch, pullRequest: null, checks: [], followUps: 0, capped: false };
+  });
 }
 
 async function workOnSlice(
@@ -74,7 +79,7 @@ async function workOnSlice(
   claude: Claude,
   change: Change,
   slice: Slice,
-): Promise<Change> {
+): Promise<PullRequest> {
   const { clone, github, report } = run;
   const { branch, title } = slice;
   const base = await baseFor(run, change, slice);
@@ -89,9 +94,10 @@ async function workOnSlice(
   ]);
   const existing = await github.pullRequestFor(branch).catch(failAs(GH_FAILED));
 
-  async function conclude(pullRequest: PullRequest, checked: Checked | undefined): Promise<Change> {
+  async function conclude(pullRequest: PullRequest, checked: Checked | undefined): Promise<PullRequest> {
     if (checked) await publishLessons(run, checked, { change, title, pullRequest });
-    return recordSlice(run, slice, pullRequest, checked);
+    await recordSlice(run, slice, pullRequest, checked);
+    return pullRequest;
   }
 
   const allPushed = pushed && (await worktree.isClean()) && (await clone.isAncestor(await worktree.head(), pushed));
@@ -129,10 +135,8 @@ async function workOnSlice(
 }
 
 /** A slice stacks on the nearest earlier one that has not merged. */
-async function baseFor({ clone }: Run, { slices }: Change, { position }: Slice): Promise<Base> {
-  for (const { branch, pullRequest } of slices.slice(0, position - 1).reverse()) {
-    const commit = pullRequest?.state === "open" && (await clone.fetch(branch));
-    if (commit) return { branch, commit };
-  }
-  return clone.fetchDefault();
+async function baseFor({ clone, github }: Run, { slices }: Change, { position }: Slice): Promise<Base> {
+  const branch = await nearestOpen(github, slices.slice(0, position - 1)).catch(failAs(GH_FAILED));
+  const commit = branch && (await clone.fetch(branch));
+  return commit ? { branch, commit } : clone.fetchDefault();
 }

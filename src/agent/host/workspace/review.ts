@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { cp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { z } from "zod";
-import { askGit, git } from "../../../local/git.ts";
+import { editsIn, gitAt, type PinnedPlace, stage } from "../../../core/git.ts";
 import type { CommitResult, commitRequest, WorkspaceDiff } from "../../../protocol/agents.ts";
 
 const MAX_PATCH_CHARACTERS = 1_000_000;
@@ -16,16 +16,17 @@ interface Snapshot {
   revision: string;
 }
 
-export function currentBranch(directory: string): Promise<string | undefined> {
-  return askGit(directory, ["symbolic-ref", "--short", "-q", "HEAD"]);
+export function currentBranch(workTree: string, gitDir?: string): Promise<string | undefined> {
+  return gitAt({ workTree, gitDir }).ask(["symbolic-ref", "--short", "-q", "HEAD"]);
 }
 
-export async function workspaceDiff(directory: string): Promise<WorkspaceDiff> {
-  const { head, before, after, revision } = await snapshot(directory);
-  const patch = await git(directory, ["-c", "core.quotePath=false", "diff-tree", "-p", "-M", before, after]);
-  const unpushed = head && (await git(directory, ["rev-list", "--count", "HEAD", "--not", "--remotes"]));
+export async function workspaceDiff(place: PinnedPlace): Promise<WorkspaceDiff> {
+  const git = gitAt(place);
+  const { head, before, after, revision } = await snapshot(place);
+  const patch = await git(["-c", "core.quotePath=false", "diff-tree", "-p", "-M", before, after]);
+  const unpushed = head && (await git(["rev-list", "--count", "HEAD", "--not", "--remotes"]));
   return {
-    branch: (await currentBranch(directory)) ?? null,
+    branch: (await currentBranch(place.workTree, place.gitDir)) ?? null,
     patch: patch && `${patch.slice(0, MAX_PATCH_CHARACTERS)}\n`,
     truncated: patch.length > MAX_PATCH_CHARACTERS,
     unpushedCommits: Number(unpushed ?? 0),
@@ -34,18 +35,22 @@ export async function workspaceDiff(directory: string): Promise<WorkspaceDiff> {
 }
 
 /** Commits exactly the files that were reviewed, even if they change meanwhile. */
-export async function commitReviewed(directory: string, request: z.infer<typeof commitRequest>): Promise<CommitResult> {
-  const branch = await currentBranch(directory);
+export async function commitReviewed(
+  place: PinnedPlace,
+  request: z.infer<typeof commitRequest>,
+): Promise<CommitResult> {
+  const git = gitAt(place);
+  const branch = await currentBranch(place.workTree, place.gitDir);
   if (!branch) throw new Error("No branch is checked out there. Check one out, then commit.");
-  const { before, after, revision } = await snapshot(directory);
+  const { before, after, revision } = await snapshot(place);
   if (revision !== request.revision) throw new Error("The files have changed since you looked. Open the diff again.");
   if (request.message !== undefined && before !== after) {
-    await git(directory, ["read-tree", "--reset", after]);
-    await git(directory, ["commit", "--quiet", `--message=${request.message}`]);
+    await git(["read-tree", "--reset", after]);
+    await git(["commit", "--quiet", `--message=${request.message}`]);
   }
-  const commit = await git(directory, ["rev-parse", "HEAD"]);
+  const commit = await git(["rev-parse", "HEAD"]);
   if (!request.push) return { branch, commit, pushed: false, pushError: null };
-  const pushError = await git(directory, ["push", "--set-upstream", "origin", `HEAD:refs/heads/${branch}`]).then(
+  const pushError = await git(["push", "--set-upstream", "origin", `HEAD:refs/heads/${branch}`]).then(
     () => null,
     (error: Error) => error.message,
   );
@@ -53,16 +58,16 @@ export async function commitReviewed(directory: string, request: z.infer<typeof 
 }
 
 /** Stages everything in a copy of the index, which leaves the real one as it was. */
-async function snapshot(directory: string): Promise<Snapshot> {
-  const gitDirectory = await askGit(directory, ["rev-parse", "--absolute-git-dir"]);
-  if (!gitDirectory) throw new Error("This room's project is not a git repository.");
-  const head = await askGit(directory, ["rev-parse", "--verify", "-q", "HEAD"]);
-  const before = await git(directory, head ? ["rev-parse", `${head}^{tree}`] : ["mktree"]);
-  const [index, copy] = [join(gitDirectory, "index"), join(gitDirectory, `index-${randomUUID()}`)];
+async function snapshot(place: PinnedPlace): Promise<Snapshot> {
+  const git = gitAt(place);
+  const head = await git.ask(["rev-parse", "--verify", "-q", "HEAD"]);
+  const before = await git(head ? ["rev-parse", `${head}^{tree}`] : ["mktree"]);
+  const [index, copy] = [join(place.gitDir, "index"), join(place.gitDir, `index-${randomUUID()}`)];
   try {
     if (existsSync(index)) await cp(index, copy, { preserveTimestamps: true });
-    await git(directory, ["add", "--all"], { GIT_INDEX_FILE: copy });
-    const after = await git(directory, ["write-tree"], { GIT_INDEX_FILE: copy });
+    const onCopy = gitAt({ ...place, indexFile: copy });
+    await stage(onCopy, await editsIn(onCopy, "dirty"));
+    const after = await onCopy(["write-tree"]);
     return { head, before, after, revision: `${head ?? "unborn"}:${after}` };
   } finally {
     await rm(copy, { force: true });

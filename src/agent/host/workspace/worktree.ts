@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { cp, open, readFile, realpath, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { cp, open, readdir, readFile, realpath, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { askGit, git } from "../../../local/git.ts";
+import { gitAt, type PinnedPlace } from "../../../core/git.ts";
 import { readSettingsFile } from "../../../local/json-file.ts";
 import { isInside } from "../../../local/paths.ts";
 
@@ -28,22 +28,21 @@ export interface Worktree {
 
 /** Makes the worktree, or finds it again. Gives the project's directory in it. */
 export async function addWorktree({ project, root, branch }: Worktree): Promise<string> {
-  const prefix = await askGit(project, ["rev-parse", "--show-prefix"]);
+  const git = gitAt({ workTree: project });
+  const prefix = await git.ask(["rev-parse", "--show-prefix"]);
   if (prefix === undefined) throw new Error("The project is not a git repository.");
   if (!existsSync(join(root, ".git"))) {
-    if (!(await askGit(project, ["rev-parse", "--verify", "-q", "HEAD"])))
-      throw new Error("The repository has no commits.");
-    if (prefix && !(await askGit(project, ["ls-tree", "HEAD"])))
-      throw new Error("The project's folder is not committed.");
-    const known = await askGit(project, ["rev-parse", "--verify", "-q", `refs/heads/${branch}`]);
-    await git(project, ["worktree", "add", ...(known ? ["--force", root, branch] : ["-b", branch, root, "HEAD"])]);
+    if (!(await git.ask(["rev-parse", "--verify", "-q", "HEAD"]))) throw new Error("The repository has no commits.");
+    if (prefix && !(await git.ask(["ls-tree", "HEAD"]))) throw new Error("The project's folder is not committed.");
+    const known = await git.ask(["rev-parse", "--verify", "-q", `refs/heads/${branch}`]);
+    await git(["worktree", "add", ...(known ? ["--force", root, branch] : ["-b", branch, root, "HEAD"])]);
   }
   return realpath(join(root, prefix));
 }
 
 /** Runs the repository's setup, once for each worktree. The configuration is the owner's copy, which no turn there has edited. */
 export async function setUpWorktree(project: string, directory: string, run: SetupRun): Promise<void> {
-  const done = join(await git(directory, ["rev-parse", "--absolute-git-dir"]), "canon-set-up");
+  const done = join((await gitPlace(project, directory)).gitDir, "canon-set-up");
   if (existsSync(done)) return;
   const config = await readSettingsFile(join(project, ".canon", "config.json"), repositoryConfig);
   if (config?.setup) await run.consent(config.setup);
@@ -57,9 +56,28 @@ export async function setUpWorktree(project: string, directory: string, run: Set
 }
 
 /** Git refuses while anything is uncommitted. The branch stays, and with it every commit. */
-export async function removeWorktree(directory: string): Promise<void> {
-  if (!existsSync(directory) || !(await askGit(directory, ["symbolic-ref", "-q", "HEAD"]))) return;
-  await askGit(directory, ["worktree", "remove", await git(directory, ["rev-parse", "--show-toplevel"])]);
+export async function removeWorktree(project: string, directory: string): Promise<void> {
+  const place = await gitPlace(project, directory).catch(() => undefined);
+  if (!place || !(await gitAt(place).ask(["symbolic-ref", "-q", "HEAD"]))) return;
+  await gitAt({ workTree: project }).ask(["worktree", "remove", place.workTree]);
+}
+
+/** The repository of a room's directory. For a worktree it is the project that says, and never a `.git` in there. */
+export async function gitPlace(project: string, directory: string): Promise<PinnedPlace> {
+  const asked = ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"];
+  const [workTree, gitDir, shared] = (await gitAt({ workTree: project }).ask(asked))?.split("\n") ?? [];
+  if (!workTree || !gitDir || !shared) throw new Error("This room's project is not a git repository.");
+  if (directory === project) return { workTree, gitDir };
+  const folder = resolve(project, shared, "worktrees");
+  const found: PinnedPlace[] = [];
+  for (const name of await readdir(folder).catch(() => [])) {
+    const link = await readFile(join(folder, name, "gitdir"), "utf8").catch(() => undefined);
+    const root = link && dirname(resolve(folder, name, link.trimEnd()));
+    if (root && isInside(root, directory)) found.push({ workTree: root, gitDir: join(folder, name) });
+  }
+  const [innermost] = found.sort((a, b) => b.workTree.length - a.workTree.length);
+  if (innermost) return innermost;
+  throw new Error("The project's repository no longer knows this room's worktree. Start a new room.");
 }
 
 /** Its output goes to a file, since a pipe would stay open until every server that it leaves running has ended. */

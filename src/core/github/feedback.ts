@@ -47,7 +47,7 @@ export async function fromWriters(all: Feedback[], canWrite: (login: string) => 
   return all.filter((each) => each.kind === "ci" || writers.has(each.author));
 }
 
-/** The hub names the pull request, so the worker checks that it is one of its own before acting on it. */
+/** The hub names the pull request, so this checks that it is the branch's own before anything acts on it. */
 export function isFromBranch(activity: Activity, branch: string): boolean {
   return activity.headRefName === branch && !activity.isCrossRepository;
 }

@@ -1,10 +1,8 @@
-import { execa } from "execa";
 import { z } from "zod";
-import { childEnvironment } from "../../local/child-environment.ts";
 import { type PullRequest, pullRequest } from "../../protocol/work-values.ts";
 import { ACTIVITY_QUERY, type Activity, activityReply, listed } from "./activity.ts";
+import type { Gh, GhScope } from "./gh.ts";
 
-const TIMEOUT_MS = 120_000;
 const MAX_ISSUES = 1_000;
 
 const issue = z.object({
@@ -26,20 +24,17 @@ export interface NewPullRequest {
 /** One repository on GitHub, through the owner's `gh`. Nothing here can merge. */
 export class GitHub {
   readonly repo: string;
-  readonly #cwd: string;
-  readonly #env: NodeJS.ProcessEnv;
-  readonly #signal: AbortSignal | undefined;
+  readonly #run: Gh;
+  readonly #scope: GhScope;
 
-  /** `cwd` is never a worktree, since `gh` runs a git of its own there, with none of our care. */
-  constructor(repo: string, cwd: string, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
+  constructor(repo: string, gh: Gh, scope: GhScope = {}) {
     this.repo = repo;
-    this.#cwd = cwd;
-    this.#env = env;
-    this.#signal = signal;
+    this.#run = gh;
+    this.#scope = scope;
   }
 
-  forTask(tag: Record<string, string>, signal: AbortSignal): GitHub {
-    return new GitHub(this.repo, this.#cwd, { ...this.#env, ...tag }, signal);
+  within(scope: GhScope): GitHub {
+    return new GitHub(this.repo, this.#run, { ...this.#scope, ...scope });
   }
 
   async canPush(): Promise<boolean> {
@@ -123,19 +118,7 @@ export class GitHub {
   }
 
   async #gh(args: string[], input = ""): Promise<string> {
-    this.#signal?.throwIfAborted();
-    const quiet = { GH_PROMPT_DISABLED: "1", GH_NO_UPDATE_NOTIFIER: "1", NO_COLOR: "1", CLICOLOR_FORCE: "0" };
-    const result = await execa("gh", args, {
-      cwd: this.#cwd,
-      env: { ...childEnvironment(this.#env), ...quiet, GH_FORCE_TTY: undefined },
-      extendEnv: false,
-      input,
-      reject: false,
-      timeout: TIMEOUT_MS,
-      cancelSignal: this.#signal,
-    });
-    if (!result.failed) return result.stdout;
-    if (result.code === "ENOENT") throw new Error("gh is not installed. Get it from https://cli.github.com.");
-    throw new Error(`gh ${args[0]} failed: ${result.stderr || result.originalMessage}`);
+    this.#scope.signal?.throwIfAborted();
+    return this.#run(args, input, this.#scope);
   }
 }

@@ -1,0 +1,62 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { git, gitProject, writeFiles } from "../../../../test/harness/project.ts";
+import { scratchDirectory } from "../../../../test/harness/scratch.ts";
+import { commitReviewed, workspaceDiff } from "./review.ts";
+import { addWorktree, gitPlace, removeWorktree } from "./worktree.ts";
+
+async function room(files, prepare = () => {}) {
+  const repository = gitProject(scratchDirectory(), files);
+  prepare(repository);
+  const project = join(repository, "app");
+  const root = join(scratchDirectory(), "room");
+  const directory = await addWorktree({ project, root, branch: "canon/room" });
+  async function commit() {
+    const place = await gitPlace(project, directory);
+    await commitReviewed(place, { revision: (await workspaceDiff(place)).revision, message: "Work", push: false });
+    return git(repository, "diff", "--name-status", "main", "canon/room").split("\n");
+  }
+  return { project, root, directory, commit };
+}
+
+test("a rewritten .git, or a repository in a submodule's place, runs nothing and diverts no commit", async () => {
+  const { root, commit } = await room({ "app/a.txt": "a" }, (repository) => {
+    git(repository, "update-index", "--add", "--cacheinfo", `160000,${git(repository, "rev-parse", "HEAD")},sub`);
+    git(repository, "commit", "-qm", "Add a submodule");
+  });
+  const ran = join(scratchDirectory(), "ran");
+  const planted = gitProject(join(root, "sub"), { ".gitattributes": "* filter=x", "f.txt": "1" });
+  git(planted, "config", "filter.x.clean", `touch ${ran}; cat`);
+  const elsewhere = `gitdir: ${planted}/.git`;
+  writeFiles(root, { ".git": elsewhere, "app/.git": elsewhere, ".gitattributes": "* filter=x", "sub/f.txt": "2" });
+  writeFiles(root, { "app/a.txt": "b" });
+  expect(await commit()).toEqual(["A\t.gitattributes", "M\tapp/a.txt", "M\tsub"]);
+  expect(await commit()).toHaveLength(3);
+  expect(existsSync(ran)).toBe(false);
+});
+
+test("a commit takes what is staged and what is not, and does not bring back a file that was untracked", async () => {
+  const { root, commit } = await room({ "app/a.txt": "a", gone: "1", secret: "2", file: "3" });
+  git(root, "rm", "-q", "--cached", "secret");
+  for (const name of ["gone", "file"]) rmSync(join(root, name));
+  writeFiles(root, { ".gitignore": "secret", "file/inside": "4", "app/staged": "5" });
+  git(root, "add", "app/staged");
+  expect(await commit()).toEqual([
+    "A\t.gitignore",
+    "A\tapp/staged",
+    "D\tfile",
+    "A\tfile/inside",
+    "D\tgone",
+    "D\tsecret",
+  ]);
+});
+
+test("a worktree is removed only once nothing in it is uncommitted", async () => {
+  const { project, root, directory, commit } = await room({ "app/a.txt": "a" });
+  writeFiles(root, { "b.txt": "b" });
+  await removeWorktree(project, directory);
+  expect(await commit()).toEqual(["A\tb.txt"]);
+  await removeWorktree(project, directory);
+  expect(existsSync(root)).toBe(false);
+});

@@ -1,0 +1,97 @@
+import { execa } from "execa";
+import { worktreeEnvironment } from "../local/child-environment.ts";
+
+/** Less than the hub waits for a host. */
+const TIMEOUT_MS = 110_000;
+
+/** Each would run a program that a worktree can name, or leave one running. */
+const SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "submodule.recurse=false",
+  "diff.ignoreSubmodules=all",
+  "gc.auto=0",
+  "maintenance.auto=false",
+];
+
+/** Set when Canon was itself started by git, and would point at another repository. */
+const LOCATES_A_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX)$/;
+
+const PLAIN = { GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0", GIT_LITERAL_PATHSPECS: "1", LC_ALL: "C" };
+
+const DELETED = /[^DU]D/;
+const CHANGED_OR_IN_CONFLICT = /.[^ D]|[DU]D/;
+
+export interface Edit {
+  path: string;
+  status: string;
+}
+
+export interface GitPlace {
+  workTree: string;
+  /** Named outright, since the `.git` file in a worktree is within reach of the code that runs there. */
+  gitDir?: string;
+  /** Used in place of the repository's own index. */
+  indexFile?: string;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+}
+
+export type PinnedPlace = GitPlace & { gitDir: string };
+
+export interface Git {
+  /** Gives stdout, and rejects with git's own words. */
+  (args: string[], input?: string): Promise<string>;
+  /** For commands that answer no with status 1. */
+  holds(args: string[]): Promise<boolean>;
+  /** For a question whose failure, of any kind, means no. */
+  ask(args: string[]): Promise<string | undefined>;
+}
+
+/** Git that never prompts, and runs nothing that a model may have written. */
+export function gitAt({ workTree, gitDir, indexFile, env = process.env, signal, timeoutMs }: GitPlace): Git {
+  const kept = Object.entries(worktreeEnvironment(env)).filter(([name]) => !LOCATES_A_REPOSITORY.test(name));
+  const prefix = [
+    ...SETTINGS.flatMap((setting) => ["-c", setting]),
+    ...(gitDir ? [`--git-dir=${gitDir}`, `--work-tree=${workTree}`] : []),
+  ];
+
+  async function run(args: string[], input: string, accepted: number[]): Promise<{ stdout: string; ok: boolean }> {
+    signal?.throwIfAborted();
+    const result = await execa("git", [...prefix, ...args], {
+      cwd: workTree,
+      env: { ...Object.fromEntries(kept), ...PLAIN, GIT_INDEX_FILE: indexFile },
+      extendEnv: false,
+      input,
+      reject: false,
+      timeout: timeoutMs ?? TIMEOUT_MS,
+      cancelSignal: signal,
+    });
+    if (accepted.includes(result.exitCode ?? -1)) return { stdout: result.stdout, ok: result.exitCode === 0 };
+    throw new Error(result.stderr?.trim() || result.stdout || result.shortMessage);
+  }
+
+  const git = async (args: string[], input = ""): Promise<string> => (await run(args, input, [0])).stdout;
+  return Object.assign(git, {
+    holds: async (args: string[]) => (await run(args, "", [0, 1])).ok,
+    ask: (args: string[]) => git(args).catch(() => undefined),
+  });
+}
+
+/** What is not committed, with git's two letters for it. `dirty` counts a submodule only if its commit has changed. */
+export async function editsIn(git: Git, ignoreSubmodules: "all" | "dirty"): Promise<Edit[]> {
+  const flags = ["--porcelain", "-z", "--no-renames", "--untracked-files=all"];
+  const rows = (await git(["status", ...flags, `--ignore-submodules=${ignoreSubmodules}`])).split("\0").filter(Boolean);
+  return rows.map((row) => ({ path: row.slice(3), status: row.slice(0, 2) }));
+}
+
+/** In place of `git add`, which runs git inside any repository nested in the worktree, with that one's settings. */
+export async function stage(git: Git, edits: Edit[]): Promise<void> {
+  const update = async (status: RegExp, ...flags: string[]): Promise<void> => {
+    const paths = edits.flatMap((edit) => (status.test(edit.status) ? `${edit.path}\0` : []));
+    if (paths.length > 0) await git(["update-index", ...flags, "-z", "--stdin"], paths.join(""));
+  };
+  await update(DELETED, "--force-remove");
+  await update(CHANGED_OR_IN_CONFLICT, "--add", "--remove", "--replace");
+}
