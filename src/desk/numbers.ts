@@ -50,6 +50,10 @@ export function atMost(value: Maybe, bound: number): boolean {
   return value !== null && value <= bound;
 }
 
+export function rounded<Value extends Maybe>(value: Value, digits = 0): Value {
+  return (value === null ? null : Number(value.toFixed(digits)) + 0) as Value;
+}
+
 /** Drops binary noise, so that a value exactly on a threshold lands on the side it should. */
 export function tidy(value: number): number {
   return Number(value.toFixed(8));

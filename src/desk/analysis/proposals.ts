@@ -1,6 +1,6 @@
 import { isOption } from "../broker/contracts.ts";
 import type { Policy } from "../config/default-policy.ts";
-import { atLeast, type Maybe, magnitude, percent, product, sum, tidy } from "../numbers.ts";
+import { atLeast, difference, type Maybe, magnitude, percent, product, sum, tidy } from "../numbers.ts";
 import { type Blocker, blockers } from "./blockers.ts";
 import { type Book, type Name, ofNlv, type Position, spreadPercent, units } from "./book.ts";
 import { type Coverage, canBeProtected } from "./coverage.ts";
@@ -96,20 +96,26 @@ function trim(name: Name, book: Book, limits: Limits["trim"]): Proposal | null {
   if (!leg || (share !== null && share <= limits.above)) return null;
   const excess = product(share === null ? null : (share - limits.above) / 100, book.nlv);
   const unitPrice = product(leg.mark, leg.multiplier, leg.fx_rate);
-  const quantity =
+  const wanted =
     excess === null || unitPrice === null
       ? null
-      : Math.min(
-          Math.ceil(Number((excess / unitPrice).toFixed(4))),
-          Math.floor(limits.max_notional / unitPrice),
-          Math.abs(leg.quantity),
-        );
+      : Math.min(Math.ceil(Number((excess / unitPrice).toFixed(4))), Math.abs(leg.quantity));
+  const quantity = wanted && unitPrice && Math.min(wanted, Math.floor(limits.max_notional / unitPrice));
+  const notional = product(quantity, unitPrice);
+  const left = difference(share, ofNlv(notional, book));
+  const cap = `Capped at ${limits.max_notional.toLocaleString("en-US")} a proposal, this leaves ${left?.toFixed(1)}%`;
   return proposal("trim", leg, quantity, {
     reason:
       share === null
         ? "Its share of the account cannot be measured."
-        : `It is ${share.toFixed(1)}% of the account, above ${limits.above}%.`,
-    figures: { share_pct: share, excess_base: excess, notional_base: product(quantity, unitPrice) },
+        : `It is ${share.toFixed(1)}% of the account, above ${limits.above}%.${quantity === wanted ? "" : ` ${cap}; the whole excess is ${wanted}.`}`,
+    figures: {
+      share_pct: share,
+      excess_base: excess,
+      notional_base: notional,
+      uncapped_quantity: wanted,
+      share_after_pct: left,
+    },
     blockers: blockers(book, {
       missing_value: quantity === null,
       unit_above_cap: quantity === 0,

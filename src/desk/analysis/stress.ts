@@ -5,6 +5,7 @@ import { atLeast, atMost, type Maybe, magnitude, product, sum } from "../numbers
 import { isSound, minutesSince, type Quality } from "../quality.ts";
 import { type Book, greeksCoverage, ofNlv, provenExposure } from "./book.ts";
 import { isTapeWarning, type Regime } from "./regime/regime.ts";
+import { SCENARIO_MODEL, type Scenario, scenariosOf, unpriced, worstCases } from "./scenarios.ts";
 
 type Level = "urgent" | "act" | "watch";
 type Confirmation = "blocked" | "confirmed" | "partial" | "none";
@@ -29,17 +30,23 @@ export interface Stress {
   input_health: { overall: Health } & Record<"account" | "positions" | "greeks" | "regime", Health>;
   greeks_coverage_pct: Maybe;
   signals: Signal[];
+  scenarios: Scenario[];
+  scenario_model: string;
+  /** The positions that leave the scenarios unknown. */
+  not_repriced: string[];
 }
 
 const LEVELS = ["urgent", "act", "watch"] as const;
 const HEALTH_WORST_FIRST = ["failed", "stale", "degraded"] as const;
 
-/** Sets the account against thresholds and the market's state. It simulates no scenario. */
+/** Sets the account against thresholds and the market's state, and reprices it in each scenario. */
 export function assessStress(book: Book, regime: Regime, policy: Policy): Stress {
   const confirmation = marketConfirmation(regime, policy.regime);
+  const scenarios = scenariosOf(book);
   const signals = [
     ...accountSignals(book, policy.stress),
     ...exposureSignals(book, policy.stress, confirmation === "confirmed"),
+    ...scenarioSignals(book, scenarios, policy.rules.scenario_loss),
   ];
   const health = inputHealth(book, regime, policy.stress);
   const fit = portfolioFit(signals);
@@ -53,6 +60,9 @@ export function assessStress(book: Book, regime: Regime, policy: Policy): Stress
     input_health: health,
     greeks_coverage_pct: greeksCoverage(book),
     signals,
+    scenarios,
+    scenario_model: SCENARIO_MODEL,
+    not_repriced: unpriced(book.positions).map(({ label }) => label),
   };
 }
 
@@ -137,6 +147,14 @@ function exposureSignals(book: Book, limits: Policy["stress"], isStressed: boole
     rising("expiring_delta", "exposure", share(sum(expiringKnown)), expiringTiers, hasAll && !expiring.includes(null)),
     ...perName.filter(({ level }) => level !== "ok"),
   ];
+}
+
+function scenarioSignals(book: Book, scenarios: Scenario[], limits: Policy["rules"]["scenario_loss"]): Signal[] {
+  const worst = worstCases(scenarios);
+  return (["any_move", "within_10"] as const).map((range) => {
+    const loss = ofNlv(product(worst[range]?.pnl_base ?? null, -1), book);
+    return rising(`scenario_loss_${range}`, "exposure", loss, limits[range], isSound(book.quality.positions));
+  });
 }
 
 /** A signal where higher is worse. Part of the data can raise it, and only all of it can clear it. */

@@ -1,6 +1,6 @@
 import { type DailyPnl, dailyPnl, greeksCoverage, type Name, ofNlv, type Position } from "../analysis/book.ts";
 import { type Coverage, protectionCoverage } from "../analysis/coverage.ts";
-import { groupStrategies, type Strategy } from "../analysis/strategies.ts";
+import { groupStrategies, type Strategy } from "../analysis/strategies/strategies.ts";
 import type { AccountTotals, Balances } from "../broker/account-values.ts";
 import { isOption } from "../broker/contracts.ts";
 import { mapValues } from "../collections.ts";

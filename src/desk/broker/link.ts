@@ -24,18 +24,21 @@ export interface Request<Result> {
 
 const CLIENT_ID_IN_USE = 326;
 const SOCKET_FAILED = 502;
+/** Delayed ticks may follow. If none do, this was the refusal. */
+const NEEDS_SUBSCRIPTION = 10089;
 const REQUEST_ERRORS: Record<number, string> = {
   162: "history_refused",
   200: "unknown_contract",
   321: "request_refused",
   354: "not_subscribed",
+  [NEEDS_SUBSCRIPTION]: "not_subscribed",
   10168: "not_subscribed",
   10197: "competing_session",
 };
 
-/** After these the request goes on. The last three announce delayed or incomplete market data. */
+/** After these the request goes on. The last four announce delayed or incomplete market data. */
 function isAdvisory(code: number): boolean {
-  return (code >= 2100 && code <= 2199) || code === 10167 || code === 10090 || code === 10091;
+  return (code >= 2100 && code <= 2199) || [10167, NEEDS_SUBSCRIPTION, 10090, 10091].includes(code);
 }
 
 /** One connection to the gateway, from handshake to close. It never reconnects. */
@@ -70,7 +73,7 @@ export class Link {
     const where = `${this.endpoint.host}:${this.endpoint.port}`;
     try {
       await this.request<void>({
-        what: `the handshake at ${where}. Check that it is logged in, and accept any prompt it shows`,
+        what: `the handshake at ${where}. Check that it is logged in, and accept any prompt it shows. Client id ${this.#clientId} may also still be in use, by another program or a connection that has just dropped: wait a minute, or run \`canary config set client_id N\``,
         timeoutMs: this.pace.handshakeMs,
         send: ({ on, resolve, reject }) => {
           let isAccepted = false;
@@ -118,13 +121,16 @@ export class Link {
     return new Promise<Result>((resolve, reject) => {
       if (this.#isClosed) return reject(dropped());
       const silence = `The gateway was silent for ${timeoutMs / 1000} s during ${what}.`;
-      const timer = setTimeout(() => reject(new ToolError("gateway_silent", silence)), timeoutMs);
+      let refusal: ToolError | undefined;
+      const timer = setTimeout(() => reject(refusal ?? new ToolError("gateway_silent", silence)), timeoutMs);
       undo.push(() => clearTimeout(timer));
       on("disconnected", () => reject(dropped()));
       on("error", ({ message }, code, requestId) => {
-        if (requestId !== id || isAdvisory(code)) return;
+        if (requestId !== id) return;
         const text = `The gateway refused ${what} (${code}: ${message.slice(0, 200)})`;
-        reject(new ToolError(REQUEST_ERRORS[code] ?? "gateway_error", text));
+        const error = new ToolError(REQUEST_ERRORS[code] ?? "gateway_error", text);
+        if (code === NEEDS_SUBSCRIPTION) refusal = error;
+        if (!isAdvisory(code)) reject(error);
       });
       send({ id, on, resolve, reject });
     }).finally(() => {

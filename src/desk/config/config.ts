@@ -28,6 +28,7 @@ export const configSchema = z.strictObject({
     .string()
     .regex(/^\d{1,20}$/, "Use the query's number.")
     .optional(),
+  contact: z.email("Use an email address.").max(254).optional(),
   policy: policyOverrides.default({}),
   earnings: z
     .record(

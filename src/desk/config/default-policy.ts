@@ -50,6 +50,8 @@ export const DEFAULT_POLICY = {
     overhedge_multiple: 2,
     exit_discipline: { watch: 40, act: 60 },
     fx_exposure: { watch: 60 },
+    scenario_loss: { any_move: { watch: 25, act: 40 }, within_10: { watch: 15, act: 25 } },
+    assignment: { watch: 7, act: 3, near_pct: 1, time_value_pct: 0.05 },
   },
   proposals: {
     stock_trail: { base: 8, without_atr: 10, atr_multiple: 1.2, spread_multiple: 3, low: 2, high: 15, max_spread: 2 },

@@ -3,10 +3,10 @@ import { type Config, changeConfig, configSchema, DEFAULT_IDLE_MINUTES } from ".
 import { DEFAULT_CLIENT_ID } from "./gateway-settings.ts";
 import { POLICY_DEFAULTS, type PolicyValue } from "./policy.ts";
 
-const SETTINGS = ["gateway", "account", "client_id", "idle_minutes", "flex_token", "flex_query"] as const;
+const SETTINGS = ["gateway", "account", "client_id", "idle_minutes", "flex_token", "flex_query", "contact"] as const;
 type Setting = (typeof SETTINGS)[number];
 
-/** The settings as they may be shown: the Flex credentials only as set or not. */
+/** The settings as they may be shown: the Flex credentials and the contact only as set or not. */
 export function visibleSettings(config: Config): Record<Setting, string | number | null> {
   return {
     gateway: config.gateway ?? null,
@@ -15,6 +15,7 @@ export function visibleSettings(config: Config): Record<Setting, string | number
     idle_minutes: config.idle_minutes ?? DEFAULT_IDLE_MINUTES,
     flex_token: config.flex_token ? "set" : null,
     flex_query: config.flex_query ? "set" : null,
+    contact: config.contact ? "set" : null,
   };
 }
 

@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import { version } from "../../local/package.ts";
 import { ToolError } from "../../tools/tool.ts";
 import { type DeskPaths, deskPaths } from "../paths.ts";
+import { DEMO_BOOK_CHANGED, demoBookOf } from "./demo-book.ts";
 import { dial } from "./dial.ts";
 import { type Request, readLine, replySchema } from "./messages.ts";
 
@@ -23,13 +24,18 @@ export class DeskClient {
   }
 
   async call(method: string, input: unknown, signal?: AbortSignal): Promise<object> {
+    const book = this.isDemo ? (demoBookOf(this.env)?.stamp ?? "") : undefined;
     try {
       // A daemon on its way out can hang up without answering. Every method is safe to send again.
       for (let tries = 0; tries < 2; tries++) {
         const socket =
           (await dial(this.paths.socket)) ??
           (await (await import("./lifecycle.ts")).startDaemon(this.paths, this.env, this.isDemo));
-        const result = await this.#exchange(socket, method, input, signal);
+        const result = await this.#exchange(socket, { method, input, book }, signal).catch(async (error: unknown) => {
+          if (tries > 0 || !isForAnotherBook(error)) throw error;
+          // The demo has nothing to lose, so it starts again on the caller's book.
+          await (await import("./lifecycle.ts")).stopDaemon(this.paths);
+        });
         if (result) return this.labelled(result);
       }
       throw new ToolError("daemon_unavailable", `The daemon hung up without answering. See ${this.paths.log}.`);
@@ -43,19 +49,18 @@ export class DeskClient {
   /** Gives nothing if no daemon is running. */
   async callIfRunning(method: string): Promise<object | undefined> {
     const socket = await dial(this.paths.socket);
-    return socket && this.#exchange(socket, method, {});
+    return socket && this.#exchange(socket, { method, input: {} });
   }
 
   labelled(result: object): object {
     return this.isDemo ? { simulated: true, notice: SIMULATED, ...result } : result;
   }
 
-  async #exchange(socket: Socket, method: string, input: unknown, signal?: AbortSignal): Promise<object | undefined> {
+  async #exchange(socket: Socket, call: Omit<Request, "version">, signal?: AbortSignal): Promise<object | undefined> {
     const request: Request = {
       version,
       gateway: (!this.isDemo && this.env.CANARY_GATEWAY) || undefined,
-      method,
-      input,
+      ...call,
     };
     const deadline = AbortSignal.timeout(REPLY_TIMEOUT_MS);
     const hangUp = (): void => void socket.destroy();
@@ -69,4 +74,8 @@ export class DeskClient {
     if (reply && "error" in reply) throw new ToolError(reply.error.code, reply.error.message);
     return reply?.result;
   }
+}
+
+function isForAnotherBook(error: unknown): boolean {
+  return error instanceof ToolError && error.code === DEMO_BOOK_CHANGED;
 }

@@ -25,6 +25,8 @@ export interface DeskOptions {
   fetch: Fetch | null;
   /** Settings that win over the file's. */
   fixed?: Partial<Config>;
+  /** Which state of which file the demo was started with. */
+  demoBook?: string;
   pace?: Partial<Pace>;
   now?(): Date;
 }
@@ -75,7 +77,7 @@ export class Desk {
     this.history = new History(this.gateway, now);
     this.orders = new OrderWatcher(this.gateway, database, now);
     const publicFetch = (): Fetch | null => (this.policy.features.public_sources ? fetch : null);
-    this.published = new PublicSources({ database, fetch: publicFetch, now, settleMs: pace.settleMs, signal });
+    this.published = new PublicSources({ database, fetch: publicFetch, contact: () => this.config.contact, now, settleMs: pace.settleMs, signal });
     this.flex = new FlexSync({ database, fetch, pace, now, signal });
   }
 

@@ -8,6 +8,7 @@ import { canonScript } from "../../local/package.ts";
 import { lockHolder } from "../../local/process-lock.ts";
 import { ToolError } from "../../tools/tool.ts";
 import type { DeskPaths } from "../paths.ts";
+import { demoBookOf } from "./demo-book.ts";
 import { dial } from "./dial.ts";
 
 const POLL_MS = 75;
@@ -59,6 +60,7 @@ async function untilListening(paths: DeskPaths, env: NodeJS.ProcessEnv, isDemo: 
   privateDirectory(paths.directory);
   rotateIfLarge(paths.log);
   const logged = sizeOf(paths.log);
+  const absolute = { CANON_HOME: home, CANARY_SOCKET: paths.socket, CANARY_DEMO_BOOK: isDemo ? demoBookOf(env)?.path : undefined };
   let child: ChildProcess | undefined;
   for (; Date.now() < deadline; await sleep(POLL_MS)) {
     if ((await dial(paths.socket))?.destroy()) return;
@@ -72,7 +74,7 @@ async function untilListening(paths: DeskPaths, env: NodeJS.ProcessEnv, isDemo: 
     }
     const isUnderWay = child?.exitCode === null || (await lockHolder(paths.lock)) !== undefined;
     if (!isUnderWay)
-      child = spawnDetached(paths, { ...pick(env), CANON_HOME: home, CANARY_SOCKET: paths.socket }, isDemo);
+      child = spawnDetached(paths, { ...pick(env), ...absolute }, isDemo);
   }
   throw new ToolError(
     "daemon_unavailable",

@@ -3,12 +3,14 @@ import { z } from "zod";
 
 /**
  * A connection carries one line of JSON each way.
- * These two shapes, and the method `status`, must stay as they are: they are how versions meet.
+ * These two shapes, and the method `status`, may only gain optional fields: they are how versions meet.
  */
 export const requestSchema = z.object({
   version: z.string(),
   /** The caller's CANARY_GATEWAY. */
   gateway: z.string().optional(),
+  /** The stamp of the book that the caller wants the demo to hold, or "" for the demo's own. */
+  book: z.string().optional(),
   method: z.string(),
   input: z.unknown(),
 });

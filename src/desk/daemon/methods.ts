@@ -6,6 +6,7 @@ import { OUTCOMES } from "../orders/journal-order.ts";
 import type { Warning } from "../quality.ts";
 import { importStatementFile } from "../reporting/import-file.ts";
 import { INPUTS } from "../tools/inputs.ts";
+import { DEMO_BOOK_CHANGED } from "./demo-book.ts";
 import type { Desk } from "./desk.ts";
 import type { Request } from "./messages.ts";
 import type { Upkeep } from "./upkeep.ts";
@@ -18,6 +19,8 @@ const reconcileInput = z.strictObject({
 });
 
 export async function respond(request: Request, desk: Desk, upkeep: Upkeep): Promise<object> {
+  if (request.book !== undefined && request.book !== (desk.options.demoBook ?? ""))
+    throw new ToolError(DEMO_BOOK_CHANGED, "The demo is running on another book. Give each its own CANON_HOME.");
   const mismatch = mismatchWith(request, desk);
   if (mismatch && request.method !== "status")
     throw new ToolError(mismatch.code, `${mismatch.message} ${mismatch.action}`);

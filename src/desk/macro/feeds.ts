@@ -16,11 +16,12 @@ export interface Feed extends Source<FeedContent> {
 
 type ParserName = keyof typeof import("./parsers.ts");
 
+const BLS = "https://www.bls.gov";
 const FED = "https://www.federalreserve.gov";
 const ECB = "https://www.ecb.europa.eu";
 
 export const FEEDS: Feed[] = [
-  feed("bls_calendar", "BLS release schedule", "https://www.bls.gov/schedule/news_release/bls.ics", "parseIcs"),
+  { ...feed("bls_calendar", "BLS release schedule", `${BLS}/schedule/news_release/bls.ics`, "parseIcs"), wantsContact: true },
   feed("bea_calendar", "BEA release schedule", "https://apps.bea.gov/API/signup/release_dates.json", "parseBeaDates"),
   feed("fed_calendar", "Federal Reserve calendar", `${FED}/json/calendar.json`, "parseFedCalendar"),
   feed("ecb_calendar", "ECB weekly schedule", `${ECB}/press/calendars/weekly/html/index.en.html`, "parseEcbWeek"),

@@ -7,6 +7,8 @@ export interface DownloadOptions {
   signal: AbortSignal;
   maxBytes?: number;
   timeoutMs?: number;
+  /** An address for the publisher to write to. */
+  contact?: string;
 }
 
 const MAX_REDIRECTS = 3;
@@ -21,13 +23,13 @@ export function isOnSiteOf(link: string, home: string): boolean {
 
 /** Gets a page as text. Errors name only the host, since an address can hold a token. */
 export async function download(fetch: Fetch, address: string, options: DownloadOptions): Promise<string> {
-  const { maxBytes = 2 * 1024 * 1024, timeoutMs = 15_000 } = options;
+  const { maxBytes = 2 * 1024 * 1024, timeoutMs = 15_000, contact } = options;
   const { host } = new URL(address);
   const deadline = AbortSignal.timeout(timeoutMs);
   const init = {
     redirect: "manual",
     signal: AbortSignal.any([options.signal, deadline]),
-    headers: { "user-agent": `Canon/${version}` },
+    headers: { "user-agent": `Canon/${version}${contact ? ` (${contact})` : ""}` },
   } as const;
   try {
     let url = address;

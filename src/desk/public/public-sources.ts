@@ -12,6 +12,8 @@ export interface Source<Value> {
   url: string;
   refreshMinutes: number;
   staleMinutes: number;
+  /** The publisher turns away programs that do not say whom to write to. No other is told. */
+  wantsContact?: boolean;
   /** Holds for what is downloaded, and again for what is restored from the cache. */
   schema: z.ZodType<Value>;
   load(get: (url: string) => Promise<string>, now: Date): Promise<unknown>;
@@ -33,6 +35,7 @@ export interface PublicSourcesOptions {
   database: DeskDatabase;
   /** Gives nothing while public sources are switched off. */
   fetch(): Fetch | null;
+  contact(): string | undefined;
   now(): Date;
   settleMs: number;
   signal: AbortSignal;
@@ -40,6 +43,7 @@ export interface PublicSourcesOptions {
 
 const RETRY_MINUTES = 5;
 const SWITCHED_OFF = { code: "public_sources_off", message: "Public sources are switched off." };
+const GIVE_CONTACT = " It asks programs for a contact: run `canary config set contact EMAIL`.";
 const PENDING = { code: "pending", message: "The first download has not finished." };
 
 /** Downloads sources when they are due, and keeps the last good value of each through failures and restarts. */
@@ -96,12 +100,14 @@ export class PublicSources {
       failure: null,
       good: before?.good ?? null,
     };
+    const contact = source.wantsContact ? this.#options.contact() : undefined;
     try {
-      const loaded = await this.#queue.add(() => source.load((url) => download(fetch, url, { signal }), now()));
+      const loaded = await this.#queue.add(() => source.load((url) => download(fetch, url, { signal, contact }), now()));
       entry.good = { retrieved_at: now().toISOString(), value: source.schema.parse(loaded) };
     } catch (error) {
       const unreadable = { code: "source_unreadable", message: `${new URL(source.url).hostname} sent nothing usable.` };
       entry.failure = error instanceof ToolError ? describeFailure(error) : unreadable;
+      if (source.wantsContact && !contact && entry.failure.code === "http_403") entry.failure.message += GIVE_CONTACT;
     }
     if (signal.aborted) return;
     this.#entries.set(source.id, entry);

@@ -18,8 +18,10 @@ export interface FlexConnection {
 }
 
 const SERVICE = "https://ndcdyn.interactivebrokers.com/AccountManagement/FlexWebService";
-const MAX_TRIES = 30;
-const PASSING_ERRORS = [1001, 1003, 1004, 1005, 1006, 1007, 1008, 1009, 1018, 1019];
+/** Each failed request for a statement counts towards locking the token. Asking whether it is ready does not. */
+const MAX_REQUESTS = 3;
+const MAX_POLLS = 30;
+const PASSING_ERRORS = [1001, 1004, 1005, 1006, 1007, 1008, 1009, 1018, 1019];
 
 const NEW_TOKEN = "Make a new one in Client Portal, and run `canary config set flex_token`.";
 /** The errors that only the owner can mend, in our words: the broker's own text is not passed on. */
@@ -31,6 +33,7 @@ const OWNER_ERRORS: Record<number, string> = {
   1014: "The query is not known. Run `canary config set flex_query NUMBER`.",
   1015: `The token is not valid. ${NEW_TOKEN}`,
   1016: "The query names an account that this token cannot read.",
+  1025: "The broker has locked the token after too many failed requests. Stop any other program that uses it, and check the query. The desk waits a day before it asks again.",
 };
 
 const serviceReply = z.object({
@@ -53,11 +56,11 @@ export async function fetchStatement(
   { from, to }: Span,
 ): Promise<string> {
   const dates = { fd: from.replaceAll("-", ""), td: to.replaceAll("-", "") };
-  const ticket = await ask(connection, `${SERVICE}/SendRequest`, { t: token, q: query, v: "3", ...dates });
+  const ticket = await ask(connection, `${SERVICE}/SendRequest`, { t: token, q: query, v: "3", ...dates }, MAX_REQUESTS);
   if (typeof ticket === "string" || !ticket.ReferenceCode) throw unreadable();
   const address = ticket.Url && isOnSiteOf(ticket.Url, SERVICE) ? ticket.Url : `${SERVICE}/GetStatement`;
   await sleep(connection.pollMs, null, { signal: connection.signal });
-  const statement = await ask(connection, address, { t: token, q: ticket.ReferenceCode, v: "3" });
+  const statement = await ask(connection, address, { t: token, q: ticket.ReferenceCode, v: "3" }, MAX_POLLS);
   if (typeof statement !== "string") throw unreadable();
   return statement;
 }
@@ -67,6 +70,7 @@ async function ask(
   { fetch, pollMs, signal }: FlexConnection,
   address: string,
   query: Record<string, string>,
+  maxTries: number,
 ): Promise<string | ServiceReply> {
   const url = `${address.split("?")[0]}?${new URLSearchParams(query)}`;
   for (let tries = 1; ; tries++) {
@@ -77,7 +81,7 @@ async function ask(
     if (!reply) throw unreadable();
     const code = reply.ErrorCode;
     if (code === undefined) return reply;
-    if (!PASSING_ERRORS.includes(code) || tries === MAX_TRIES) {
+    if (!PASSING_ERRORS.includes(code) || tries === maxTries) {
       throw new ToolError(
         `flex_${code}`,
         `Flex answered ${code}. ${OWNER_ERRORS[code] ?? "The desk will ask again later."}`,

@@ -39,7 +39,7 @@ const BACKFILL_DAYS = 365;
 const CHUNK_DAYS = 92;
 const RETRY_MINUTES = 30;
 /** The broker locks a token that fails too often. */
-const RETRY_REFUSED_MINUTES = 24 * 60;
+const RETRY_REFUSED_MINUTES = { byItself: 6 * 60, byOwner: 24 * 60 };
 const NOT_AVAILABLE = "flex_1003";
 
 /** What to ask for next: the latest days first, then further back until a year is there. */
@@ -87,8 +87,7 @@ export class FlexSync {
   async #fetchWhatIsDue(credentials: FlexCredentials): Promise<void> {
     const { database, fetch, pace, now, signal } = this.#options;
     let { fetched, attempted_at, failure, lacking } = await this.progress(credentials);
-    const pause = failure && needsOwner(failure.code) ? RETRY_REFUSED_MINUTES : RETRY_MINUTES;
-    if (!fetch || (failure && minutesSince(attempted_at, now()) < pause)) return;
+    if (!fetch || (failure && minutesSince(attempted_at, now()) < pauseAfter(failure.code))) return;
     let span = nextSpan(fetched, marketDate("us", now()));
     while (span) {
       try {
@@ -123,6 +122,11 @@ export class FlexSync {
       if (span) await sleep(pace.flexChunkMs, null, { signal });
     }
   }
+}
+
+function pauseAfter(code: string): number {
+  if (needsOwner(code)) return RETRY_REFUSED_MINUTES.byOwner;
+  return /^flex_\d/.test(code) ? RETRY_REFUSED_MINUTES.byItself : RETRY_MINUTES;
 }
 
 function lackingIn({ sections }: Extent): string[] {

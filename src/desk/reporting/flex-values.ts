@@ -6,6 +6,9 @@ import type { Maybe } from "../numbers.ts";
 /** The attributes of one row. A query may leave any of them out. */
 export type Attributes = Record<string, string | undefined>;
 
+/** An element of a statement. Each child is a list of nodes, and its attributes are under `$`. */
+export type Node = { $?: Attributes } & { [tag: string]: Node[] | undefined };
+
 const BLANK = /^(|-|--|N\/A|MULTI)$/;
 const isoDate = z.iso.date();
 

@@ -75,7 +75,7 @@ export const SECTIONS: { [Name in SectionName]: Section<Rows[Name]> } = {
       "conid symbol assetCategory currency fxRateToBase multiplier tradeDate|dateTime quantity tradePrice ibCommission ibCommissionCurrency taxes fifoPnlRealized",
     levels: ["EXECUTION"],
     read: (row) => ({
-      ...contractRow(row, row.tradeDate || row.dateTime, row.quantity),
+      ...contractRow(row, flexText(row.tradeDate) ?? row.dateTime, row.quantity),
       time: flexTime(row.dateTime) ?? flexTime(row.tradeTime),
       price: flexNumber(row.tradePrice),
       commission: flexNumber(row.ibCommission),

@@ -1,7 +1,8 @@
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import type { IsoDate } from "../../calendar/dates.ts";
 import { mapValues } from "../collections.ts";
-import { type Attributes, flexDate, flexText, invalidStatement } from "./flex-values.ts";
+import { csvStatements } from "./flex-csv.ts";
+import { type Attributes, flexDate, flexText, invalidStatement, type Node } from "./flex-values.ts";
 import { type Ledger, SECTION_NAMES, SECTIONS, type SectionName } from "./sections.ts";
 
 export interface SectionState {
@@ -24,9 +25,6 @@ export interface Statement extends Extent {
 
 export const MAX_STATEMENT_BYTES = 64 * 1024 * 1024;
 
-/** With these options every element is a list of nodes, and its attributes are under `$`. */
-type Node = { $?: Attributes } & { [tag: string]: Node[] | undefined };
-
 const parser = new XMLParser({
   ignoreAttributes: false,
   attributeNamePrefix: "",
@@ -36,21 +34,23 @@ const parser = new XMLParser({
   isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
 });
 
-/** Reads a Flex file: one statement for each account in it. A file with any fault is refused whole. */
+/** Reads a Flex file, XML or CSV: one statement for each account in it. A file with any fault is refused whole. */
 export function parseStatements(text: string): Statement[] {
-  const xml = text.trim();
-  if (!xml) throw invalidStatement("The file is empty. Download it again.");
-  if (!xml.startsWith("<")) throw invalidStatement("This is not XML. Set the Flex query's format to XML.");
+  const content = text.trim();
+  if (!content) throw invalidStatement("The file is empty. Download it again.");
+  const statements = content.startsWith("<") ? xmlStatements(content) : csvStatements(text);
+  if (statements.length === 0) throw invalidStatement("This holds no Flex statement. Use an Activity Flex query.");
+  return statements.map(statementFrom);
+}
+
+function xmlStatements(xml: string): Node[] {
   if (/<!(DOCTYPE|ENTITY)/i.test(xml))
     throw invalidStatement("This has a document type, which a Flex statement never has.");
   const fault = XMLValidator.validate(xml);
   if (fault !== true)
     throw invalidStatement(`The XML is broken or cut short (line ${fault.err.line}). Download it again.`);
   const root = parser.parse(xml) as Node;
-  const statements =
-    root.FlexQueryResponse?.[0]?.FlexStatements?.[0]?.FlexStatement ?? root.FlexStatement ?? loneSection(root);
-  if (statements.length === 0) throw invalidStatement("This holds no Flex statement. Use an Activity Flex query.");
-  return statements.map(statementFrom);
+  return root.FlexQueryResponse?.[0]?.FlexStatements?.[0]?.FlexStatement ?? root.FlexStatement ?? loneSection(root);
 }
 
 /** A section saved by itself. Its rows say whose it is and what it covers. */
@@ -91,6 +91,6 @@ function rowsOf(statement: Node, name: SectionName): Attributes[] | undefined {
   const rows = (section[tag] ?? []).map(({ $ = {} }) => $);
   if (!levels) return rows;
   const hasAnyRow = Object.values(section).some(Array.isArray);
-  const byLevel = levels.map((level) => rows.filter(({ levelOfDetail }) => (levelOfDetail || level) === level));
+  const byLevel = levels.map((level) => rows.filter(({ levelOfDetail }) => (flexText(levelOfDetail) ?? level) === level));
   return byLevel.find((chosen) => chosen.length > 0) ?? (hasAnyRow ? undefined : []);
 }

@@ -8,7 +8,7 @@ export const TOOL_PREFIX = "canary_";
 const TEXTS: Record<ToolName, [string, string]> = {
   brief: [
     "The daily brief",
-    "Start here. `review` has the session's P&L, its attribution, rule changes and working orders. `ready` has the regime, stress, the session, held names' earnings, premium at risk, hedge cost and proposals. Each row has its own quality.",
+    "Start here. `lead` has net liquidation, the margin cushion, net Greeks in the base currency (gamma is the delta that a 1% rise adds), the worst scenario and the week's major releases. `review` has the session's P&L, its attribution, rule changes and working orders. `ready` has the regime, stress, the session, held names' earnings, premium at risk, hedge cost and proposals. Each row has its own quality.",
   ],
   status: [
     "The daemon and its gateway",
@@ -24,7 +24,7 @@ const TEXTS: Record<ToolName, [string, string]> = {
   ],
   strategies: [
     "Option legs as strategies",
-    "Groups held option legs by underlying and names each pair, such as a vertical or a strangle. Three or more legs need review.",
+    "Names what the options and shares in each underlying make, such as a covered call or an iron condor, with its maximum loss, maximum gain and breakevens from what it cost. A limit can be `unlimited`.",
   ],
   technical: [
     "Trend and liquidity of symbols",
@@ -40,11 +40,11 @@ const TEXTS: Record<ToolName, [string, string]> = {
   ],
   stress: [
     "The portfolio against the regime",
-    "Sets margin, exposure, concentration and P&L against thresholds and the regime, and names a stance. It simulates no scenario.",
+    "Sets margin, exposure, concentration and P&L against thresholds and the regime, and names a stance. `scenarios` reprices every position for moves of up to 20% and changes of volatility, both given as fractions.",
   ],
   rules: [
-    "The 14 rules",
-    "The verdict of each rule on size, premium, cash, expiry, earnings, hedging and currency, the most pressing first. A rule that lacks data is `unknown`, never a pass.",
+    "The 17 rules",
+    "The verdict of each rule on size, premium, cash, expiry, earnings, hedging, currency, scenario loss, unlimited loss and assignment, the most pressing first. A rule that lacks data is `unknown`, never a pass.",
   ],
   proposals: [
     "Ways to protect or reduce",

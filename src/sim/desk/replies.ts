@@ -1,3 +1,4 @@
+import { maintenanceMargin } from "./margin.ts";
 import { completedOrderFrame, contractFields, executionFrame, openOrderFrames } from "./order-frames.ts";
 import { type Field, notice } from "./wire.ts";
 import {
@@ -9,6 +10,7 @@ import {
   marketValue,
   multiplierOf,
   netLiquidation,
+  valuationOf,
   type World,
 } from "./world.ts";
 
@@ -56,7 +58,7 @@ export const REPLIES: Record<string, Reply> = {
       .filter(({ listing }) => listing.conId === Number(conId))
       .map((held) => [95, id, held.quantity, dailyPnl(held), unrealizedPnl(held), 0, marketValue(held)]),
   [REQUEST.quote]: ([, , id = "", ...contract], world) =>
-    aboutListing(id, contract, world, (listing) => ticks(id, listing, world)),
+    aboutListing(id, contract, world, (listing) => ticks(id, listing)),
   [REQUEST.history]: ([, id = "", ...rest], world) =>
     aboutListing(id, rest, world, (listing) => [bars(id, listing, Number.parseInt(rest[15] ?? "1", 10), world)]),
   [REQUEST.openOrders]: (_, { orders, accounts }) => [
@@ -77,6 +79,8 @@ export const REPLIES: Record<string, Reply> = {
   ],
 };
 
+const NO_PRICE = -1;
+
 type Held = World["positions"][number];
 
 /** Accounts after the first hold only cash. */
@@ -89,7 +93,8 @@ function accountValues(world: World): Field[][] {
   const gross = cents(
     world.positions.reduce((sum, held) => sum + Math.abs(inDollars(world, marketValue(held), held.listing)), 0),
   );
-  const [maintenance, initial] = [cents(gross * 0.25), cents(gross * 0.3)];
+  const maintenance = cents(maintenanceMargin(world));
+  const initial = cents(maintenance * 1.2);
   const margins = {
     MaintMarginReq: maintenance,
     InitMarginReq: initial,
@@ -155,21 +160,19 @@ function aboutListing(
   answer: (listing: Listing) => Field[][],
 ): Field[][] {
   const listing = world.listings.find((known) =>
-    Number(conId) ? known.conId === Number(conId) : known.symbol === symbol && known.secType === secType,
+    Number(conId) ? known.conId === Number(conId) : known.symbol === symbol && !known.option && (known.secType === "CASH") === (secType === "CASH"),
   );
   return listing ? answer(listing) : [notice(200, "No security definition has been found for the request", id)];
 }
 
-function ticks(id: string, listing: Listing, { listings }: World): Field[][] {
-  const { symbol, price, option } = listing;
-  const halfSpread = option ? 0.05 : 0.02;
-  const prices = { 4: price, 9: closeOf(listing, 1), 1: cents(price - halfSpread), 2: cents(price + halfSpread) };
-  const spot = listings.find((known) => known.symbol === symbol && !known.option)?.price ?? -1;
-  return [
-    [58, 1, id, 1],
-    ...Object.entries(prices).map(([tick, value]) => [1, 6, id, tick, value, 100, 0]),
-    ...(option ? [[21, id, 13, 0, 0.3, option.delta, price, 0, 0.01, 0.2, option.theta, spot]] : []),
-  ];
+function ticks(id: string, listing: Listing): Field[][] {
+  const { price, halfSpread, option } = listing;
+  const bid = price > halfSpread ? cents(price - halfSpread) : NO_PRICE;
+  const prices = { 4: price, 9: closeOf(listing, 1), 1: bid, 2: cents(price + halfSpread) };
+  const frames = [[58, 1, id, 1], ...Object.entries(prices).map(([tick, value]) => [1, 6, id, tick, value, 100, 0])];
+  if (!option) return frames;
+  const { delta, gamma, vega, theta } = valuationOf(option);
+  return [...frames, [21, id, 13, 0, option.volatility, delta, price, 0, gamma, vega, theta, option.underlying.price]];
 }
 
 function bars(id: string, listing: Listing, years: number, { sessions }: World): Field[] {

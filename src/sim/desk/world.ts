@@ -1,5 +1,6 @@
-import { addDays, type IsoDate } from "../../calendar/dates.ts";
+import { addDays, daysBetween, type IsoDate } from "../../calendar/dates.ts";
 import { lastSession, marketDate, sessionsFrom } from "../../calendar/sessions.ts";
+import { INTEREST_RATE, type Valuation, valueOption, yearsToExpiry } from "../../pricing/black-scholes.ts";
 
 export interface Listing {
   conId: number;
@@ -10,7 +11,18 @@ export interface Listing {
   /** Growth a year, and the size of the swings around it, as fractions. */
   drift: number;
   swing: number;
-  option?: { expiry: IsoDate; strike: number; right: "C" | "P"; delta: number; theta: number };
+  /** From the price to the bid, and to the ask. */
+  halfSpread: number;
+  option?: ListedOption;
+}
+
+interface ListedOption {
+  underlying: Listing;
+  expiry: IsoDate;
+  days: number;
+  strike: number;
+  right: "C" | "P";
+  volatility: number;
 }
 
 export interface SimulatedOrder {
@@ -41,40 +53,57 @@ export interface World {
 
 const SESSIONS_IN_YEAR = 252;
 
-export function createWorld(now: Date): World {
-  const today = marketDate("us", now);
-  const listings: Listing[] = [];
-  const list = (symbol: string, price: number, rest: Partial<Listing> = {}): Listing => {
-    const listing: Listing = {
-      conId: 1001 + listings.length,
-      symbol,
-      secType: "STK",
-      currency: "USD",
-      price,
-      drift: 0.12,
-      swing: 0.04,
-      ...rest,
-    };
-    listings.push(listing);
-    return listing;
+/** The market that the regime is read from, and an account that holds nothing. */
+export function emptyWorld(now: Date): World {
+  const world: World = {
+    accounts: ["DU0000001"],
+    today: marketDate("us", now),
+    sessions: recentSessions(now, 3 * SESSIONS_IN_YEAR),
+    rates: { USD: 1, EUR: 1.16 },
+    cash: 0,
+    listings: [],
+    positions: [],
+    orders: [],
   };
-  const option = (symbol: string, price: number, days: number, strike: number, delta: number, theta: number): Listing =>
-    list(symbol, price, {
-      secType: "OPT",
-      option: { expiry: addDays(today, days), strike, right: delta > 0 ? "C" : "P", delta, theta },
-    });
+  list(world, "SPY", 680, { conId: 1005, swing: 0.015 });
+  list(world, "QQQ", 610, { swing: 0.02 });
+  list(world, "DIA", 480, { swing: 0.015 });
+  list(world, "HYG", 81, { drift: 0.08, swing: 0.002 });
+  list(world, "VIX", 16.4, { secType: "IND", drift: 0 });
+  list(world, "VIX3M", 19.1, { secType: "IND", drift: 0, swing: 0.02 });
+  list(world, "USD", 152, { secType: "CASH", currency: "JPY", drift: 0, swing: 0.004 });
+  return world;
+}
 
-  const apple = list("AAPL", 232, { drift: 0.2 });
-  const microsoft = list("MSFT", 505, { drift: -0.1 });
-  const nvidia = list("NVDA", 182, { drift: 0.4, swing: 0.08 });
-  const sap = list("SAP", 230, { currency: "EUR" });
-  list("SPY", 680, { swing: 0.015 });
-  list("QQQ", 610, { swing: 0.02 });
-  list("DIA", 480, { swing: 0.015 });
-  list("HYG", 81, { drift: 0.08, swing: 0.002 });
-  list("VIX", 16.4, { secType: "IND", drift: 0 });
-  list("VIX3M", 19.1, { secType: "IND", drift: 0, swing: 0.02 });
-  list("USD", 152, { secType: "CASH", currency: "JPY", drift: 0, swing: 0.004 });
+export function list({ listings }: World, symbol: string, price: number, rest: Partial<Listing> = {}): Listing {
+  const conId = Math.max(0, ...listings.map((known) => known.conId)) + 1;
+  const usual = { secType: "STK", currency: "USD", drift: 0.12, swing: 0.04, halfSpread: 0.02 } as const;
+  const listing = { conId, symbol, price, ...usual, ...rest };
+  listings.push(listing);
+  return listing;
+}
+
+export function listOption(world: World, underlying: Listing, terms: Omit<ListedOption, "underlying" | "days">): Listing {
+  const option = { ...terms, underlying, days: daysBetween(world.today, terms.expiry) };
+  const price = quoted(valuationOf(option).price);
+  return list(world, underlying.symbol, price, { secType: "OPT", halfSpread: 0.05, option });
+}
+
+export function valuationOf(option: ListedOption, spot = option.underlying.price, daysAgo = 0): Valuation {
+  return valueOption({ ...option, spot, years: yearsToExpiry(option.days + daysAgo), rate: INTEREST_RATE });
+}
+
+/** The demo's own account. */
+export function createWorld(now: Date): World {
+  const world = emptyWorld(now);
+  const option = (underlying: Listing, days: number, strike: number, right: "C" | "P", volatility: number): Listing =>
+    listOption(world, underlying, { expiry: addDays(world.today, days), strike, right, volatility });
+
+  const [spy] = world.listings as [Listing];
+  const apple = list(world, "AAPL", 232, { conId: 1001, drift: 0.2 });
+  const microsoft = list(world, "MSFT", 505, { conId: 1002, drift: -0.1 });
+  const nvidia = list(world, "NVDA", 182, { conId: 1003, drift: 0.4, swing: 0.08 });
+  const sap = list(world, "SAP", 230, { conId: 1004, currency: "EUR" });
   const order = (
     orderId: number,
     listing: Listing,
@@ -96,22 +125,19 @@ export function createWorld(now: Date): World {
   });
 
   return {
-    accounts: ["DU0000001"],
-    today,
-    sessions: recentSessions(now, 3 * SESSIONS_IN_YEAR),
-    rates: { USD: 1, EUR: 1.16 },
+    ...world,
     cash: 62_000,
-    listings,
     positions: [
       { listing: apple, quantity: 400, cost: 201 },
       { listing: microsoft, quantity: 60, cost: 521 },
       { listing: nvidia, quantity: 150, cost: 149 },
       { listing: sap, quantity: 50, cost: 218 },
-      { listing: option("AAPL", 3.4, 45, 250, 0.24, -0.08), quantity: -2, cost: 4.1 },
-      { listing: option("MSFT", 104.5, 30, 400, 0.98, -0.02), quantity: 1, cost: 96 },
-      { listing: option("NVDA", 2.2, 10, 190, 0.28, -0.19), quantity: 5, cost: 4.3 },
-      { listing: option("NVDA", 1.1, 10, 170, -0.15, -0.13), quantity: 5, cost: 1.5 },
-      { listing: option("SPY", 8.6, 60, 650, -0.26, -0.12), quantity: 3, cost: 10.2 },
+      { listing: option(apple, 45, 250, "C", 0.28), quantity: -2, cost: 4.1 },
+      // So deep in the money that its market is wide, and its bid under its intrinsic value.
+      { listing: Object.assign(option(microsoft, 30, 400, "C", 0.3), { halfSpread: 1.9 }), quantity: 1, cost: 96 },
+      { listing: option(nvidia, 10, 190, "C", 0.43), quantity: 5, cost: 4.3 },
+      { listing: option(nvidia, 10, 170, "P", 0.44), quantity: 5, cost: 1.5 },
+      { listing: option(spy, 60, 650, "P", 0.2), quantity: 3, cost: 10.2 },
     ],
     orders: [
       order(11, microsoft, "SELL", "STP", 60, 465, "PreSubmitted"),
@@ -122,8 +148,9 @@ export function createWorld(now: Date): World {
   };
 }
 
-/** The close so many sessions ago: a trend and three waves, which end at today's price. */
-export function closeOf({ conId, price, drift, swing }: Listing, sessionsAgo: number): number {
+/** The close so many sessions ago: a trend and three waves, which end at today's price. An option follows its underlying. */
+export function closeOf({ conId, price, drift, swing, option }: Listing, sessionsAgo: number): number {
+  if (option) return quoted(valuationOf(option, closeOf(option.underlying, sessionsAgo), sessionsAgo).price);
   const wave = (ago: number): number =>
     Math.sin(conId + ago / 17) + Math.sin(conId * 2 + ago / 4) / 2 + Math.sin(conId + ago * 1.7) / 8;
   return cents(price * Math.exp((-drift * sessionsAgo) / SESSIONS_IN_YEAR + swing * (wave(sessionsAgo) - wave(0))));
@@ -150,6 +177,11 @@ export function netLiquidation(world: World): number {
 
 export function cents(amount: number): number {
   return Math.round(amount * 100) / 100;
+}
+
+/** Nothing is quoted under a cent. */
+function quoted(price: number): number {
+  return Math.max(0.01, cents(price));
 }
 
 export function compact(date: IsoDate): string {

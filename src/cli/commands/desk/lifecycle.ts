@@ -76,7 +76,7 @@ async function runDaemon({ onDemand, json }: { onDemand?: boolean; json?: boolea
   let daemon: Daemon;
   try {
     daemon = isDemo
-      ? await (await import("../../../launch/desk-demo.ts")).openDemoDaemon({ paths, log })
+      ? await (await import("../../../launch/desk-demo.ts")).openDemoDaemon({ paths, log, env })
       : await (await import("../../../desk/daemon/daemon.ts")).openDaemon({
           paths,
           env,

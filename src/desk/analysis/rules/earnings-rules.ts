@@ -4,7 +4,7 @@ import { isOption } from "../../broker/contracts.ts";
 import { atLeast, type Maybe, magnitude, product, sum } from "../../numbers.ts";
 import { ofNlv, type Position, provenExposure, units } from "../book.ts";
 import { type Earnings, UNKNOWN_EARNINGS } from "../earnings.ts";
-import { type Finding, gap, hasMaterialGap, longOptions, OF_NLV, offence, type Rule, type RuleInputs } from "./rule.ts";
+import { type Finding, gap, hasMaterialGap, boughtOptions, OF_NLV, offence, type Rule, type RuleInputs } from "./rule.ts";
 
 export const catalystCoverage: Rule = {
   number: 6,
@@ -12,7 +12,7 @@ export const catalystCoverage: Rule = {
   title: "Out-of-the-money longs live to see earnings",
   unit: "days short of earnings",
   read(inputs) {
-    const findings = longOptions(inputs.book).map((option) => {
+    const findings = boughtOptions(inputs).map((option) => {
       const { status, date } = earningsOf(option, inputs);
       const isInOrAtTheMoney = option.spot !== null && (option.spot === option.strike || Boolean(option.intrinsic));
       if (status === "none" || isInOrAtTheMoney) return null;

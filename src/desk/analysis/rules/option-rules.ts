@@ -1,17 +1,18 @@
 import { atLeast, largest, type Maybe, magnitude, percentChange, product } from "../../numbers.ts";
 import type { Position } from "../book.ts";
-import { gap, isHedge, longOptions, offence, type Rule } from "./rule.ts";
+import { boughtOptions, gap, offence, type Rule } from "./rule.ts";
 
 export const expiryRunway: Rule = {
   number: 5,
   id: "expiry_runway",
   title: "Long options have time left",
   unit: "days to expiry",
-  read({ book, limits }) {
+  read(inputs) {
+    const { limits } = inputs;
     const { watch, act, exempt_delta } = limits.expiry_runway;
     const deltaOf = ({ quote }: Position): Maybe => magnitude(quote?.greeks?.delta ?? null);
-    const options = longOptions(book).filter(
-      (option) => !isHedge(option, limits) && !atLeast(deltaOf(option), exempt_delta),
+    const options = boughtOptions(inputs).filter(
+      (option) => !atLeast(deltaOf(option), exempt_delta),
     );
     const findings = options.map((option) => {
       if (option.dte === null) return gap(`the expiry of ${option.label}`);
@@ -29,10 +30,11 @@ export const exitDiscipline: Rule = {
   id: "exit_discipline",
   title: "Losing long options are not left to die",
   unit: "% of premium lost",
-  read({ book, limits }) {
+  read(inputs) {
+    const { limits } = inputs;
     const { watch, act } = limits.exit_discipline;
     const lostOf = ({ average_cost, mark }: Position): Maybe => product(percentChange(average_cost, mark), -1);
-    const options = longOptions(book).filter((option) => !isHedge(option, limits));
+    const options = boughtOptions(inputs);
     const findings = options.map((option) => {
       const lost = lostOf(option);
       if (lost === null) return gap(`the cost or mark of ${option.label}`);

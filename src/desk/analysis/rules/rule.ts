@@ -1,8 +1,9 @@
 import { isOption } from "../../broker/contracts.ts";
 import type { Policy } from "../../config/default-policy.ts";
-import type { Maybe } from "../../numbers.ts";
-import { type Book, type Name, ofNlv, type Position } from "../book.ts";
+import { atMost, type Maybe, product, sum } from "../../numbers.ts";
+import { type Book, type Name, ofNlv, type Position, units } from "../book.ts";
 import type { Earnings } from "../earnings.ts";
+import { hedgeLegs } from "../hedges.ts";
 import type { Tape } from "../tape.ts";
 
 export type Posture = "calm" | "warning" | "confirmed";
@@ -52,20 +53,21 @@ export interface Rule {
 }
 
 export const OF_NLV = "% of net liquidation value";
+const SPREAD_TERMS = ["symbol", "currency", "expiry", "right"] as const;
 
 export function gap(missing: string): Gap {
   return { missing };
 }
 
 export function offence(
-  subject: Position | Name | string,
+  subject: { symbol: string; label?: string } | string,
   level: Level | null,
   observed: Maybe,
   impact: Maybe,
-): Finding {
+): Offender | null {
   if (level === null) return null;
   const symbol = typeof subject === "string" ? null : subject.symbol;
-  const label = typeof subject === "string" ? subject : "label" in subject ? subject.label : subject.symbol;
+  const label = typeof subject === "string" ? subject : (subject.label ?? subject.symbol);
   return { symbol, label, level, observed, impact_base: impact };
 }
 
@@ -74,14 +76,19 @@ export function tier(value: number, { watch, act }: { watch: number; act?: numbe
   return value > (act ?? Infinity) ? "act" : value >= watch ? "watch" : null;
 }
 
-export function isHedge(position: Position, { hedge_symbols }: Pick<Policy["rules"], "hedge_symbols">): boolean {
-  return (
-    isOption(position) && position.quantity > 0 && position.right === "P" && hedge_symbols.includes(position.symbol)
-  );
-}
-
 export function longOptions({ positions }: Book): Position[] {
   return positions.filter((position) => isOption(position) && position.quantity > 0);
+}
+
+/** Long options held for their own sake. A hedge is meant to expire, and so is the wing of a credit spread. */
+export function boughtOptions({ book, limits }: RuleInputs): Position[] {
+  const hedges = hedgeLegs(book, limits.hedge_symbols);
+  const isWing = (option: Position): boolean => {
+    const spread = book.positions.filter((leg) => SPREAD_TERMS.every((term) => leg[term] === option[term]));
+    const cost = sum(spread.map((leg) => product(leg.average_cost, units(leg))));
+    return (cost ?? 0) < 0 && atMost(sum(spread.map(units)), 0);
+  };
+  return longOptions(book).filter((option) => !hedges.includes(option) && !isWing(option));
 }
 
 /** Whether a name's unmeasured legs could add up to enough to matter. */

@@ -1,16 +1,16 @@
 import { unique } from "../../collections.ts";
-import { type Maybe, sum } from "../../numbers.ts";
+import { type Maybe, rounded, sum } from "../../numbers.ts";
 import { isSound, minutesSince } from "../../quality.ts";
 import type { Book } from "../book.ts";
 import type { Stage } from "../regime/regime.ts";
 import { catalystCoverage, earningsSizeFreeze, overwriteEarnings } from "./earnings-rules.ts";
+import { assignmentRisk, hedgeIntegrity, scenarioLoss, unlimitedLoss } from "./loss-rules.ts";
 import { exitDiscipline, expiryRunway } from "./option-rules.ts";
 import type { Offender, Posture, Rule, RuleInputs } from "./rule.ts";
 import {
   cashSellOnly,
   extrinsicBudget,
   fxExposure,
-  hedgeIntegrity,
   optionLinePremium,
   singleNameExposure,
 } from "./size-rules.ts";
@@ -51,6 +51,9 @@ const RULES = [
   hedgeIntegrity,
   exitDiscipline,
   fxExposure,
+  scenarioLoss,
+  unlimitedLoss,
+  assignmentRisk,
 ];
 
 const POSTURES: Record<KnownStage["stage"], Posture> = {
@@ -69,7 +72,7 @@ const STAGE_FORGOTTEN_MINUTES = 4 * 1440;
 
 type Inputs = Omit<RuleInputs, "posture">;
 
-/** All 14 rules, the most pressing first. */
+/** Every rule, the most pressing first. */
 export function checkRules(inputs: Inputs, known: KnownStage | null): RuleRow[] {
   const rows = RULES.map((rule) =>
     rule.dependsOnRegime ? underRegime(rule, inputs, known) : verdict(rule, inputs, "calm"),
@@ -134,10 +137,15 @@ function blindSpots({ quality, nlv }: Book): string[] {
   return nlv !== null && nlv > 0 ? [] : ["a net liquidation value above zero"];
 }
 
-function evidenceFor([worst, ...others]: Offender[], missing: string[], { unit }: Rule): string {
-  const figure =
-    worst?.observed == null ? "" : `: ${Number(worst.observed.toFixed(2))}${unit.startsWith("%") ? "" : " "}${unit}`;
-  const breach = worst && `${worst.label}${figure}${others.length > 0 ? `, and ${others.length} more` : ""}.`;
+/** Every name that offends is named. Contracts after the worst are told by their underlying. */
+function evidenceFor(offenders: Offender[], missing: string[], { unit }: Rule): string {
+  const named = offenders.filter(({ label, symbol }, index) => index === 0 || label === symbol);
+  const figures = named.map(({ label, observed }, index) => {
+    const measure = unit.startsWith("%") ? (index === 0 ? unit : "%") : index === 0 ? ` ${unit}` : "";
+    return observed === null ? label : `${label}: ${rounded(observed, 1)}${measure}`;
+  });
+  const rest = unique(offenders.filter((offender) => !named.includes(offender)).map(({ symbol }) => symbol));
+  const breach = named.length > 0 && `${figures.join("; ")}${rest.length > 0 ? `; more in ${rest.join(", ")}` : ""}.`;
   const gaps =
     missing.length > 0 && `Cannot see ${missing.slice(0, 3).join(", ")}${missing.length > 3 ? " and more" : ""}.`;
   return [breach, gaps].filter(Boolean).join(" ") || "Within its limits.";

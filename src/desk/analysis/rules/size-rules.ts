@@ -1,6 +1,7 @@
-import { largest, magnitude, percent, product, sum } from "../../numbers.ts";
+import { largest, magnitude, product, sum } from "../../numbers.ts";
 import { ofNlv, provenExposure, units } from "../book.ts";
-import { gap, hasMaterialGap, isHedge, longOptions, OF_NLV, offence, type Rule, tier } from "./rule.ts";
+import { hedgeLegs } from "../hedges.ts";
+import { boughtOptions, gap, hasMaterialGap, longOptions, OF_NLV, offence, type Rule, tier } from "./rule.ts";
 
 export const singleNameExposure: Rule = {
   number: 1,
@@ -28,10 +29,11 @@ export const optionLinePremium: Rule = {
   title: "No one long option holds too much premium",
   unit: OF_NLV,
   read({ book, limits }) {
+    const hedges = hedgeLegs(book, limits.hedge_symbols);
     const findings = longOptions(book).map((option) => {
       const share = ofNlv(option.value_base, book);
       if (share === null) return gap(`the value of ${option.label}`);
-      const bounds = isHedge(option, limits) ? limits.hedge_line_premium : limits.option_line_premium;
+      const bounds = hedges.includes(option) ? limits.hedge_line_premium : limits.option_line_premium;
       return offence(option, tier(share, bounds), share, option.value_base);
     });
     const observed = largest(longOptions(book).map(({ value_base }) => ofNlv(value_base, book)));
@@ -62,10 +64,10 @@ export const extrinsicBudget: Rule = {
   title: "Time value in long options stays within budget",
   unit: OF_NLV,
   dependsOnRegime: true,
-  read({ book, limits, posture }) {
+  read(inputs) {
+    const { book, limits, posture } = inputs;
     const threshold = limits.extrinsic_budget[posture];
-    const lines = longOptions(book)
-      .filter((option) => !isHedge(option, limits))
+    const lines = boughtOptions(inputs)
       .map((option) => ({ option, amount: product(option.time_value, units(option), option.fx_rate) }));
     const observed = ofNlv(sum(lines.flatMap(({ amount }) => amount ?? [])), book);
     const level = observed === null ? null : tier(observed, threshold);
@@ -73,32 +75,6 @@ export const extrinsicBudget: Rule = {
       amount === null ? gap(`the time value of ${option.label}`) : offence(option, level, ofNlv(amount, book), amount),
     );
     return { observed, threshold, findings };
-  },
-};
-
-export const hedgeIntegrity: Rule = {
-  number: 12,
-  id: "hedge_integrity",
-  title: "The hedge fits the long exposure",
-  unit: "% of gross long exposure",
-  dependsOnRegime: true,
-  read(inputs) {
-    const { book, limits, posture } = inputs;
-    const { low, high } = limits.hedge_band[posture];
-    const threshold = { low, high, act_above: high * limits.overhedge_multiple };
-    // A ratio can move either way, so a gap proves nothing here, not even a breach.
-    const gaps = book.names.filter((name) => hasMaterialGap(name, inputs));
-    if (gaps.length > 0 || !book.account?.hasAllHoldings) {
-      return { observed: null, threshold, findings: gaps.map(({ symbol }) => gap(`the exposure of ${symbol}`)) };
-    }
-    const measured = (hedges: boolean, legs = book.positions): number =>
-      sum(legs.filter((leg) => isHedge(leg, limits) === hedges).flatMap(({ exposure_base }) => exposure_base ?? []));
-    const long = sum(book.names.map(({ positions }) => Math.max(0, measured(false, positions))));
-    const observed = percent(Math.abs(measured(true)), long);
-    if (observed === null) return { observed, threshold, findings: [], skipped: "Nothing long is held." };
-    const outsideBy = Math.max(low - observed, observed - high);
-    const level = observed > threshold.act_above ? "act" : outsideBy > 0 ? "watch" : null;
-    return { observed, threshold, findings: [offence("Hedge", level, observed, (outsideBy / 100) * long)] };
   },
 };
 

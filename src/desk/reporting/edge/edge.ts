@@ -42,7 +42,8 @@ export interface Edge {
   horizon_basis: "asked" | "longest_with_enough" | "too_few_scored";
   coverage: { changes: number; eligible: number; scored: number; excluded: Partial<Record<Exclusion, number>> };
   actions: ActionSummary[];
-  headline: ActionSummary | null;
+  /** `note` explains a total and a median that point opposite ways. */
+  headline: (ActionSummary & { note: string | null }) | null;
   findings: Scored[];
   options: Omit<OptionResults, "contracts"> & { contracts: Omit<OptionResult, "activity">[]; truncated: boolean };
   /** How the market moved over the window, in percent. It explains nothing and adjusts nothing. */
@@ -70,6 +71,12 @@ export function reviewEdge(record: AccountRecord, closes: Closes, query: EdgeQue
     atLeast(percent(magnitude(amount), pnl.starting_equity), bound);
   const actions = actionSummaries(rows);
   const { headline, finding } = limits;
+  const leading = actions.find(
+    (row) =>
+      row.observations >= limits.min_observations &&
+      isMaterial(row.total, headline.total_pct) &&
+      isMaterial(row.median, headline.median_pct),
+  );
   const { contracts, ...optionTotals } = optionResults(record, window);
   const change = query.change_id === undefined ? undefined : found(changes, query.change_id, "change");
   return {
@@ -80,13 +87,7 @@ export function reviewEdge(record: AccountRecord, closes: Closes, query: EdgeQue
     horizon_basis: query.horizon_sessions ? "asked" : longest ? "longest_with_enough" : "too_few_scored",
     coverage: coverageOf(rows),
     actions,
-    headline:
-      actions.find(
-        (row) =>
-          row.observations >= limits.min_observations &&
-          isMaterial(row.total, headline.total_pct) &&
-          isMaterial(row.median, headline.median_pct),
-      ) ?? null,
+    headline: leading ? { ...leading, note: disagreementIn(leading, rows) } : null,
     findings: rows
       .filter(
         ({ notional, impact }) => isMaterial(notional, finding.notional_pct) && isMaterial(impact, finding.impact_pct),
@@ -136,6 +137,15 @@ function actionSummaries(rows: Scored[]): ActionSummary[] {
       return { action, observations: own.length, total: sum(impacts), median: median(impacts) };
     })
     .sort((a, b) => Math.abs(b.total) - Math.abs(a.total));
+}
+
+function disagreementIn({ action, observations, total, median }: ActionSummary, rows: Scored[]): string | null {
+  if (total * (median ?? 0) >= 0) return null;
+  const outliers = rows
+    .filter((row) => row.action === action && (row.impact ?? 0) * total > 0)
+    .sort((a, b) => Math.abs(b.impact ?? 0) - Math.abs(a.impact ?? 0));
+  const [typical, few] = total < 0 ? ["gained", "lost"] : ["lost", "gained"];
+  return `The typical ${action} ${typical}, but ${outliers.length} of ${observations} ${few} more than the rest ${typical}. The largest is ${outliers[0]?.id} in ${outliers[0]?.symbol}.`;
 }
 
 function moveOver(series: Point[], { from, to }: Span): Maybe {

@@ -1,10 +1,19 @@
 import type { Result } from "../../../../desk/answers/answers.ts";
+import { describeShock } from "../../../../desk/analysis/scenarios.ts";
 import type { Observed } from "../../../../desk/quality.ts";
 import { amount, pct, table, time, words } from "../table.ts";
 
-export function brief({ scope, base_currency, review, ready }: Result<"brief">): string[] {
+export function brief({ scope, base_currency, lead, review, ready }: Result<"brief">): string[] {
   const premium = (row: NonNullable<typeof ready.hedge_cost.value>): string =>
     `${amount(row.premium_base, 0)} (${pct(row.premium_pct)}), theta ${amount(row.daily_theta_base, 0)} a day`;
+  const leadRows = [
+    ...lines("Account", lead.risk, ({ net_liquidation, cushion_pct, delta, gamma, theta, vega, worst }) => [
+      `Net liquidation ${amount(net_liquidation, 0)}, margin cushion ${pct(cushion_pct)}`,
+      `Delta ${amount(delta, 0)}, gamma ${amount(gamma, 0)}, theta ${amount(theta, 0)}, vega ${amount(vega, 0)}`,
+      `Worst scenario ${worst ? `${amount(worst.pnl_base, 0)} at ${describeShock(worst)}` : "unknown"}`,
+    ]),
+    ...lines("Releases", lead.releases, (releases) => releases.map((line) => line.replace(/^\d{4}-/, "")).join(", ")),
+  ];
   const reviewRows = [
     ...lines("Session P&L", review.session_pnl, (pnl) =>
       pnl.daily === null ? words(pnl.status) : `${amount(pnl.daily, 0)} (${pct(pnl.daily_pct)})`,
@@ -33,7 +42,6 @@ export function brief({ scope, base_currency, review, ready }: Result<"brief">):
         `${date}, ${words(state)}. ${is_open ? "Open now." : `Next open: ${time(next_open && new Date(next_open).toISOString())}.`}`,
     ),
     ...lines("Regime", ready.regime, ({ stage, reason }) => `${words(stage)}. ${reason}`),
-    ...lines("Gamma, breadth", ready.gamma, String),
     ...lines("Stress", ready.stress, ({ action, severity }) => `${words(action)} (${severity})`),
     ...lines("Earnings", ready.held_name_events, (names) =>
       names
@@ -45,14 +53,13 @@ export function brief({ scope, base_currency, review, ready }: Result<"brief">):
     ...lines("Proposals", ready.proposals, (rows) =>
       rows.map(
         (row) =>
-          `${words(row.kind)}: ${row.side} ${row.quantity ?? "?"} ${row.label}${row.state === "blocked" ? " (blocked)" : ""}`,
+          `${words(row.kind)}: ${row.side} ${row.quantity ?? "?"} ${row.label}${row.leaves_pct ? ` (capped, leaves ${row.leaves_pct}%)` : ""}${row.state === "blocked" ? " (blocked)" : ""}`,
       ),
     ),
   ];
   return [
     scope ? `${scope.account} (${scope.mode}), in ${base_currency}` : "",
-    table(["Review", ""], reviewRows),
-    table(["Ready", ""], readyRows),
+    ...[leadRows, reviewRows, readyRows].map((rows) => table(null, rows)),
   ];
 }
 

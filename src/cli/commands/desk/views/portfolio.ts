@@ -1,3 +1,4 @@
+import type { Limits } from "../../../../desk/analysis/strategies/payoff.ts";
 import type { Result } from "../../../../desk/answers/answers.ts";
 import { amount, facts, pct, table, words } from "../table.ts";
 
@@ -73,11 +74,17 @@ export function positions({
 }
 
 export function strategies(result: Result<"strategies">): string[] {
-  const rows = result.strategies.map(({ symbol, kind, units, legs }) => [
-    symbol,
-    words(kind),
-    units,
-    legs.map(({ quantity, label }) => `${quantity} × ${label}`).join(", "),
-  ]);
-  return [table(["Underlying", "Kind", "Units", "Legs"], rows, "No options are listed.")];
+  const limit = (value: Limits["max_loss"]): string => (value === "unlimited" ? value : amount(value, 0));
+  const blocks = result.strategies.map((row) => {
+    const crossings = row.breakevens?.map((price) => amount(price)).join(" and ") ?? "unknown";
+    return [
+      `${row.symbol}: ${[row.units && `${row.units} ×`, row.side, words(row.kind)].filter(Boolean).join(" ")}`,
+      table(null, row.legs.map(({ quantity, label }) => ["", quantity > 0 ? `+${quantity}` : quantity, label])),
+      `  Max loss ${limit(row.max_loss)}, max gain ${limit(row.max_gain)}, breakeven ${crossings || "none"} (${row.currency}, ${row.estimated ? "estimated for" : "on"} ${row.limits_on ?? "expiry"})`,
+      row.reason && `  ${row.reason}`,
+    ]
+      .filter(Boolean)
+      .join("\n");
+  });
+  return blocks.length > 0 ? blocks : ["No options are listed."];
 }

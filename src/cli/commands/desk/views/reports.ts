@@ -46,6 +46,7 @@ export function edge(result: Result<"edge">): string[] {
       ]),
       "",
     ),
+    headline?.note ?? "",
     changeTable(result.change ?? result.findings),
     `Options realized ${amount(options.realized_pnl)}. Separately, those open on ${options.open_as_of ?? "an unknown date"} stood at ${amount(options.open_pnl)}.`,
     option

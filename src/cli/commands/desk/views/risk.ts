@@ -1,5 +1,7 @@
 import type { Blocker } from "../../../../desk/analysis/blockers.ts";
+import { signed } from "../../../../desk/analysis/scenarios.ts";
 import type { Result } from "../../../../desk/answers/answers.ts";
+import { groupBy, unique } from "../../../../desk/collections.ts";
 import { amount, facts, pct, table, words } from "../table.ts";
 
 export function stress({
@@ -10,6 +12,9 @@ export function stress({
   input_health,
   regime,
   signals,
+  scenarios,
+  scenario_model,
+  not_repriced,
 }: Result<"stress">): string[] {
   const rows = signals.map(({ name, symbol, level, observed, thresholds }) => [
     `${words(name)} ${symbol ?? ""}`,
@@ -28,6 +33,15 @@ export function stress({
       Inputs: input_health.overall,
     }),
     table(["Signal", "Level", "Of account", "Thresholds"], rows),
+    table(
+      ["Prices", ...unique(scenarios.map(({ volatility }) => `Volatility ${signed(volatility)}`))],
+      [...groupBy(scenarios, ({ move }) => move)].map(([move, cells]) => [
+        `${signed(move)}%`,
+        ...cells.map(({ pnl_base }) => amount(pnl_base, 0)),
+      ]),
+    ),
+    not_repriced.length > 0 ? `Unknown, for lack of a price, volatility or rate: ${not_repriced.join(", ")}.` : "",
+    scenario_model,
   ];
 }
 
