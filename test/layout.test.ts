@@ -5,7 +5,7 @@ import { beforeAll, expect, test } from "vitest";
 import { scratchDirectory } from "./harness/scratch.ts";
 
 const FLOORS = [
-  ["protocol", "storage", "http", "tools", "calendar", "local"],
+  ["protocol", "storage", "http", "tools", "calendar", "pricing", "local"],
   ["seal", "client", "runtime"],
   ["core"],
   ["hub", "web", "agent", "worker", "desk", "sim"],

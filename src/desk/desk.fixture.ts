@@ -26,17 +26,17 @@ export async function testDesk({
   gateway: gatewayOptions = {},
   arrange = () => {},
   web = () => {},
+  world = createWorld(NOW),
 } = {}) {
-  const world = createWorld(NOW);
   const requests = [];
   const fetched = [];
   const client = new DeskClient({ CANON_HOME: scratchDirectory(), CANARY_OFFLINE: "1" });
   const listen = (port) =>
     startGateway({ world, port, onRequest: (fields) => requests.push(fields), ...gatewayOptions });
   let now = NOW;
-  const fetch = async (url) => {
+  const fetch = async (url, init) => {
     fetched.push(url);
-    return (await web(url)) ?? simulatedWeb(world)(url);
+    return (await web(url, init)) ?? simulatedWeb(world)(url);
   };
   const t = {
     world,

@@ -14,7 +14,7 @@ export function stock(quantity, rest = {}) {
 }
 
 export function option(quantity, { dte = 90, ...rest } = {}) {
-  const terms = { expiry: addDays(TODAY, dte), strike: 100, right: "C", delta: 0.5, theta: -0.01 };
+  const terms = { expiry: addDays(TODAY, dte), strike: 100, right: "C", iv: 0.3, delta: 0.5, theta: -0.01 };
   return { symbol: "ABC", sec_type: "OPT", multiplier: 100, mark: 1, quantity, ...terms, ...rest };
 }
 
@@ -41,7 +41,7 @@ export function bookOf(
     };
     quotes.set(targetKey(target), { value, quality: SOUND });
   };
-  const holdings = legs.map(({ delta, theta, quote: own, pnl = 0, ...leg }, index) => {
+  const holdings = legs.map(({ iv, delta, theta, quote: own, pnl = 0, ...leg }, index) => {
     const value = leg.mark === null ? null : leg.mark * leg.quantity * leg.multiplier;
     const holding = {
       con_id: index + 1,
@@ -57,7 +57,7 @@ export function bookOf(
       ...leg,
     };
     quote(listed(leg.symbol), 100);
-    quote(targetOf(holding), leg.mark, { greeks: leg.right ? { delta, theta, underlying_price: 100 } : null, ...own });
+    quote(targetOf(holding), leg.mark, { greeks: leg.right ? { implied_volatility: iv, delta, theta, underlying_price: 100 } : null, ...own });
     return holding;
   });
   const account = {

@@ -113,6 +113,11 @@ export function units({ quantity, multiplier }: Holding): Maybe {
   return product(quantity, multiplier);
 }
 
+/** Options that share this are one spread, and differ only in their strikes. */
+export function spreadKey({ symbol, currency, expiry, right }: Holding): string {
+  return [symbol, currency, expiry, right].join();
+}
+
 export function spreadPercent(quote: Quote | null): Maybe {
   if (!quote || quote.bid === null || quote.ask === null || quote.ask < quote.bid) return null;
   return percent(quote.ask - quote.bid, (quote.ask + quote.bid) / 2);

@@ -9,7 +9,6 @@ import { bookOf, NOW, option, SOUND, stock, TODAY } from "./book.fixture.ts";
 import { protectionCoverage } from "./coverage.ts";
 import { findOpportunities } from "./opportunities.ts";
 import { propose } from "./proposals.ts";
-import { groupStrategies } from "./strategies.ts";
 import { technicalRow } from "./technical.ts";
 
 const reference = process.env.CANON_REFERENCE_DATA;
@@ -52,19 +51,6 @@ test.each([
   expect(technicalRow("ABC", history, { benchmark: history, market: "us", lookbackDays: 420, now: NOW })).toMatchObject(
     { trend, data_quality },
   );
-});
-
-test.each([
-  ["vertical", 2, option(-6, { strike: 110 })],
-  ["calendar", 4, option(-4, { dte: 30 })],
-  ["diagonal", 4, option(-4, { dte: 30, strike: 110 })],
-  ["straddle", 4, option(4, { right: "P" })],
-  ["strangle", 1, option(3, { right: "P", strike: 90 })],
-  ["risk_reversal", 4, option(-4, { right: "P", strike: 90 })],
-  ["two_leg", 4, option(4, { right: "P", dte: 30 })],
-  ["needs_review", null, option(0.5, { strike: 110 })],
-])("four calls and another leg make a %s", (kind, units, leg) => {
-  expect(groupStrategies([option(4), leg])).toMatchObject([{ kind, units }]);
 });
 
 const stop = (remaining, rest = {}) => ({
@@ -118,6 +104,14 @@ test("a trim takes the excess above 25%, up to 10,000, and does not uncover a sh
     100,
   ]);
   expect(codes(proposed("trim", [stock(300), option(-3)]))).toEqual(["covers_short_option"]);
+});
+
+test("a trim says when it was capped, and what it leaves", () => {
+  expect(proposed("trim", [stock(600)])).toMatchObject({
+    reason: expect.stringMatching(/Capped at 10,000.*leaves 50.0%.*350/),
+    figures: { uncapped_quantity: 350, share_after_pct: 50 },
+  });
+  expect(proposed("trim", [stock(300)]).reason).not.toMatch(/Capped/);
 });
 
 test("a theta close needs 21 days or fewer, decay of 5 a day and 40% time value", () => {

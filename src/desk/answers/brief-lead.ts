@@ -6,13 +6,19 @@ import type { Desk } from "../daemon/desk.ts";
 import { FEEDS } from "../macro/feeds.ts";
 import { majorReleases } from "../macro/releases.ts";
 import { type Maybe, rounded } from "../numbers.ts";
-import { current, isSound, type Observed, partial, unavailable } from "../quality.ts";
+import { isSound } from "../quality.ts";
 
 /** In whole units of the base currency. */
 export interface Standing extends NetGreeks {
   net_liquidation: Maybe;
   cushion_pct: Maybe;
   worst: Scenario | null;
+}
+
+export interface Week {
+  releases: string[] | null;
+  /** The schedules that are missing or old. Only without them is an empty list a quiet week. */
+  releases_lack?: string[];
 }
 
 export function standingOf(book: Book, scenarios: Scenario[]): Standing {
@@ -25,15 +31,11 @@ export function standingOf(book: Book, scenarios: Scenario[]): Standing {
   };
 }
 
-/** A quiet week is one in which every schedule was read and lists nothing. */
-export async function weeksReleases(desk: Desk, { today }: Book): Promise<Observed<string[]>> {
+export async function weekAhead(desk: Desk, { today }: Book): Promise<Week> {
   const schedules = FEEDS.filter(({ kind }) => kind === "calendar");
   const readings = await Promise.all(schedules.map(async (feed) => ({ feed, ...(await desk.published.read(feed)) })));
-  const lacking = readings.filter(({ quality }) => !isSound(quality)).map(({ feed }) => feed.id);
-  const reason = { code: "schedules_missing", message: `Missing or old: ${lacking.join(", ")}.` };
-  const [oldest] = readings.flatMap(({ quality }) => quality.as_of ?? []).sort();
-  if (!oldest) return unavailable("macro", reason);
-  const quality = current("macro", oldest);
   const entries = readings.flatMap(({ value }) => value?.entries ?? []);
-  return { value: majorReleases(entries, today), quality: lacking.length > 0 ? partial(quality, reason) : quality };
+  if (entries.length === 0) return { releases: null };
+  const lacking = readings.filter(({ quality }) => !isSound(quality)).map(({ feed }) => feed.id);
+  return { releases: majorReleases(entries, today), releases_lack: lacking.length > 0 ? lacking : undefined };
 }

@@ -9,6 +9,7 @@ import { REPLIES, REQUEST } from "../../sim/desk/replies.ts";
 import { decodeFrames, encodeFrame, notice } from "../../sim/desk/wire.ts";
 import { setSetting } from "../config/edit.ts";
 import { gatewaySettings } from "../config/gateway-settings.ts";
+import { listed } from "./contracts.ts";
 import { testDesk } from "../desk.fixture.ts";
 import { balancesFrom } from "./account-values.ts";
 import { instrumentFrom } from "./contracts.ts";
@@ -235,9 +236,24 @@ test("delayed data is announced and still read, and unset values are missing", a
   expect((await t.call("positions")).options[0].quote).toMatchObject({
     data_type: "delayed",
     bid: null,
-    ask: 3.45,
-    greeks: { delta: 0.24, theta: null },
+    ask: 3.26,
+    greeks: { delta: expect.closeTo(0.255, 2), theta: null },
   });
+});
+
+test("after error 10089 delayed ticks are still read, and with none it is the reason", async () => {
+  const refusal = (id) => notice(10089, "Requested market data requires additional subscription for API.", id);
+  const t = await testDesk({
+    ...withReply(REQUEST.quote, (frames, [, , id, , symbol]) => [refusal(id), ...(symbol === "DIA" ? [] : frames)]),
+    web: null,
+  });
+  expect((await t.desk.quotes.read(listed("SPY"))).value).toMatchObject({ last: 680 });
+  vi.useFakeTimers({ toFake: ["setTimeout"], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+  const reading = t.desk.quotes.read(listed("DIA"));
+  await t.desk.quotes.read(listed("QQQ"));
+  vi.advanceTimersByTime(t.desk.pace.settleMs);
+  expect((await reading).quality.reason).toMatchObject({ code: "not_subscribed" });
 });
 
 test("a position that cannot be read makes the list partial and its totals missing", async () => {

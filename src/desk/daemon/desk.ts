@@ -77,7 +77,14 @@ export class Desk {
     this.history = new History(this.gateway, now);
     this.orders = new OrderWatcher(this.gateway, database, now);
     const publicFetch = (): Fetch | null => (this.policy.features.public_sources ? fetch : null);
-    this.published = new PublicSources({ database, fetch: publicFetch, contact: () => this.config.contact, now, settleMs: pace.settleMs, signal });
+    this.published = new PublicSources({
+      database,
+      fetch: publicFetch,
+      contact: () => this.config.contact,
+      now,
+      settleMs: pace.settleMs,
+      signal,
+    });
     this.flex = new FlexSync({ database, fetch, pace, now, signal });
   }
 

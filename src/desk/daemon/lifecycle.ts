@@ -60,7 +60,11 @@ async function untilListening(paths: DeskPaths, env: NodeJS.ProcessEnv, isDemo: 
   privateDirectory(paths.directory);
   rotateIfLarge(paths.log);
   const logged = sizeOf(paths.log);
-  const absolute = { CANON_HOME: home, CANARY_SOCKET: paths.socket, CANARY_DEMO_BOOK: isDemo ? demoBookOf(env)?.path : undefined };
+  const absolute = {
+    CANON_HOME: home,
+    CANARY_SOCKET: paths.socket,
+    CANARY_DEMO_BOOK: isDemo ? demoBookOf(env)?.path : undefined,
+  };
   let child: ChildProcess | undefined;
   for (; Date.now() < deadline; await sleep(POLL_MS)) {
     if ((await dial(paths.socket))?.destroy()) return;
@@ -73,8 +77,7 @@ async function untilListening(paths: DeskPaths, env: NodeJS.ProcessEnv, isDemo: 
       throw new ToolError("daemon_failed", `The daemon could not start. ${said || `See ${paths.log}.`}`);
     }
     const isUnderWay = child?.exitCode === null || (await lockHolder(paths.lock)) !== undefined;
-    if (!isUnderWay)
-      child = spawnDetached(paths, { ...pick(env), ...absolute }, isDemo);
+    if (!isUnderWay) child = spawnDetached(paths, { ...pick(env), ...absolute }, isDemo);
   }
   throw new ToolError(
     "daemon_unavailable",

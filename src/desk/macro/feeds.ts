@@ -21,7 +21,10 @@ const FED = "https://www.federalreserve.gov";
 const ECB = "https://www.ecb.europa.eu";
 
 export const FEEDS: Feed[] = [
-  { ...feed("bls_calendar", "BLS release schedule", `${BLS}/schedule/news_release/bls.ics`, "parseIcs"), wantsContact: true },
+  {
+    ...feed("bls_calendar", "BLS release schedule", `${BLS}/schedule/news_release/bls.ics`, "parseIcs"),
+    wantsContact: true,
+  },
   feed("bea_calendar", "BEA release schedule", "https://apps.bea.gov/API/signup/release_dates.json", "parseBeaDates"),
   feed("fed_calendar", "Federal Reserve calendar", `${FED}/json/calendar.json`, "parseFedCalendar"),
   feed("ecb_calendar", "ECB weekly schedule", `${ECB}/press/calendars/weekly/html/index.en.html`, "parseEcbWeek"),

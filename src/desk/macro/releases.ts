@@ -15,11 +15,11 @@ const MAJOR: [string, RegExp][] = [
 ];
 const WEEK_DAYS = 7;
 
-/** From today on, as `2026-10-14 CPI`. No publisher's text is passed on. */
+/** Today and the next six days, as `2026-10-14 CPI`. No publisher's text is passed on. */
 export function majorReleases(entries: readonly Entry[], today: IsoDate): string[] {
   const end = addDays(today, WEEK_DAYS);
   const found = entries
-    .filter(({ date }) => date >= today && date <= end)
+    .filter(({ date }) => date >= today && date < end)
     .flatMap(({ date, title }) => {
       const [name] = MAJOR.find(([, pattern]) => pattern.test(title)) ?? [];
       return name ? `${date} ${name}` : [];

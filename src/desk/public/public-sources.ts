@@ -102,7 +102,9 @@ export class PublicSources {
     };
     const contact = source.wantsContact ? this.#options.contact() : undefined;
     try {
-      const loaded = await this.#queue.add(() => source.load((url) => download(fetch, url, { signal, contact }), now()));
+      const loaded = await this.#queue.add(() =>
+        source.load((url) => download(fetch, url, { signal, contact }), now()),
+      );
       entry.good = { retrieved_at: now().toISOString(), value: source.schema.parse(loaded) };
     } catch (error) {
       const unreadable = { code: "source_unreadable", message: `${new URL(source.url).hostname} sent nothing usable.` };

@@ -31,7 +31,9 @@ export function csvStatements(text: string): Node[] {
   if (accounts.length === 0) throw invalidStatement("The file names no account. Add Account ID to the query's fields.");
   const dates = period ?? periodOf(known);
   return accounts.map((accountId) => {
-    const own = known.filter(({ account }) => (account ?? accountId) === accountId || !accounts.includes(account ?? ""));
+    const own = known.filter(
+      ({ account }) => (account ?? accountId) === accountId || !accounts.includes(account ?? ""),
+    );
     const sections = [...groupBy(own, ({ section }) => section as SectionName)].map(([name, parts]) => {
       const rows = parts.flatMap((table) =>
         table.rows.filter((row) => {

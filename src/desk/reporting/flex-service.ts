@@ -56,7 +56,12 @@ export async function fetchStatement(
   { from, to }: Span,
 ): Promise<string> {
   const dates = { fd: from.replaceAll("-", ""), td: to.replaceAll("-", "") };
-  const ticket = await ask(connection, `${SERVICE}/SendRequest`, { t: token, q: query, v: "3", ...dates }, MAX_REQUESTS);
+  const ticket = await ask(
+    connection,
+    `${SERVICE}/SendRequest`,
+    { t: token, q: query, v: "3", ...dates },
+    MAX_REQUESTS,
+  );
   if (typeof ticket === "string" || !ticket.ReferenceCode) throw unreadable();
   const address = ticket.Url && isOnSiteOf(ticket.Url, SERVICE) ? ticket.Url : `${SERVICE}/GetStatement`;
   await sleep(connection.pollMs, null, { signal: connection.signal });

@@ -114,7 +114,7 @@ test("a summary row dated MULTI, unknown attributes, a byte-order mark and CRLF 
 
 test.each([
   [/empty/, "\r\n"],
-  [/not XML/, '"ClientAccountID","Symbol"\n'],
+  [/neither Flex XML nor Flex CSV/, "Dear client,\n"],
   [/cut short/, flexXml({ Trades: [trade("20260302", 10, 100)] }).slice(0, -30)],
   [/document type/, `<!DOCTYPE a [<!ENTITY b "c">]>${flexXml()}`],
   [/no Flex statement/, flexFailure(1012)],
@@ -184,6 +184,30 @@ test("Flex answers 1001, then 1019, then the statement, and a year comes in four
   await t.restart();
   await synced(t);
   expect(flexCalls(t)).toHaveLength(10);
+});
+
+test.each([
+  ["SendRequest", 1001, 3, "unavailable"],
+  ["SendRequest", 1003, 1, "unavailable"],
+  ["SendRequest", 1025, 1, "action_required"],
+  ["GetStatement", 1003, 1, "unavailable"],
+  ["GetStatement", 1019, 30, "unavailable"],
+])("%s answered with %i is sent %i times, and not again within hours", async (step, code, times, state) => {
+  const web = (url) => (url.includes(step) ? new Response(flexFailure(code)) : undefined);
+  const t = await testDesk({ config: FLEX, web });
+  await synced(t);
+  t.advance(5 * 60);
+  await synced(t);
+  expect(flexCalls(t).filter((url) => url.includes(step))).toHaveLength(times);
+  expect(await t.call("reporting")).toMatchObject({
+    state,
+    reason: expect.stringMatching(code === 1025 ? /1025.*locked the token/ : String(code)),
+  });
+});
+
+test("a trade whose tradeDate is two dashes takes its date from dateTime", () => {
+  const [{ ledger }] = parseStatements(flexXml({ Trades: [trade("--", 1, 1, { dateTime: "20260302;104500" })] }));
+  expect(ledger.Trades).toMatchObject([{ date: "2026-03-02", time: "104500" }]);
 });
 
 test("an expired token stops the asking, says what to do, and is never shown or stored", async () => {

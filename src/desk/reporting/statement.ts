@@ -91,6 +91,8 @@ function rowsOf(statement: Node, name: SectionName): Attributes[] | undefined {
   const rows = (section[tag] ?? []).map(({ $ = {} }) => $);
   if (!levels) return rows;
   const hasAnyRow = Object.values(section).some(Array.isArray);
-  const byLevel = levels.map((level) => rows.filter(({ levelOfDetail }) => (flexText(levelOfDetail) ?? level) === level));
+  const byLevel = levels.map((level) =>
+    rows.filter(({ levelOfDetail }) => (flexText(levelOfDetail) ?? level) === level),
+  );
   return byLevel.find((chosen) => chosen.length > 0) ?? (hasAnyRow ? undefined : []);
 }

@@ -102,6 +102,7 @@ test("with the gateway down, each tool says so or answers without it, and none s
   expect(new Set(Object.values(results).flatMap(({ code }) => code ?? []))).toEqual(
     new Set(["gateway_silent", "no_statements"]),
   );
+  expect(results.account.message).toMatch(/Client id 15 may also still be in use/);
   expect(results.regime.lifecycle.stage).toBe("data_quality");
   expect(Object.values(results.brief.review).map(({ value }) => value)).toEqual(Array(5).fill(null));
   for (const name of answered) expect(present(name, results[name]), name).not.toMatch(/undefined|null|NaN/);

@@ -21,7 +21,7 @@ const position = z
       .string()
       .trim()
       .regex(/^(c|p|call|put)$/i, "Use C or P.")
-      .transform((word) => (/^c/i.test(word) ? "C" : "P"))
+      .transform((word): "C" | "P" => (/^c/i.test(word) ? "C" : "P"))
       .nullish(),
     strike: price.nullish(),
     days: z.int("Use a whole number of days.").min(0).max(3_650).nullish(),
@@ -71,7 +71,7 @@ export function worldOf({ cash, spots, positions }: DemoBook, now: Date): World 
   for (const { symbol, quantity, right, strike, days, iv } of positions) {
     const underlying = underlyings.get(symbol) as Listing;
     const contract = [symbol, right, strike, days].join();
-    const terms = right && strike && { right, strike, expiry: addDays(world.today, days ?? 0) };
+    const terms = right && strike ? { right, strike, expiry: addDays(world.today, days ?? 0) } : null;
     const earlier = held.get(contract);
     const listing =
       earlier?.listing ??

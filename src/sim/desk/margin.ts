@@ -15,7 +15,8 @@ export function maintenanceMargin(world: World): number {
       continue;
     }
     const size = inDollars(world, quantity * multiplierOf(listing), listing);
-    const lossAt = (move: number): number => size * (price - valuationOf(option, option.underlying.price * (1 + move)).price);
+    const lossAt = (move: number): number =>
+      size * (price - valuationOf(option, option.underlying.price * (1 + move)).price);
     losses.set(
       symbol,
       MOVES.map((move, index) => (losses.get(symbol)?.[index] ?? 0) + lossAt(move)),

@@ -160,7 +160,9 @@ function aboutListing(
   answer: (listing: Listing) => Field[][],
 ): Field[][] {
   const listing = world.listings.find((known) =>
-    Number(conId) ? known.conId === Number(conId) : known.symbol === symbol && !known.option && (known.secType === "CASH") === (secType === "CASH"),
+    Number(conId)
+      ? known.conId === Number(conId)
+      : known.symbol === symbol && !known.option && (known.secType === "CASH") === (secType === "CASH"),
   );
   return listing ? answer(listing) : [notice(200, "No security definition has been found for the request", id)];
 }

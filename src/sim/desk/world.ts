@@ -83,7 +83,11 @@ export function list({ listings }: World, symbol: string, price: number, rest: P
   return listing;
 }
 
-export function listOption(world: World, underlying: Listing, terms: Omit<ListedOption, "underlying" | "days">): Listing {
+export function listOption(
+  world: World,
+  underlying: Listing,
+  terms: Omit<ListedOption, "underlying" | "days">,
+): Listing {
   const option = { ...terms, underlying, days: daysBetween(world.today, terms.expiry) };
   const price = quoted(valuationOf(option).price);
   return list(world, underlying.symbol, price, { secType: "OPT", halfSpread: 0.05, option });

@@ -4,7 +4,16 @@ import { isOption } from "../../broker/contracts.ts";
 import { atLeast, type Maybe, magnitude, product, sum } from "../../numbers.ts";
 import { ofNlv, type Position, provenExposure, units } from "../book.ts";
 import { type Earnings, UNKNOWN_EARNINGS } from "../earnings.ts";
-import { type Finding, gap, hasMaterialGap, boughtOptions, OF_NLV, offence, type Rule, type RuleInputs } from "./rule.ts";
+import {
+  boughtOptions,
+  type Finding,
+  gap,
+  hasMaterialGap,
+  OF_NLV,
+  offence,
+  type Rule,
+  type RuleInputs,
+} from "./rule.ts";
 
 export const catalystCoverage: Rule = {
   number: 6,

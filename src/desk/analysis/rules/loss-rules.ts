@@ -43,7 +43,9 @@ export const scenarioLoss: Rule = {
       return { scenario: worst[range], loss, share: ofNlv(loss, book), bounds: threshold[range] };
     });
     const offences = cases.map(({ scenario, loss, share, bounds }) =>
-      scenario && share !== null ? offence(`Loss at ${describeShock(scenario)}`, tier(share, bounds), share, loss) : null,
+      scenario && share !== null
+        ? offence(`Loss at ${describeShock(scenario)}`, tier(share, bounds), share, loss)
+        : null,
     );
     // They are one loss seen twice, so only the graver is listed.
     const graver = offences.find((found) => found?.level === "act") ?? offences.find(Boolean) ?? null;

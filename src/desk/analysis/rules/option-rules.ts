@@ -11,9 +11,7 @@ export const expiryRunway: Rule = {
     const { limits } = inputs;
     const { watch, act, exempt_delta } = limits.expiry_runway;
     const deltaOf = ({ quote }: Position): Maybe => magnitude(quote?.greeks?.delta ?? null);
-    const options = boughtOptions(inputs).filter(
-      (option) => !atLeast(deltaOf(option), exempt_delta),
-    );
+    const options = boughtOptions(inputs).filter((option) => !atLeast(deltaOf(option), exempt_delta));
     const findings = options.map((option) => {
       if (option.dte === null) return gap(`the expiry of ${option.label}`);
       if (option.dte >= watch) return null;

@@ -1,7 +1,7 @@
 import { isOption } from "../../broker/contracts.ts";
 import type { Policy } from "../../config/default-policy.ts";
 import { atMost, type Maybe, product, sum } from "../../numbers.ts";
-import { type Book, type Name, ofNlv, type Position, units } from "../book.ts";
+import { type Book, type Name, ofNlv, type Position, spreadKey, units } from "../book.ts";
 import type { Earnings } from "../earnings.ts";
 import { hedgeLegs } from "../hedges.ts";
 import type { Tape } from "../tape.ts";
@@ -53,7 +53,6 @@ export interface Rule {
 }
 
 export const OF_NLV = "% of net liquidation value";
-const SPREAD_TERMS = ["symbol", "currency", "expiry", "right"] as const;
 
 export function gap(missing: string): Gap {
   return { missing };
@@ -84,7 +83,7 @@ export function longOptions({ positions }: Book): Position[] {
 export function boughtOptions({ book, limits }: RuleInputs): Position[] {
   const hedges = hedgeLegs(book, limits.hedge_symbols);
   const isWing = (option: Position): boolean => {
-    const spread = book.positions.filter((leg) => SPREAD_TERMS.every((term) => leg[term] === option[term]));
+    const spread = book.positions.filter((leg) => spreadKey(leg) === spreadKey(option));
     const cost = sum(spread.map((leg) => product(leg.average_cost, units(leg))));
     return (cost ?? 0) < 0 && atMost(sum(spread.map(units)), 0);
   };

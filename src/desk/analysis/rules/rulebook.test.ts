@@ -21,7 +21,11 @@ function rulesFor(legs, { stage = "quiet", stageAge = 0, earningsIn = 200, spy =
 const cash = (total_cash, stage) => ({ totals: { total_cash }, stage });
 const moved = (quantity, last) => stock(quantity, { quote: { last } });
 const shortPut = (quantity, strike) => option(-quantity, { right: "P", strike, delta: -0.1 });
-const hedged = (percent) => [stock(1000), hedge(percent)];
+/** Each expired put pays 100 in the fall, in which the shares lose 10,000. */
+const hedged = (percent) => [stock(1000), hedge(percent, { strike: 91, dte: -1 })];
+const shortCall = (quantity, rest) => option(-quantity, { strike: 110, ...rest });
+const assignable = (dte, strike, mark = 9) => option(-1, { right: "P", dte, strike, mark });
+const creditSpread = (wing) => [hedge(-1, { strike: 95, dte: wing.dte, mark: 20 }), hedge(1, { strike: 90, ...wing })];
 const WARNING = { stage: "early_warning" };
 const CONFIRMED = { stage: "confirmed_stress" };
 
@@ -64,13 +68,23 @@ test.each([
   [13, "watch", [option(1, { average_cost: 10, mark: 4.01 })]], [13, "act", [option(1, { average_cost: 10, mark: 4 })]],
   [13, "pass", [hedge(1, { average_cost: 10, mark: 1 })]], [13, "unknown", [option(1, { average_cost: null })]],
   [14, "pass", [], { foreign: 59_999 }], [14, "watch", [], { foreign: 60_000 }],
+  [5, "pass", creditSpread({ dte: 1 })], [13, "pass", creditSpread({ dte: 30, average_cost: 10, mark: 1 })],
+  [12, "unknown", [stock(1000), hedge(1, { iv: null })]], [12, "not_evaluated", [hedge(1)]], [12, "pass", [stock(1000), stock(-300, { symbol: "SPY" })]],
+  [15, "pass", [stock(1249)]], [15, "watch", [stock(1250)]], [15, "watch", [stock(2000)]], [15, "act", [stock(2001)]], [15, "act", [stock(-2001)]],
+  [15, "watch", [hedge(-40, { dte: 1 }), hedge(40, { dte: 1, strike: 95 })]], [15, "unknown", [option(1, { iv: null })]],
+  [16, "act", [shortCall(1)]], [16, "pass", [shortCall(1), stock(100)]], [16, "act", [shortCall(1), stock(99)]], [16, "act", [shortCall(3), option(1)]],
+  [16, "pass", [shortCall(1), option(1, { dte: 91 })]], [16, "act", [shortCall(1), option(1, { dte: 89 })]], [16, "pass", [shortPut(9, 90)]],
+  [16, "watch", [stock(-1)]], [16, "pass", [stock(-100), option(1)]], [16, "act", [shortCall(1), stock(100, { currency: "EUR" })]], [16, "unknown", [shortCall(1, { multiplier: null })]],
+  [17, "act", [assignable(1, 105)]], [17, "act", [assignable(3, 105)]], [17, "watch", [assignable(4, 105)]], [17, "watch", [assignable(7, 105)]], [17, "pass", [assignable(8, 105)]],
+  [17, "watch", [assignable(60, 120, 20)]], [17, "watch", [assignable(1, 99.5)]], [17, "pass", [assignable(1, 98)]], [17, "act", [shortCall(1, { strike: 95, dte: 0 })]],
+  [17, "pass", [{ ...assignable(1, 105), symbol: "SPX" }]], [17, "unknown", [assignable(30, 105, null)]],
 ].map(([number, status, legs, context]) => ({ number, status, legs, context })))("rule $number is $status (example %#)", ({ number, status, legs, context }) => {
   expect(rulesFor(legs, context).find((row) => row.number === number).status).toBe(status);
 });
 
-test("all 14 are listed, the most pressing first", () => {
+test("all 17 are listed, the most pressing first", () => {
   const rows = rulesFor([stock(401), option(1, { dte: 10 })], { earningsIn: null });
-  expect(rows).toHaveLength(14);
+  expect(rows).toHaveLength(17);
   expect([...new Set(rows.map(({ status }) => status))]).toEqual(["act", "watch", "unknown", "pass"]);
 });
 

@@ -7,13 +7,7 @@ import { catalystCoverage, earningsSizeFreeze, overwriteEarnings } from "./earni
 import { assignmentRisk, hedgeIntegrity, scenarioLoss, unlimitedLoss } from "./loss-rules.ts";
 import { exitDiscipline, expiryRunway } from "./option-rules.ts";
 import type { Offender, Posture, Rule, RuleInputs } from "./rule.ts";
-import {
-  cashSellOnly,
-  extrinsicBudget,
-  fxExposure,
-  optionLinePremium,
-  singleNameExposure,
-} from "./size-rules.ts";
+import { cashSellOnly, extrinsicBudget, fxExposure, optionLinePremium, singleNameExposure } from "./size-rules.ts";
 import { greenDayAction, redOnGreen, winnerTrim } from "./tape-rules.ts";
 
 export const STATUSES = ["act", "watch", "unknown", "info", "not_evaluated", "pass"] as const;
@@ -141,7 +135,8 @@ function blindSpots({ quality, nlv }: Book): string[] {
 function evidenceFor(offenders: Offender[], missing: string[], { unit }: Rule): string {
   const named = offenders.filter(({ label, symbol }, index) => index === 0 || label === symbol);
   const figures = named.map(({ label, observed }, index) => {
-    const measure = unit.startsWith("%") ? (index === 0 ? unit : "%") : index === 0 ? ` ${unit}` : "";
+    const words = index > 0 ? "" : observed === 1 ? unit.replace(/^(\w+)s /, "$1 ") : unit;
+    const measure = unit.startsWith("%") ? words || "%" : words && ` ${words}`;
     return observed === null ? label : `${label}: ${rounded(observed, 1)}${measure}`;
   });
   const rest = unique(offenders.filter((offender) => !named.includes(offender)).map(({ symbol }) => symbol));

@@ -67,8 +67,10 @@ export const extrinsicBudget: Rule = {
   read(inputs) {
     const { book, limits, posture } = inputs;
     const threshold = limits.extrinsic_budget[posture];
-    const lines = boughtOptions(inputs)
-      .map((option) => ({ option, amount: product(option.time_value, units(option), option.fx_rate) }));
+    const lines = boughtOptions(inputs).map((option) => ({
+      option,
+      amount: product(option.time_value, units(option), option.fx_rate),
+    }));
     const observed = ofNlv(sum(lines.flatMap(({ amount }) => amount ?? [])), book);
     const level = observed === null ? null : tier(observed, threshold);
     const findings = lines.map(({ option, amount }) =>

@@ -86,5 +86,10 @@ function signOf(size: number): string {
 }
 
 function legOf(option: Position): Leg {
-  return { right: option.right ?? "", strike: option.strike ?? 0, expiry: option.expiry ?? "", size: units(option) ?? 0 };
+  return {
+    right: option.right ?? "",
+    strike: option.strike ?? 0,
+    expiry: option.expiry ?? "",
+    size: units(option) ?? 0,
+  };
 }

@@ -1,19 +1,18 @@
-import type { Result } from "../../../../desk/answers/answers.ts";
 import { describeShock } from "../../../../desk/analysis/scenarios.ts";
+import type { Result } from "../../../../desk/answers/answers.ts";
+import { groupBy } from "../../../../desk/collections.ts";
 import type { Observed } from "../../../../desk/quality.ts";
 import { amount, pct, table, time, words } from "../table.ts";
 
 export function brief({ scope, base_currency, lead, review, ready }: Result<"brief">): string[] {
   const premium = (row: NonNullable<typeof ready.hedge_cost.value>): string =>
-    `${amount(row.premium_base, 0)} (${pct(row.premium_pct)}), theta ${amount(row.daily_theta_base, 0)} a day`;
-  const leadRows = [
-    ...lines("Account", lead.risk, ({ net_liquidation, cushion_pct, delta, gamma, theta, vega, worst }) => [
-      `Net liquidation ${amount(net_liquidation, 0)}, margin cushion ${pct(cushion_pct)}`,
-      `Delta ${amount(delta, 0)}, gamma ${amount(gamma, 0)}, theta ${amount(theta, 0)}, vega ${amount(vega, 0)}`,
-      `Worst scenario ${worst ? `${amount(worst.pnl_base, 0)} at ${describeShock(worst)}` : "unknown"}`,
-    ]),
-    ...lines("Releases", lead.releases, (releases) => releases.map((line) => line.replace(/^\d{4}-/, "")).join(", ")),
-  ];
+    `${amount(row.premium_base, 0)} (${pct(row.premium_pct)})${row.short_base ? `, ${amount(row.short_base, 0)} sold` : ""}, theta ${amount(row.daily_theta_base, 0)} a day`;
+  const leadRows = lines("Account", lead, ({ delta, gamma, theta, vega, worst, releases, releases_lack, ...account }) => [
+    `NLV ${amount(account.net_liquidation, 0)}, margin cushion ${pct(account.cushion_pct)}`,
+    `Delta ${amount(delta, 0)}, gamma ${amount(gamma, 0)}, theta ${amount(theta, 0)}, vega ${amount(vega, 0)}`,
+    `Worst scenario ${worst ? `${amount(worst.pnl_base, 0)} at ${describeShock(worst)}` : "unknown"}`,
+    `Releases: ${releases ? releases.map(withWeekday).join(", ") || "none major" : "unknown"}${releases_lack ? ` (without ${releases_lack.map(words).join(", ")})` : ""}`,
+  ]);
   const reviewRows = [
     ...lines("Session P&L", review.session_pnl, (pnl) =>
       pnl.daily === null ? words(pnl.status) : `${amount(pnl.daily, 0)} (${pct(pnl.daily_pct)})`,
@@ -29,8 +28,8 @@ export function brief({ scope, base_currency, lead, review, ready }: Result<"bri
     ),
     ...lines("Orders", review.working_orders, (orders) =>
       orders.map(
-        (order) =>
-          `${order.id} ${order.action} ${order.remaining ?? ""} ${order.label} ${order.order_type}, ${words(order.state)}`,
+        ({ id, action, remaining, label, order_type, state }) =>
+          `${id} ${action} ${remaining ?? ""} ${label} ${order_type}${state === "open" ? "" : `, ${words(state)}`}`,
       ),
     ),
   ];
@@ -43,24 +42,33 @@ export function brief({ scope, base_currency, lead, review, ready }: Result<"bri
     ),
     ...lines("Regime", ready.regime, ({ stage, reason }) => `${words(stage)}. ${reason}`),
     ...lines("Stress", ready.stress, ({ action, severity }) => `${words(action)} (${severity})`),
-    ...lines("Earnings", ready.held_name_events, (names) =>
-      names
-        .map(({ symbol, date, estimated }) => `${symbol} ${date ?? "unknown"}${estimated ? " (estimated)" : ""}`)
-        .join(", "),
+    ...lines(
+      "Earnings",
+      ready.held_name_events,
+      (names) =>
+        names.map(({ symbol, date, estimated }) => `${symbol} ${date}${estimated ? " (estimated)" : ""}`).join(", ") ||
+        "none known within 30 days",
     ),
     ...lines("Premium at risk", ready.premium_at_risk, premium),
     ...lines("Hedge cost", ready.hedge_cost, premium),
     ...lines("Proposals", ready.proposals, (rows) =>
-      rows.map(
-        (row) =>
-          `${words(row.kind)}: ${row.side} ${row.quantity ?? "?"} ${row.label}${row.leaves_pct ? ` (capped, leaves ${row.leaves_pct}%)` : ""}${row.state === "blocked" ? " (blocked)" : ""}`,
-      ),
+      [...groupBy(rows, ({ kind }) => kind)].map(([kind, alike]) => {
+        const each = alike.map(({ side, quantity, label, leaves_pct, state }) => {
+          const notes = [leaves_pct && `capped, leaves ${leaves_pct}%`, state === "blocked" && state].filter(Boolean);
+          return `${side} ${quantity ?? "?"} ${label}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+        });
+        return `${words(kind)}: ${each.join(", ")}`;
+      }),
     ),
   ];
   return [
     scope ? `${scope.account} (${scope.mode}), in ${base_currency}` : "",
     ...[leadRows, reviewRows, readyRows].map((rows) => table(null, rows)),
   ];
+}
+
+function withWeekday(release: string): string {
+  return release.replace(/^\S+/, (date) => new Date(date).toUTCString().slice(0, 3));
 }
 
 /** A row's lines, with its quality beside its name wherever that is not whole and current. */

@@ -79,7 +79,10 @@ export function strategies(result: Result<"strategies">): string[] {
     const crossings = row.breakevens?.map((price) => amount(price)).join(" and ") ?? "unknown";
     return [
       `${row.symbol}: ${[row.units && `${row.units} ×`, row.side, words(row.kind)].filter(Boolean).join(" ")}`,
-      table(null, row.legs.map(({ quantity, label }) => ["", quantity > 0 ? `+${quantity}` : quantity, label])),
+      table(
+        null,
+        row.legs.map(({ quantity, label }) => ["", quantity > 0 ? `+${quantity}` : quantity, label]),
+      ),
       `  Max loss ${limit(row.max_loss)}, max gain ${limit(row.max_gain)}, breakeven ${crossings || "none"} (${row.currency}, ${row.estimated ? "estimated for" : "on"} ${row.limits_on ?? "expiry"})`,
       row.reason && `  ${row.reason}`,
     ]
