@@ -43,7 +43,10 @@ test("put-call parity holds, even with no time, volatility or price left", () =>
     fc.property(termsFrom(0), (terms) => {
       const { spot, strike, years, rate, payout } = terms;
       const [call, put] = ["C", "P"].map((right) => valueOption({ ...terms, right }));
-      expect(call.price - put.price).toBeCloseTo(spot * Math.exp(-payout * years) - strike * Math.exp(-rate * years), 9);
+      expect(call.price - put.price).toBeCloseTo(
+        spot * Math.exp(-payout * years) - strike * Math.exp(-rate * years),
+        9,
+      );
       expect(call.delta - put.delta).toBeCloseTo(Math.exp(-payout * years), 9);
       expect([...Object.values(call), ...Object.values(put)].every(Number.isFinite)).toBe(true);
     }),

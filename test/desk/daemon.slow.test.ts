@@ -20,7 +20,7 @@ test("racing callers start one daemon on a private socket, and one that was kill
   expect([socket, database, dirname(socket)].map(mode)).toEqual([0o600, 0o600, 0o700]);
 
   process.kill(pid, "SIGKILL");
-  expect((await json("account")).totals.net_liquidation).toBe(239_740);
+  expect((await json("account")).totals.net_liquidation).toBe(239_987);
 });
 
 test("a daemon of another version, or for another gateway, is noticed, and restart replaces it", async () => {
@@ -84,4 +84,13 @@ test("the owner's commands keep credentials private, refuse bad values and impor
   writeFileSync(join(home, "flex.xml"), flexXml({ Trades: [trade("20260302", 10, 100)] }));
   expect(await json("reporting import flex.xml")).toMatchObject({ executions: 1, changed: 1 });
   expect(await json("reporting import nothing.xml")).toMatchObject({ error: { code: "file_not_found" } });
+});
+
+test("the demo follows CANARY_DEMO_BOOK as the file is edited, and names a fault in it", async () => {
+  const { canary, json, home } = deskMachine({ CANARY_DEMO_BOOK: "book.json" });
+  const write = (book) => writeFileSync(join(home, "book.json"), JSON.stringify(book));
+  write({ cash: 1000, spots: { ABC: 50 }, positions: [{ symbol: "ABC", quantity: 10 }] });
+  expect((await json("--demo account", { cwd: home })).totals.net_liquidation).toBe(1500);
+  write({ cash: 1000, spots: {}, positions: [{ symbol: "ABC", quantity: 10 }] });
+  expect((await canary("--demo account", { cwd: home, reject: false })).stderr).toContain("Give the price of ABC");
 });

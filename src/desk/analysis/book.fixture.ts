@@ -57,7 +57,10 @@ export function bookOf(
       ...leg,
     };
     quote(listed(leg.symbol), 100);
-    quote(targetOf(holding), leg.mark, { greeks: leg.right ? { implied_volatility: iv, delta, theta, underlying_price: 100 } : null, ...own });
+    quote(targetOf(holding), leg.mark, {
+      greeks: leg.right ? { implied_volatility: iv, delta, theta, underlying_price: 100 } : null,
+      ...own,
+    });
     return holding;
   });
   const account = {

@@ -104,7 +104,10 @@ export async function brief(desk: Desk): Promise<Brief> {
     return { value: book.account && value, quality: reason ? partial(positions, reason) : positions };
   };
   const measured = <Value extends object>(value: Value): Observed<Value> => held(value, ...gapsIn(value));
-  const attribution = book.names.map(({ symbol, daily_pnl_base }) => ({ symbol, daily_pnl_base: rounded(daily_pnl_base, 2) }));
+  const attribution = book.names.map(({ symbol, daily_pnl_base }) => ({
+    symbol,
+    daily_pnl_base: rounded(daily_pnl_base, 2),
+  }));
   const hedges = hedgeLegs(book, limits.hedge_symbols).filter(isOption);
   const others = book.positions.filter((leg) => isOption(leg) && !hedges.includes(leg));
   const isAhead = (symbol: string, { date }: Earnings): boolean =>

@@ -58,7 +58,8 @@ test("the brief names a put about to be assigned, every concentration, and a sch
 
 test("the contact goes to the BLS and to nobody else", async () => {
   const told = new Set();
-  const web = (url, { headers }) => void (headers["user-agent"].includes("desk@example.com") && told.add(new URL(url).host));
+  const web = (url, { headers }) =>
+    void (headers["user-agent"].includes("desk@example.com") && told.add(new URL(url).host));
   const { call } = await testDesk({ config: { contact: "desk@example.com" }, web });
   await call("macro");
   expect([...told]).toEqual(["www.bls.gov"]);

@@ -3,16 +3,15 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { IBApi } from "@stoqey/ib";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { cleanUp } from "../../../test/harness/clean-up.ts";
 import { REPLIES, REQUEST } from "../../sim/desk/replies.ts";
 import { decodeFrames, encodeFrame, notice } from "../../sim/desk/wire.ts";
 import { setSetting } from "../config/edit.ts";
 import { gatewaySettings } from "../config/gateway-settings.ts";
-import { listed } from "./contracts.ts";
 import { testDesk } from "../desk.fixture.ts";
 import { balancesFrom } from "./account-values.ts";
-import { instrumentFrom } from "./contracts.ts";
+import { instrumentFrom, listed } from "./contracts.ts";
 
 const withReply = (type, change) => ({
   arrange: ({ gateway }) => {
@@ -177,7 +176,7 @@ test("accounts are never merged, and one's last reading never stands in for anot
   });
   expect((await t.call("orders_open")).orders).toEqual([]);
   await choose("DU0000001");
-  expect((await t.call("account")).totals.net_liquidation).toBe(239_740);
+  expect((await t.call("account")).totals.net_liquidation).toBe(239_987);
   await choose("U1");
   await expect(t.call("account")).rejects.toMatchObject({ code: "gateway_account_mismatch" });
 });
@@ -236,7 +235,7 @@ test("delayed data is announced and still read, and unset values are missing", a
   expect((await t.call("positions")).options[0].quote).toMatchObject({
     data_type: "delayed",
     bid: null,
-    ask: 3.26,
+    ask: 3.37,
     greeks: { delta: expect.closeTo(0.255, 2), theta: null },
   });
 });

@@ -59,10 +59,15 @@ test("in every layout that Flex offers, a CSV statement is the same as its XML",
     ...{ slashes: fc.boolean(), records: fc.boolean(), codes: fc.boolean() },
   });
   fc.assert(
-    fc.property(fc.array(fill, { minLength: 1, maxLength: 4 }), layout, fc.constantFrom("", "My trades\n"), (Trades, style, title) => {
-      const sections = { Trades, ...OTHERS };
-      expect(parseStatements(title + flexCsv(sections, style))).toEqual(parseStatements(flexXml(sections)));
-    }),
+    fc.property(
+      fc.array(fill, { minLength: 1, maxLength: 4 }),
+      layout,
+      fc.constantFrom("", "My trades\n"),
+      (Trades, style, title) => {
+        const sections = { Trades, ...OTHERS };
+        expect(parseStatements(title + flexCsv(sections, style))).toEqual(parseStatements(flexXml(sections)));
+      },
+    ),
     { seed: 7, numRuns: 80 },
   );
 });

@@ -6,7 +6,9 @@ import { groupStrategies } from "./strategies.ts";
 /** `-2C110@3/30` is two calls at 110, sold for 3, with 30 days left. A bare number is shares, bought at 100. */
 function legsIn(text) {
   return text.split(" ").map((leg) => {
-    const [, quantity, right, strike, mark = 1, dte = 90] = /^([-+\d.]+)(?:([CP])(\d+)(?:@(\d+))?(?:\/(\d+))?)?$/.exec(leg);
+    const [, quantity, right, strike, mark = 1, dte = 90] = /^([-+\d.]+)(?:([CP])(\d+)(?:@(\d+))?(?:\/(\d+))?)?$/.exec(
+      leg,
+    );
     return right ? option(+quantity, { right, strike: +strike, mark: +mark, dte: +dte }) : stock(+quantity);
   });
 }
@@ -79,7 +81,10 @@ test("whatever is held to one expiry, the limits and breakevens are those of its
   const prices = Array.from({ length: 501 }, (_, price) => price);
   fc.assert(
     fc.property(legs, fc.constantFrom(0, 0, 100, 250, -100), (terms, shares) => {
-      const held = [...terms.map(({ quantity, ...rest }) => option(quantity, rest)), ...(shares ? [stock(shares)] : [])];
+      const held = [
+        ...terms.map(({ quantity, ...rest }) => option(quantity, rest)),
+        ...(shares ? [stock(shares)] : []),
+      ];
       const [{ max_loss, max_gain, breakevens, legs: used }] = strategiesIn(held);
       const payoff = (price) =>
         used.reduce((total, { con_id, quantity, right, strike }) => {

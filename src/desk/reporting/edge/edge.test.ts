@@ -132,6 +132,18 @@ test("a headline needs three observations, a total of 0.10% and a median of 0.02
   ]);
 });
 
+test("a headline whose total and median disagree says which change outweighs the rest", () => {
+  const headline = (...prices) =>
+    edgeOf(prices.map((price, index) => trade(DAYS[10], 100, price, { conid: index + 1, symbol: `S${index}` })))
+      .headline;
+  expect(headline(99, 99, 110)).toMatchObject({
+    total: -800,
+    median: 100,
+    note: expect.stringMatching(/typical entry gained, but 1 of 3 lost more.* in S2/),
+  });
+  expect(headline(99, 99, 90).note).toBeNull();
+});
+
 test("a finding needs a notional of 0.25% and an impact of 0.02%, and ranks by their ratio", () => {
   const found = (quantity, price) => edgeOf(entries(1, quantity, price)).findings.length;
   expect([found(2, 125), found(2, 124.9), found(100, 99.8), found(100, 99.81)]).toEqual([1, 0, 1, 0]);

@@ -7,12 +7,16 @@ import { amount, pct, table, time, words } from "../table.ts";
 export function brief({ scope, base_currency, lead, review, ready }: Result<"brief">): string[] {
   const premium = (row: NonNullable<typeof ready.hedge_cost.value>): string =>
     `${amount(row.premium_base, 0)} (${pct(row.premium_pct)})${row.short_base ? `, ${amount(row.short_base, 0)} sold` : ""}, theta ${amount(row.daily_theta_base, 0)} a day`;
-  const leadRows = lines("Account", lead, ({ delta, gamma, theta, vega, worst, releases, releases_lack, ...account }) => [
-    `NLV ${amount(account.net_liquidation, 0)}, margin cushion ${pct(account.cushion_pct)}`,
-    `Delta ${amount(delta, 0)}, gamma ${amount(gamma, 0)}, theta ${amount(theta, 0)}, vega ${amount(vega, 0)}`,
-    `Worst scenario ${worst ? `${amount(worst.pnl_base, 0)} at ${describeShock(worst)}` : "unknown"}`,
-    `Releases: ${releases ? releases.map(withWeekday).join(", ") || "none major" : "unknown"}${releases_lack ? ` (without ${releases_lack.map(words).join(", ")})` : ""}`,
-  ]);
+  const leadRows = lines(
+    "Account",
+    lead,
+    ({ delta, gamma, theta, vega, worst, releases, releases_lack, ...account }) => [
+      `NLV ${amount(account.net_liquidation, 0)}, margin cushion ${pct(account.cushion_pct)}`,
+      `Delta ${amount(delta, 0)}, gamma ${amount(gamma, 0)}, theta ${amount(theta, 0)}, vega ${amount(vega, 0)}`,
+      `Worst scenario ${worst ? `${amount(worst.pnl_base, 0)} at ${describeShock(worst)}` : "unknown"}`,
+      `Releases: ${releases ? releases.map(withWeekday).join(", ") || "none major" : "unknown"}${releases_lack ? ` (without ${releases_lack.map(words).join(", ")})` : ""}`,
+    ],
+  );
   const reviewRows = [
     ...lines("Session P&L", review.session_pnl, (pnl) =>
       pnl.daily === null ? words(pnl.status) : `${amount(pnl.daily, 0)} (${pct(pnl.daily_pct)})`,
