@@ -18,7 +18,7 @@ const SUBJECTS = [
   ["rooms"],
   ["streams", "cards", "artifacts"],
   ["agents"],
-  ["chat"],
+  ["chat", "host-calls"],
   ["team", "push", "work", "memory", "spending", "wakeups"],
   ["operations"],
 ];

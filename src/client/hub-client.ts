@@ -96,7 +96,7 @@ export class HubClient {
     if (endpoint.reply === "events") return (await send(input.signal)) as CallResult<E>;
     const carriesFile = endpoint.body === "bytes" || endpoint.reply === "bytes";
     return within(
-      input.timeoutMs ?? (carriesFile ? FILE_TIMEOUT_MS : CALL_TIMEOUT_MS),
+      input.timeoutMs ?? endpoint.timeoutMs ?? (carriesFile ? FILE_TIMEOUT_MS : CALL_TIMEOUT_MS),
       input.signal,
       async (signal) => {
         const response = await send(signal);

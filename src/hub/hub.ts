@@ -1,3 +1,4 @@
+import type { HostReply } from "../protocol/host-calls.ts";
 import type { Outbound } from "../http/outbound.ts";
 import type { RateLimits } from "../http/rate-limits.ts";
 import type { Log } from "../local/log.ts";
@@ -42,4 +43,6 @@ export interface Hub extends Store {
   metrics: Metrics;
   streams: Streams;
   presence: Presence;
+  /** The reads of hosts and workers that requests to this process are waiting for. */
+  awaitedReplies: Map<string, (reply: HostReply) => void>;
 }

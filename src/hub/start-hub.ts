@@ -53,6 +53,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       metrics,
       streams,
       presence: new Presence(store, streams, timing.presenceValidMs),
+      awaitedReplies: new Map(),
     };
     const app = createApp(
       hub,

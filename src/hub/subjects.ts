@@ -1,3 +1,4 @@
+import { hostCalls } from "./host-calls/index.ts";
 import { accounts } from "./accounts/index.ts";
 import { agents } from "./agents/index.ts";
 import { artifacts } from "./artifacts/index.ts";
@@ -28,6 +29,7 @@ export const subjects: Record<string, Subject> = {
   artifacts,
   agents,
   chat,
+  "host-calls": hostCalls,
   team,
   push,
   work,

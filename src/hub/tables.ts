@@ -1,3 +1,4 @@
+import type { HostCallTables } from "./host-calls/tables.ts";
 import type { Kysely } from "kysely";
 import type { AccountTables } from "./accounts/tables.ts";
 import type { AgentTables } from "./agents/tables.ts";
@@ -18,6 +19,7 @@ export interface HubTables
     ArtifactTables,
     CardTables,
     EventTables,
+    HostCallTables,
     MemoryTables,
     PushTables,
     RoomTables,

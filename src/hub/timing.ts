@@ -13,7 +13,7 @@ export const DEFAULT_TIMING = {
   hostWriteMs: 120_000,
   /** Between looks for lapsed leases, expired cards, due wakeups, and events that no signal announced. */
   sweepMs: 1_000,
-  pruneEventsMs: 60_000,
+  pruneMs: 60_000,
   housekeepingMs: 3600_000,
   pingMs: PING_MS,
   presenceFlushMs: 500,

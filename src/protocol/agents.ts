@@ -88,6 +88,8 @@ export type AgentStatus = z.infer<typeof agentStatus>;
 
 export const sessionInfo = z.object({
   status: agentStatus,
+  /** What its host can be asked. */
+  features: z.array(z.string()).optional(),
   /** Null for anyone but the owner. */
   private: z
     .object({ setup: setup.nullable(), details: sessionDetails.nullable(), descriptor: descriptor.nullable() })
@@ -181,20 +183,5 @@ export const agentsApi = {
     summary: "Confirm a setup. Model, thinking level and mode apply at once; another place starts a new session",
     body: setup,
     reply: sessionInfo,
-  }),
-  getDiff: endpoint({
-    method: "GET",
-    path: "/rooms/:id/agents/:handle/diff",
-    access: "owner",
-    summary: "The room's uncommitted changes, fetched from the host and not stored",
-    reply: workspaceDiff,
-  }),
-  commit: endpoint({
-    method: "POST",
-    path: "/rooms/:id/agents/:handle/commits",
-    access: "owner",
-    summary: "Commit the changes I reviewed, and push them",
-    body: commitRequest,
-    reply: commitResult,
   }),
 };

@@ -1,3 +1,5 @@
+import { hostCallsApi } from "./host-calls.ts";
+import { hostMethods } from "./host-methods.ts";
 import { accountsApi } from "./accounts.ts";
 import { agentsApi } from "./agents.ts";
 import { artifactsApi } from "./artifacts.ts";
@@ -20,6 +22,8 @@ export const api = {
   ...cardsApi,
   ...eventsApi,
   ...hostApi,
+  ...hostCallsApi,
+  ...hostMethods,
   ...memoryApi,
   ...messagesApi,
   ...pushApi,

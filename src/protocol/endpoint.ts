@@ -4,6 +4,8 @@ export const API_ROOT = "/api/v1";
 
 /** Sent by the app beside its cookie, which alone proves nothing: cookies reach every port of a host. */
 export const PAGE_SECRET_HEADER = "X-Canon-Page";
+/** Passed on unread with a host method's call. */
+export const SIGNATURE_HEADER = "X-Canon-Signature";
 export const LEASE_HEADER = "X-Canon-Lease";
 
 export const ACCESS = {
@@ -31,6 +33,8 @@ export interface Endpoint {
   /** Answers 201 when it makes something, and 200 to a repeat. */
   creates?: true;
   maxBytes?: number;
+  /** How long a client waits, if the hub may take longer than usual. */
+  timeoutMs?: number;
 }
 
 export function endpoint<const E extends Endpoint>(definition: E): E {

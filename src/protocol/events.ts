@@ -1,3 +1,4 @@
+import { callTarget, hostCall } from "./host-calls.ts";
 import { z } from "zod";
 import { agentStatus } from "./agents.ts";
 import { artifactSummary } from "./artifacts.ts";
@@ -47,7 +48,11 @@ export const hubEvents = {
   "turn.stop": z.object({ turnId: id }),
   /** For the host. */
   "settings.changed": roomSettings,
-  /** Live, for the host. */
+  /** Live, for a host or a worker: a method that reads. It is repeated until it is answered. */
+  "host.called": callTarget.extend({ call: hostCall }),
+  /** For a host or a worker: a method that writes is waiting to be claimed. */
+  "host.call_queued": callTarget,
+  /** Live, for a host that declares no features. */
   "host.requested": z.object({ requestId: id, request: hostRequest }),
   /** It was made or changed. Fetch it for its content. */
   "artifact.updated": artifactSummary,

@@ -14,7 +14,7 @@ import { agentCardDetails, card } from "./cards.ts";
 import { endpoint } from "./endpoint.ts";
 import { liveUpdate } from "./live-turn.ts";
 import { message, step } from "./messages.ts";
-import { done, id, LIMITS, label, text } from "./values.ts";
+import { done, features, id, LIMITS, label, text } from "./values.ts";
 
 export const HOST_LEASE_MS = 20_000;
 export const HOST_HEARTBEAT_MS = 4_000;
@@ -39,17 +39,17 @@ export const turnEnding = z.object({
 });
 export type TurnEnding = z.infer<typeof turnEnding>;
 
+/** All that a host which declares no features understands. */
 export const hostRequest = z.discriminatedUnion("action", [
   z.object({ action: z.literal("diff"), settings: roomSettings }),
   z.object({ action: z.literal("commit"), settings: roomSettings, ...commitRequest.shape }),
 ]);
 export type HostRequest = z.infer<typeof hostRequest>;
 
-export const hostResponse = z.union([
+const hostResponse = z.union([
   z.object({ error: z.string() }),
   z.object({ result: z.union([workspaceDiff, commitResult]) }),
 ]);
-export type HostResponse = z.infer<typeof hostResponse>;
 
 const maxBytes = LIMITS.hostRequestBytes;
 
@@ -68,6 +68,7 @@ export const hostApi = {
       starting: z.boolean(),
       /** Turns that are running here or have a saved reply, and so are not interrupted. */
       keepTurns: z.array(id).max(10_000),
+      features: features.optional(),
     }),
     reply: z.object({ roomsWithQueuedTurns: z.array(id), turnsToStop: z.array(id) }),
   }),

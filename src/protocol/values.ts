@@ -91,3 +91,6 @@ export function listOf<Item extends z.ZodType>(
 export const done = z.object({});
 
 export const errorReply = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+
+/** What a host or a worker can do beyond what the first release could. */
+export const features = z.array(label(100)).max(1_000);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { agentCardDetails, card } from "./cards.ts";
 import { endpoint } from "./endpoint.ts";
-import { done, id, LIMITS, listOf } from "./values.ts";
+import { done, features, id, LIMITS, listOf } from "./values.ts";
 import {
   change,
   changeText,
@@ -73,6 +73,7 @@ export const workerApi = {
       sandboxed: z.boolean(),
       queuers,
       paused: line(200).nullable().default(null),
+      features: features.default([]),
     }),
     reply: done,
   }),

@@ -79,9 +79,9 @@ describe.each(sets())("from set %s", (set) => {
   });
 });
 
-/** Their rows last seconds or minutes, or are made by a mirror alone, whose own fixture has them. */
+/** Their rows last a day at most, or are made by a mirror alone, whose own fixture has them. */
 const PASSING_OR_ELSEWHERE =
-  /^(presence|push_(queue|viewers|finished_tasks)|seal_(nonces|presence|webhooks|followers))$/;
+  /^(presence|host_(writes|replies)|push_(queue|viewers|finished_tasks)|seal_(nonces|presence|webhooks|followers))$/;
 
 test("the newest set has rows in every table of today's hub", async () => {
   const machine = machineFrom(sets().at(-1), HUB);

@@ -1,5 +1,4 @@
 import type { Subject } from "../subject.ts";
-import { hostRequestRoutes } from "./host-requests.ts";
 import { leaseRoutes, watchLeases } from "./leases.ts";
 import { sessionRoutes } from "./session-routes.ts";
 import { refreshStatus } from "./status.ts";
@@ -8,7 +7,7 @@ import { turnRoutes } from "./turn-routes.ts";
 
 export const agents: Subject = {
   migrations,
-  routes: [...sessionRoutes, ...hostRequestRoutes, ...leaseRoutes, ...turnRoutes],
+  routes: [...sessionRoutes, ...leaseRoutes, ...turnRoutes],
   onEvent(write, { type, data }) {
     if ((type === "card.updated" || type === "room.joined") && data.roomId) refreshStatus(write, [data.roomId]);
   },

@@ -32,6 +32,7 @@ export const leaseRoutes: Route[] = [
         home_id: body.homeId,
         machine: body.machine,
         mode: body.mode,
+        features: body.features ? JSON.stringify(body.features) : null,
       };
       await db
         .insertInto("hosts")

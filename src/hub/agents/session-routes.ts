@@ -7,7 +7,7 @@ import { appendMessage } from "../rooms/append-message.ts";
 import type { Member } from "../rooms/membership.ts";
 import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
-import { agentInRoom, descriptorOf, saveSession, sessionInfoFor, settingsOf } from "./sessions.ts";
+import { agentInRoom, hostOf, saveSession, sessionInfoFor, settingsOf } from "./sessions.ts";
 import { dropQueued, requestStop, stopNextTurn } from "./stop-turns.ts";
 
 export const sessionRoutes: Route[] = [
@@ -40,7 +40,7 @@ export const sessionRoutes: Route[] = [
     hub.write(async (write) => {
       const { db } = write;
       const agent = await agentInRoom(db, params.id, params.handle);
-      const descriptor = await descriptorOf(db, agent.id);
+      const { descriptor } = await hostOf(db, agent.id);
       if (!descriptor)
         throw conflict("no_descriptor", `@${agent.handle} has not said what it offers. Start its host first.`);
       const problem = setupProblem(setup, descriptor);

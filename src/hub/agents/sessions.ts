@@ -11,6 +11,8 @@ import type { AgentTables } from "./tables.ts";
 
 type AgentInRoom = Pick<Member, "id" | "roomId">;
 
+const FIRST_RELEASE_FEATURES = ["getDiff", "commit", "commit.revision", "commit.message", "commit.push"];
+
 const sessionOf = compiledOnce((db: Db, { id, roomId }: AgentInRoom) =>
   db.selectFrom("sessions").selectAll().where("room_id", "=", roomId).where("agent_id", "=", id),
 );
@@ -39,19 +41,33 @@ export async function settingsOf(db: Db, agent: AgentInRoom): Promise<RoomSettin
   return { roomId: agent.roomId, beganAtSeq: session?.began_at_seq ?? 0, setup: parse<Setup>(session?.setup) };
 }
 
-export async function descriptorOf(db: Db, agentId: string): Promise<Descriptor | null> {
-  const host = await db.selectFrom("hosts").select("descriptor").where("agent_id", "=", agentId).executeTakeFirst();
-  return parse<Descriptor>(host?.descriptor);
+interface Host {
+  descriptor: Descriptor | null;
+  features: string[];
+  /** It declares no features, and so knows only `host.requested`. */
+  isFirstRelease: boolean;
+  takesCalls: boolean;
+}
+
+export async function hostOf(db: Db, agentId: string): Promise<Host> {
+  const host = await db.selectFrom("hosts").selectAll().where("agent_id", "=", agentId).executeTakeFirst();
+  return {
+    descriptor: parse<Descriptor>(host?.descriptor),
+    features: parse<string[]>(host?.features) ?? (host?.mode === "host" ? FIRST_RELEASE_FEATURES : []),
+    isFirstRelease: !host?.features,
+    takesCalls: host?.mode === "host" && host.lease_until !== null,
+  };
 }
 
 export async function sessionInfoFor(db: Db, agent: Member, viewerId: string): Promise<SessionInfo> {
   const [found] = await agentStatuses(db, [agent]);
   if (!found) throw notFound("agent in this room");
-  if (viewerId !== agent.ownerId) return { status: found.status, private: null };
+  const { descriptor, features } = await hostOf(db, agent.id);
+  if (viewerId !== agent.ownerId) return { status: found.status, features, private: null };
   const [session] = await sessionOf(db, { id: agent.id, roomId: agent.roomId });
-  const descriptor = await descriptorOf(db, agent.id);
   return {
     status: found.status,
+    features,
     private: { setup: parse<Setup>(session?.setup), details: parse<SessionDetails>(session?.details), descriptor },
   };
 }

@@ -13,6 +13,8 @@ export interface AgentTables {
     machine: string;
     mode: AgentMode;
     descriptor: string | null;
+    /** Null for a host that declares none. */
+    features: string | null;
   };
   sessions: {
     room_id: string;
@@ -61,4 +63,5 @@ export const migrations: Migration[] = [
       "create unique index one_running_turn on turns (room_id, agent_id) where state = 'running'",
     ),
   (db) => runStatements(db, "alter table sessions add column announced_status text"),
+  (db) => runStatements(db, "alter table hosts add column features text"),
 ];

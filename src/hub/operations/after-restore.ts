@@ -1,3 +1,4 @@
+import { interruptWrites } from "../host-calls/writes.ts";
 import { audit } from "../accounts/audit.ts";
 import { changeTurns, noteOnTurns } from "../agents/turns.ts";
 import { cancelCards } from "../cards/cards.ts";
@@ -16,6 +17,7 @@ export async function closeUnfinishedWork(write: HubWrite, takenAt: string): Pro
     await abandonTask(write, task, `${UNKNOWN_OUTCOME} Check, and queue it again if you still want it.`);
   }
   await db.updateTable("wakeups").set({ planned_from: now() }).where("state", "=", "active").execute();
+  await interruptWrites(write, {}, UNKNOWN_OUTCOME);
   await cancelCards(write, {}, "The hub was restored from a backup.");
   await db.deleteFrom("one_time_codes").execute();
   await db.deleteFrom("push_queue").execute();

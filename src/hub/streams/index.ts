@@ -28,7 +28,7 @@ export const streams: Subject = {
   routes: [streamEvents],
   start(hub) {
     const stopPresence = every(hub.timing.presenceFlushMs, hub.log, () => hub.presence.flush());
-    const stopPruning = every(hub.timing.pruneEventsMs, hub.log, async () => {
+    const stopPruning = every(hub.timing.pruneMs, hub.log, async () => {
       while (await hub.write(({ db }) => pruneEvents(db)));
     });
     const stopListening = hub.database.signals.on(RECONNECTED, () => hub.presence.announceEveryone());

@@ -16,6 +16,7 @@ export interface WorkTables {
     paused: string | null;
     online: number;
     seen_at: string;
+    features: Generated<string>;
   };
   features: {
     id: string;
@@ -153,4 +154,5 @@ export const migrations: Migration[] = [
       "create index task_cards_by_card on task_cards (card_id)",
     );
   },
+  (db) => runStatements(db, "alter table workers add column features text not null default '[]'"),
 ];

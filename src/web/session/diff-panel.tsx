@@ -1,9 +1,10 @@
+import { hostMethods } from "../../protocol/host-methods.ts";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { CircleCheck, FileCheck, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { agentsApi, type CommitResult } from "../../protocol/agents.ts";
+import { type CommitResult } from "../../protocol/agents.ts";
 import { hub } from "../connection/session.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Diff } from "../ui/diff.tsx";
@@ -15,16 +16,13 @@ import { counted } from "../ui/words.ts";
 
 const route = getRouteApi("/app/rooms/$roomId/agents/$handle/diff");
 
-/** A push can take far longer than other calls. */
-const COMMIT_TIMEOUT_MS = 180_000;
-
 export function DiffPanel(): ReactNode {
   const { roomId, handle } = route.useParams();
   const params = { id: roomId, handle };
   const [message, setMessage] = useState("");
   const diff = useQuery({
     queryKey: ["diff", roomId, handle],
-    queryFn: () => hub.call(agentsApi.getDiff, { params }),
+    queryFn: () => hub.call(hostMethods.getDiff, { params }),
     // What is being reviewed changes only when the reader asks.
     staleTime: "static",
     gcTime: 0,
@@ -32,7 +30,7 @@ export function DiffPanel(): ReactNode {
   });
   const committing = useMutation({
     mutationFn: (body: { revision: string; message?: string; push: boolean }) =>
-      hub.call(agentsApi.commit, { params, body, timeoutMs: COMMIT_TIMEOUT_MS }),
+      hub.call(hostMethods.commit, { params, body }),
     onSuccess: (_, body) => body.message && setMessage(""),
     onSettled: () => diff.refetch(),
   });
