@@ -40,6 +40,8 @@ export interface LinkOptions {
 
 /** None of these may throw. `onWork` and `onStop` repeat for as long as they are true. */
 export interface LinkListener {
+  /** What this host can be asked. */
+  features?: string[];
   onWork(roomId: string): void;
   onStop(turnId: string): void;
   onEvent?(event: HubEvent): void;
@@ -91,10 +93,21 @@ export class AgentLink {
     });
   }
 
+  /** Aborts once the link has closed. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
   /** Takes the lease, delivers what an earlier process left, and starts listening. */
   async goOnline(listener: LinkListener): Promise<void> {
     const { home, mode, credential, signal } = this.#options;
-    const lease = { leaseId: this.#leaseId, mode, machine: hostname().slice(0, 100), homeId: await this.#homeId() };
+    const lease = {
+      leaseId: this.#leaseId,
+      mode,
+      machine: hostname().slice(0, 100),
+      homeId: await this.#homeId(),
+      features: listener.features,
+    };
     const left = await this.#replies.left();
     const first = { ...lease, starting: true, keepTurns: left.map(({ turnId }) => turnId) };
     await untilAnswered(() => this.hub.call(api.holdLease, { body: first }), signal);

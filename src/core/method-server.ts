@@ -79,7 +79,10 @@ export class MethodServer {
   async #answer(call: HostCall): Promise<void> {
     const { hub, workerId, signal } = this.#options;
     const send = (reply: HostReply): Promise<unknown> =>
-      untilAnswered(() => hub.call(hostCallsApi.answerCall, { params: call, body: { workerId, reply }, signal }), signal);
+      untilAnswered(
+        () => hub.call(hostCallsApi.answerCall, { params: call, body: { workerId, reply }, signal }),
+        signal,
+      );
     const reply = await this.#run(call).then((result) => ({ result }), refusal);
     await send(reply).catch((error: unknown) => {
       if (!(error instanceof HubError) || ![400, 413].includes(error.status)) throw error;

@@ -1,8 +1,8 @@
-import type { HostReply } from "../protocol/host-calls.ts";
 import type { Outbound } from "../http/outbound.ts";
 import type { RateLimits } from "../http/rate-limits.ts";
 import type { Log } from "../local/log.ts";
 import type { HubIdentity } from "../protocol/accounts.ts";
+import type { HostReply } from "../protocol/host-calls.ts";
 import type { Blobs } from "../storage/blobs.ts";
 import type { Metrics } from "./operations/metrics.ts";
 import type { Store } from "./store.ts";

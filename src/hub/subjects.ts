@@ -1,10 +1,10 @@
-import { hostCalls } from "./host-calls/index.ts";
 import { accounts } from "./accounts/index.ts";
 import { agents } from "./agents/index.ts";
 import { artifacts } from "./artifacts/index.ts";
 import { cards } from "./cards/index.ts";
 import { chat } from "./chat/index.ts";
 import { migrations as eventMigrations } from "./events/tables.ts";
+import { hostCalls } from "./host-calls/index.ts";
 import { memory } from "./memory/index.ts";
 import { operations } from "./operations/index.ts";
 import { push } from "./push/index.ts";

@@ -1,10 +1,10 @@
-import type { HostCallTables } from "./host-calls/tables.ts";
 import type { Kysely } from "kysely";
 import type { AccountTables } from "./accounts/tables.ts";
 import type { AgentTables } from "./agents/tables.ts";
 import type { ArtifactTables } from "./artifacts/tables.ts";
 import type { CardTables } from "./cards/tables.ts";
 import type { EventTables } from "./events/tables.ts";
+import type { HostCallTables } from "./host-calls/tables.ts";
 import type { MemoryTables } from "./memory/tables.ts";
 import type { PushTables } from "./push/tables.ts";
 import type { RoomTables } from "./rooms/tables.ts";

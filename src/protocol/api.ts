@@ -1,11 +1,11 @@
-import { hostCallsApi } from "./host-calls.ts";
-import { hostMethods } from "./host-methods.ts";
 import { accountsApi } from "./accounts.ts";
 import { agentsApi } from "./agents.ts";
 import { artifactsApi } from "./artifacts.ts";
 import { cardsApi } from "./cards.ts";
 import { eventsApi } from "./events.ts";
 import { hostApi } from "./host.ts";
+import { hostCallsApi } from "./host-calls.ts";
+import { hostMethods } from "./host-methods.ts";
 import { memoryApi } from "./memory.ts";
 import { messagesApi } from "./messages.ts";
 import { pushApi } from "./push.ts";

@@ -1,10 +1,10 @@
-import { callTarget, hostCall } from "./host-calls.ts";
 import { z } from "zod";
 import { agentStatus } from "./agents.ts";
 import { artifactSummary } from "./artifacts.ts";
 import { card } from "./cards.ts";
 import { endpoint } from "./endpoint.ts";
 import { hostRequest, roomSettings } from "./host.ts";
+import { callTarget, hostCall } from "./host-calls.ts";
 import { liveUpdate } from "./live-turn.ts";
 import { message } from "./messages.ts";
 import { id } from "./values.ts";

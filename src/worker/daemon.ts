@@ -5,10 +5,12 @@ import { type Heartbeat, startHeartbeat } from "../client/heartbeat.ts";
 import { HubError } from "../client/hub-error.ts";
 import { untilAnswered } from "../client/retry.ts";
 import { type Subscription, subscribe } from "../client/subscribe.ts";
+import type { MethodServer } from "../core/method-server.ts";
 import type { HubEvent } from "../protocol/events.ts";
 import { spendingApi } from "../protocol/spending.ts";
 import { workerApi } from "../protocol/work-worker.ts";
 import { TaskFailure } from "./failure.ts";
+import { serveMethods } from "./methods.ts";
 import { keepTidying } from "./task/kept-worktrees.ts";
 import { recoverOrphans } from "./task/records.ts";
 import { type RunningTask, startTask } from "./task/run-task.ts";
@@ -28,6 +30,7 @@ export class Daemon {
   readonly #news = new EventEmitter();
   readonly #stopping = new AbortController();
   readonly #graceOver = new AbortController();
+  readonly #methods: MethodServer;
   #loops: Promise<void>[] = [];
   #presence: Heartbeat | undefined;
   #stream: Subscription | undefined;
@@ -39,6 +42,7 @@ export class Daemon {
     this.#workplace = workplace;
     this.#repos = repos;
     this.#concurrency = concurrency;
+    this.#methods = serveMethods(workplace, this.#graceOver.signal);
     // Every call to the hub listens to one of these until its own timeout has passed.
     setMaxListeners(0, this.#stopping.signal, this.#graceOver.signal);
     this.refused = once(this.#news, "refused").then(([error]) => this.close().then(() => error as Error));
@@ -86,7 +90,9 @@ export class Daemon {
     clearTimeout(timer);
   }
 
-  #hear({ type, data }: HubEvent): void {
+  #hear(event: HubEvent): void {
+    const { type, data } = event;
+    this.#methods.hear(event).catch((err: unknown) => this.#workplace.log.warn({ err }, "A request failed"));
     if (type === "stream.ready") this.#presence?.now();
     if (type !== "task.updated" || !this.#repos.has(data.repoId)) return;
     if (data.state === "queued") this.#wake();
@@ -141,7 +147,15 @@ export class Daemon {
     const { reached: paused = null } = await ledger.allowance();
     if (paused && paused !== this.#paused) log.warn(`Taking no more work. ${paused}`);
     this.#paused = paused;
-    const body = { machine: MACHINE, repoIds: [...this.#repos.keys()], online, sandboxed, queuers, paused };
+    const body = {
+      machine: MACHINE,
+      repoIds: [...this.#repos.keys()],
+      online,
+      sandboxed,
+      queuers,
+      paused,
+      features: this.#methods.features,
+    };
     await hub.call(workerApi.announceWorker, { params: { id: workerId }, body, signal: this.#graceOver.signal });
   }
 }

@@ -5,22 +5,22 @@ import { z } from "zod";
 import { expectGeneratedPage } from "../../src/tools/generated-page.fixture.ts";
 import { everyCommand, schemaFacts, surfaces } from "./surface.ts";
 
+const factsIn = (file) => readFileSync(file, "utf8").split("\n").filter(Boolean);
+
 test.each(Object.keys(surfaces))(
   "every released fact about the %s still holds, and new ones are recorded",
   async (name) => {
     const file = join(import.meta.dirname, "released", `${name}.txt`);
     const current = new Set(await surfaces[name]());
-    const released = new Set(readFileSync(file, "utf8").split("\n").filter(Boolean));
+    const released = new Set(factsIn(file));
     expect(
       [...released].filter((fact) => !current.has(fact)),
       "A program may rely on these",
     ).toEqual([]);
-    if (process.env.CANON_UPDATE_DOCS) writeFileSync(file, `${[...current].sort().join("\n")}\n`);
-    else
-      expect(
-        [...current].filter((fact) => !released.has(fact)),
-        "Record these with CANON_UPDATE_DOCS=1",
-      ).toEqual([]);
+    const added = [...current].filter((fact) => !released.has(fact)).sort();
+    const record = join(import.meta.dirname, "unreleased", `${name}.txt`);
+    if (process.env.CANON_UPDATE_DOCS) writeFileSync(record, added.map((fact) => `${fact}\n`).join(""));
+    expect(added, "Record these with CANON_UPDATE_DOCS=1").toEqual(factsIn(record));
   },
 );
 

@@ -19,7 +19,11 @@ const COMMITTED = { branch: "main", commit: "abc", pushed: true, pushError: null
 const reading = { method: "GET", writes: false, callers: "shared", summary: "", reply: z.object({ text: z.string() }) };
 const methods = {
   ...hostMethods,
-  part: hostMethod({ ...reading, path: "/turns/:id/parts/:partId", query: z.object({ tail: z.stringbool().optional() }) }),
+  part: hostMethod({
+    ...reading,
+    path: "/turns/:id/parts/:partId",
+    query: z.object({ tail: z.stringbool().optional() }),
+  }),
   sessions: hostMethod({ ...reading, path: "/agents/:handle/sessions", callers: "owner" }),
   taskLog: hostMethod({ ...reading, path: "/tasks/:id/log", callers: "owner" }),
   taskUndo: hostMethod({ ...reading, method: "POST", path: "/tasks/:id/undo", callers: "owner", writes: true }),
@@ -29,7 +33,11 @@ const methods = {
 async function team(timing = {}, dialect = "sqlite") {
   const server = await testHub(dialect, { timing: { sweepMs: 20, ...timing } });
   const routes = [...callRoutes(methods), ...Object.values(subjects).flatMap(({ routes = [] }) => routes)];
-  const { url, close } = await listen(createApp(server.hub, routes).fetch, { port: 0, address: "127.0.0.1", what: "hub" });
+  const { url, close } = await listen(createApp(server.hub, routes).fetch, {
+    port: 0,
+    address: "127.0.0.1",
+    what: "hub",
+  });
   cleanUp(() => Promise.all([close(), server.hub.streams.close()]));
   const owner = await actor(url, (await server.person("owner")).token);
   const teammate = await actor(url, (await server.person("teammate")).token);
@@ -52,14 +60,19 @@ function serve(options) {
   const closing = new AbortController();
   const server = new MethodServer({ methods, signal: closing.signal, ...options });
   const connect = () => {
-    const { close } = subscribe(options.hub, { onEvent: (event) => void server.hear(event).catch(() => {}), onRefused() {} });
+    const { close } = subscribe(options.hub, {
+      onEvent: (event) => void server.hear(event).catch(() => {}),
+      onRefused() {},
+    });
     cleanUp(() => closing.abort() ?? close());
   };
   return { features: server.features, hear: (event) => server.hear(event), connect };
 }
 
 test("every method that writes takes a client id", () => {
-  const lacking = Object.entries(hostMethods).filter(([, { writes, body, query }]) => writes && !(body ?? query)?.shape.clientId);
+  const lacking = Object.entries(hostMethods).filter(
+    ([, { writes, body, query }]) => writes && !(body ?? query)?.shape.clientId,
+  );
   expect(lacking).toEqual([]);
 });
 
@@ -79,7 +92,11 @@ test("a read reaches a host whose stream was down, with its caller, room and sig
   await expect.poll(() => server.hub.awaitedReplies.size).toBe(1);
   host.connect();
   expect(await asked).toEqual(DIFF);
-  expect(getDiff.mock.calls[0][0]).toMatchObject({ caller: { id: owner.id }, settings: { roomId: room.id }, signature: "signed" });
+  expect(getDiff.mock.calls[0][0]).toMatchObject({
+    caller: { id: owner.id },
+    settings: { roomId: room.id },
+    signature: "signed",
+  });
 });
 
 test("a write survives a reconnect, and runs and is audited once however often it is sent", async () => {
@@ -95,14 +112,19 @@ test("a write survives a reconnect, and runs and is audited once however often i
   expect(await commit()).toEqual(COMMITTED);
   expect(handler).toHaveBeenCalledOnce();
   const { items } = await owner.call(api.listAudit);
-  expect(items.filter(({ action }) => action === "work.committed")).toMatchObject([{ summary: "Committed and pushed the work of @claude" }]);
+  expect(items.filter(({ action }) => action === "work.committed")).toMatchObject([
+    { summary: "Committed and pushed the work of @claude" },
+  ]);
 });
 
 test("a write that a host had started when it restarted does not run again", async () => {
   const { commit, startHost } = await team();
   const started = deferred();
   (await startHost({ commit: () => new Promise(started.resolve) })).connect();
-  const refused = expect(commit()).rejects.toMatchObject({ code: "interrupted", message: expect.stringMatching(/may or may not/) });
+  const refused = expect(commit()).rejects.toMatchObject({
+    code: "interrupted",
+    message: expect.stringMatching(/may or may not/),
+  });
   await started.promise;
   const again = vi.fn();
   (await startHost({ commit: again })).connect();
@@ -138,7 +160,10 @@ test("a host that declares nothing is asked as the first release was, and only o
   }
   const [first, second, request] = await Promise.all([commit(), commit(), answer("commit", { result: COMMITTED })]);
   expect([first, second, request]).toMatchObject([COMMITTED, COMMITTED, { revision: "r1", push: true }]);
-  const refused = expect(owner.call(api.getDiff, { params })).rejects.toMatchObject({ code: "host_refused", message: "No." });
+  const refused = expect(owner.call(api.getDiff, { params })).rejects.toMatchObject({
+    code: "host_refused",
+    message: "No.",
+  });
   await Promise.all([refused, answer("diff", { error: "No." })]);
   expect(events.of("host.requested")).toHaveLength(2);
   await expect(owner.call(methods.sessions, { params })).rejects.toMatchObject({ code: "host_outdated" });
@@ -146,9 +171,17 @@ test("a host that declares nothing is asked as the first release was, and only o
 
 test.each([
   ["a refusal keeps its status", () => Promise.reject(notFound("file")), { status: 404, message: "No such file." }],
-  ["any other failure is a 409", () => Promise.reject(new Error("Not a repository.")), { status: 409, code: "host_refused" }],
+  [
+    "any other failure is a 409",
+    () => Promise.reject(new Error("Not a repository.")),
+    { status: 409, code: "host_refused" },
+  ],
   ["an answer of the wrong shape is not passed on", async () => ({ patch: 1 }), { status: 502 }],
-  ["an answer past the limit is named", async () => ({ ...DIFF, patch: "x".repeat(17 * 2 ** 20) }), { message: expect.stringMatching(/16 MiB/) }],
+  [
+    "an answer past the limit is named",
+    async () => ({ ...DIFF, patch: "x".repeat(17 * 2 ** 20) }),
+    { message: expect.stringMatching(/16 MiB/) },
+  ],
 ])("%s", async (_, getDiff, refusal) => {
   const { owner, params, startHost } = await team();
   (await startHost({ getDiff })).connect();
@@ -159,7 +192,10 @@ test("a turn's method is open to a member only while its host shares it, and nev
   const { server, owner, teammate, room, params: inRoom, startHost } = await team();
   const shared = new Set();
   const part = async ({ params, query }) => ({ text: `${params.partId} ${query.tail}` });
-  const host = await startHost({ part, getDiff: async () => DIFF }, { sharesWith: ({ caller }) => shared.has(caller.id) });
+  const host = await startHost(
+    { part, getDiff: async () => DIFF },
+    { sharesWith: ({ caller }) => shared.has(caller.id) },
+  );
   host.connect();
   await owner.say(room, "@claude go");
   const input = { params: { id: (await host.startTurn(room)).id, partId: "p1" }, query: { tail: true } };
@@ -176,7 +212,14 @@ test("a host itself refuses what a hub should not have passed on", async () => {
   const { owner, teammate, room, startHost } = await team();
   const handler = vi.fn();
   const host = await startHost({ getDiff: handler, commit: handler, part: handler }, { sharesWith: () => true });
-  const good = { id: "read_1", caller: owner, settings: { roomId: room.id }, params: {}, query: {}, body: { revision: "r1" } };
+  const good = {
+    id: "read_1",
+    caller: owner,
+    settings: { roomId: room.id },
+    params: {},
+    query: {},
+    body: { revision: "r1" },
+  };
   for (const lie of [
     { method: "getDiff", caller: teammate },
     { method: "getDiff", settings: null },
@@ -194,10 +237,18 @@ test("a task's methods go to the worker that took it, and to no other", async ()
   const { owner, teammate } = await team();
   const repo = await owner.call(api.addRepo, { body: { name: "acme/shop" } });
   const announce = (id, more) =>
-    owner.call(api.announceWorker, { params: { id }, body: { machine: id, repoIds: [repo.id], sandboxed: true, queuers: "everyone", ...more } });
+    owner.call(api.announceWorker, {
+      params: { id },
+      body: { machine: id, repoIds: [repo.id], sandboxed: true, queuers: "everyone", ...more },
+    });
   for (const workerId of ["other", "taker"]) {
     const answer = async () => ({ text: workerId });
-    const worker = serve({ hub: owner.client, ownerId: owner.id, workerId, handlers: { taskLog: answer, taskUndo: answer } });
+    const worker = serve({
+      hub: owner.client,
+      ownerId: owner.id,
+      workerId,
+      handlers: { taskLog: answer, taskUndo: answer },
+    });
     worker.connect();
     await announce(workerId, { features: worker.features });
   }
@@ -213,14 +264,17 @@ test("a task's methods go to the worker that took it, and to no other", async ()
   await expect(owner.call(methods.taskLog, { params })).rejects.toThrow("The worker on taker is not running.");
 });
 
-test.skipIf(!dialects.includes("postgres"))("replies cross to another process as rows, and no signal carries one", async () => {
-  const { server, owner, agent, params, commit, startHost } = await team({ sweepMs: 1_000 }, "postgres");
-  const other = await server.again({ port: 0 });
-  const signals = vi.spyOn(other.hub.database.signals, "send");
-  const large = { ...DIFF, patch: "+line\n".repeat(200_000) };
-  const handlers = { getDiff: async () => large, commit: async () => COMMITTED };
-  (await startHost(handlers, {}, await actor(other.url, agent.token))).connect();
-  expect(await owner.call(api.getDiff, { params })).toEqual(large);
-  expect(await commit()).toEqual(COMMITTED);
-  expect(Math.max(...signals.mock.calls.map((signal) => JSON.stringify(signal).length))).toBeLessThan(200);
-});
+test.skipIf(!dialects.includes("postgres"))(
+  "replies cross to another process as rows, and no signal carries one",
+  async () => {
+    const { server, owner, agent, params, commit, startHost } = await team({ sweepMs: 1_000 }, "postgres");
+    const other = await server.again({ port: 0 });
+    const signals = vi.spyOn(other.hub.database.signals, "send");
+    const large = { ...DIFF, patch: "+line\n".repeat(200_000) };
+    const handlers = { getDiff: async () => large, commit: async () => COMMITTED };
+    (await startHost(handlers, {}, await actor(other.url, agent.token))).connect();
+    expect(await owner.call(api.getDiff, { params })).toEqual(large);
+    expect(await commit()).toEqual(COMMITTED);
+    expect(Math.max(...signals.mock.calls.map((signal) => JSON.stringify(signal).length))).toBeLessThan(200);
+  },
+);

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { api, type HubEvent, untilAnswered } from "../../client/index.ts";
+import type { MethodServer } from "../../core/method-server.ts";
 import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
 import { findRuntime, type Runtime } from "../../runtime/find-runtime.ts";
 import { lazySession } from "../../seal/session/session.ts";
@@ -14,10 +15,10 @@ import { wakeupVerbs } from "../verbs/wakeups.ts";
 import { Budget } from "./budget.ts";
 import type { HostContext } from "./context.ts";
 import { describeHost } from "./descriptor.ts";
+import { serveMethods } from "./methods.ts";
 import { serversToMount } from "./mounts/config.ts";
 import { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
-import { respondTo } from "./owner-requests.ts";
 import { Room } from "./room.ts";
 import { SessionPool } from "./session-pool.ts";
 import { tidy } from "./tidy.ts";
@@ -89,12 +90,15 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       job(host).catch((err: unknown) => log.debug({ err }, "A timed job failed, and will run again"));
     await logged(tidy)();
     mounts.start(servers);
+    const methods = serveMethods(host, room);
     await link.goOnline({
+      features: methods.features,
       onWork: (roomId) => closed || room(roomId).wake(),
       onStop(turnId) {
         for (const each of rooms.values()) each.stop(turnId);
       },
-      onEvent: (event) => void handle(event, host, room).catch((err: unknown) => log.warn({ err }, "A request failed")),
+      onEvent: (event) =>
+        void handle(event, methods, room).catch((err: unknown) => log.warn({ err }, "A request failed")),
     });
     await untilAnswered(() => link.hub.call(api.publishDescriptor, { body: host.descriptor }), options.signal);
     await budget.showLimits(options.signal);
@@ -108,12 +112,9 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
   }
 }
 
-async function handle(event: HubEvent, host: HostContext, room: (id: string) => Room): Promise<void> {
+async function handle(event: HubEvent, methods: MethodServer, room: (id: string) => Room): Promise<void> {
   if (event.type === "settings.changed") room(event.data.roomId).follow(event.data);
-  if (event.type !== "host.requested") return;
-  const { requestId, request } = event.data;
-  const body = await respondTo(request, host, room(request.settings.roomId));
-  await host.link.hub.call(api.respond, { params: { id: requestId }, body });
+  await methods.hear(event);
 }
 
 /** Sends what the hub could not be told when it happened. */

@@ -64,7 +64,10 @@ async function relay(method: string, entry: HostMethod, request: MethodRequest):
   const address = async (db: Db): Promise<{ machine: Machine; call: HostCall }> => {
     const machine = await machineFor(db, entry, caller, params);
     const { settings } = machine;
-    return { machine, call: { id, method, caller: asAuthor(caller), settings, params, query: http.req.query(), body, signature } };
+    return {
+      machine,
+      call: { id, method, caller: asAuthor(caller), settings, params, query: http.req.query(), body, signature },
+    };
   };
   if (!entry.writes) {
     const { machine, call } = await address(hub.db);

@@ -63,7 +63,14 @@ async function hostFor(
   { id, handle, ownerId, roomId }: { id: string; handle: string; ownerId: string | null; roomId?: string },
 ): Promise<Machine> {
   const settings = roomId ? await settingsOf(db, { id, roomId }) : null;
-  return { ...(await hostOf(db, id)), accountId: id, ownerId, name: `@${handle}`, title: `The host of @${handle}`, settings };
+  return {
+    ...(await hostOf(db, id)),
+    accountId: id,
+    ownerId,
+    name: `@${handle}`,
+    title: `The host of @${handle}`,
+    settings,
+  };
 }
 
 async function workerOf(db: Db, taskId: string): Promise<Machine> {

@@ -10,7 +10,8 @@ import { askFirstRelease } from "./first-release.ts";
 import { type Machine, machineKey, requireAbleToAnswer } from "./machines.ts";
 import { replyTopic, waitFor } from "./wait.ts";
 
-const RESTARTED = "The machine restarted in the middle of this. It may or may not have happened: look before trying again.";
+const RESTARTED =
+  "The machine restarted in the middle of this. It may or may not have happened: look before trying again.";
 
 /** Stores the call unless it is a repeat, and gives its row's id. A repeat gets its result even with the machine away. */
 export async function queueWrite(
@@ -82,7 +83,10 @@ export async function interruptWrites(
   message: string,
 ): Promise<void> {
   const reply: HostReply = { error: { status: 409, code: "interrupted", message } };
-  const all = db.updateTable("host_writes").set({ reply: JSON.stringify(reply) }).where("reply", "is", null);
+  const all = db
+    .updateTable("host_writes")
+    .set({ reply: JSON.stringify(reply) })
+    .where("reply", "is", null);
   await (machine ? all.where("machine", "=", machine).where("process_id", "!=", exceptProcess) : all).execute();
 }
 

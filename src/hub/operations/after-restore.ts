@@ -1,7 +1,7 @@
-import { interruptWrites } from "../host-calls/writes.ts";
 import { audit } from "../accounts/audit.ts";
 import { changeTurns, noteOnTurns } from "../agents/turns.ts";
 import { cancelCards } from "../cards/cards.ts";
+import { interruptWrites } from "../host-calls/writes.ts";
 import { now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { abandonTask } from "../work/tasks.ts";

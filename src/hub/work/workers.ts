@@ -34,7 +34,12 @@ export const workerRoutes: Route[] = [
           .select(["machine", "sandboxed", "queuers", "paused", "online"])
           .where((where) => where.and(key))
           .executeTakeFirst();
-        const fields = { ...shown, credential_id: caller.credentialId, seen_at: now(), features: JSON.stringify(body.features) };
+        const fields = {
+          ...shown,
+          credential_id: caller.credentialId,
+          seen_at: now(),
+          features: JSON.stringify(body.features),
+        };
         await db
           .insertInto("workers")
           .values({ ...key, ...fields })
