@@ -3,7 +3,7 @@ import { getRouteApi } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { CircleCheck, FileCheck, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { type CommitResult } from "../../protocol/agents.ts";
+import type { CommitResult } from "../../protocol/agents.ts";
 import { hostMethods } from "../../protocol/host-methods.ts";
 import { hub } from "../connection/session.ts";
 import { Button, IconButton } from "../ui/button.tsx";
