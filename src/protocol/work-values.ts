@@ -64,6 +64,10 @@ export function areOwnBranches(changeId: string, slices: { position: number; bra
 export const checkResult = z.object({ name: line(40), verdict: z.enum(["passed", "failed", "not_configured"]) });
 export type CheckResult = z.infer<typeof checkResult>;
 
+export function failedChecks(checks: CheckResult[] = []): string[] {
+  return [...new Set(checks.flatMap(({ name, verdict }) => (verdict === "failed" ? name : [])))];
+}
+
 export const pullRequest = z.object({
   number: z.number().int().positive(),
   url: z.url({ protocol: /^https?$/ }).max(500),
@@ -120,9 +124,16 @@ export const task = z.object({
   /** Those of its change. */
   pullRequests: z.array(pullRequest),
   error: z.string().nullable(),
+  /** Once it has succeeded, how the checks stood on each of its change's open pull requests. */
+  checks: z.array(checkResult).optional(),
+  /** It failed only in that the run changed nothing. */
+  unchanged: z.boolean().optional(),
+  /** The task that carries on from it. */
+  requeuedAs: id.nullable().optional(),
   queuedBy: author,
   worker: z.object({ id, machine: z.string(), owner: author }).nullable(),
   cancelRequested: z.boolean(),
+  cancelledBy: author.nullable().optional(),
   /** The person whom it has asked something. */
   waitingFor: author.nullable(),
   /** The runtime's estimate. */
@@ -136,6 +147,24 @@ export type Task = z.infer<typeof task>;
 
 export function isInFlight({ state }: Pick<Task, "state">): boolean {
   return state === "queued" || state === "running";
+}
+
+/** The error by which the hub knows such a run, from a worker of any version. */
+export const CHANGED_NOTHING = "The run changed nothing. Its log on the worker says why.";
+
+export type TaskOutcome = Task["state"] | "checks_failed" | "unchanged";
+
+/** What to tell a person, where `state` alone would mislead. */
+export function outcomeOf({ state, checks, unchanged }: Task): TaskOutcome {
+  if (failedChecks(checks).length > 0) return "checks_failed";
+  return unchanged ? "unchanged" : state;
+}
+
+/** Why it ended as it did, if there is more to say. */
+export function reasonFor({ error, checks, cancelledBy }: Task): string | null {
+  const failed = failedChecks(checks);
+  if (failed.length > 0) return `These checks still fail: ${failed.join(", ")}.`;
+  return error ?? (cancelledBy ? `${cancelledBy.name} cancelled it.` : null);
 }
 
 export const changeState = z.enum(["open", "in_review", "closed", "dismissed"]);

@@ -45,6 +45,12 @@ export const progress = z.object({
 });
 export type Progress = z.infer<typeof progress>;
 
+const checks = z.array(checkResult).max(20);
+
+/** A slice whose pull request is about to be asked for. If the worker never says more, the watchers look for it. */
+const opening = z.object({ position: slice.shape.position, checks });
+export type Opening = z.infer<typeof opening>;
+
 export const taskResult = progress.extend({
   state: z.enum(["succeeded", "failed", "cancelled"]),
   error: line(500).optional(),
@@ -53,7 +59,7 @@ export type TaskResult = z.infer<typeof taskResult>;
 
 const watchedChange = z.object({
   changeId: id,
-  slices: z.array(slice.extend({ handled: z.array(z.string()) })),
+  slices: z.array(slice.extend({ handled: z.array(z.string()), opening: z.boolean().optional() })),
 });
 export type WatchedChange = z.infer<typeof watchedChange>;
 
@@ -90,7 +96,7 @@ export const workerApi = {
     path: "/tasks/:id/lease",
     access: "person",
     summary: `Renew the lease, add to the trace, and learn whether to stop. ${LEASED}`,
-    body: progress,
+    body: progress.extend({ opening: opening.optional() }),
     maxBytes: LIMITS.hostRequestBytes,
     reply: z.object({ cancel: z.boolean() }),
   }),
@@ -116,7 +122,7 @@ export const workerApi = {
     path: "/tasks/:id/slices/:position",
     access: "person",
     summary: `Record a slice's pull request and the verdicts of its checks. ${LEASED}`,
-    body: z.object({ pullRequest, checks: z.array(checkResult).max(20) }),
+    body: z.object({ pullRequest, checks }),
     reply: change,
   }),
   reportFeatures: endpoint({

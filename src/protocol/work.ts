@@ -80,6 +80,12 @@ export const workApi = {
     ...queues,
     path: "/changes/:id/run",
     summary: "Queue a change for a worker. If a task for it is in flight, that one is returned",
+    query: z.object({
+      afresh: z
+        .stringbool()
+        .optional()
+        .describe("Use a new branch, worktree, plan and session. 409 with a pull request"),
+    }),
   }),
   listTasks: endpoint({
     ...person,
@@ -105,7 +111,10 @@ export const workApi = {
   requeueTask: endpoint({
     ...queues,
     path: "/tasks/:id/requeue",
-    summary: "Queue a failed or cancelled task's work again, as a new task that carries on from it",
+    summary: "Queue a task's work again, if it or its checks failed or it was cancelled, as a new task that carries on",
+    query: z.object({
+      once: z.stringbool().optional().describe("If it was re-queued before, return that task, however it has ended"),
+    }),
   }),
   discover: endpoint({ ...queues, path: "/repos/:id/discover", summary: "Have a worker propose the features" }),
   sweep: endpoint({ ...queues, path: "/repos/:id/sweep", summary: "Scan every approved feature whose files changed" }),

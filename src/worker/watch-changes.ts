@@ -11,12 +11,17 @@ export function watchChanges({ hub, log, timing }: Workplace, repo: ServedRepo, 
 
   async function list(): Promise<WatchedPullRequest[]> {
     const { items } = await hub.call(workerApi.listWatched, { params: { id: repo.repoId }, signal });
-    return items.filter(({ changeId, slices }) => areOwnBranches(changeId, slices)).flatMap(pullRequestsOf);
+    const own = items.filter(({ changeId, slices }) => areOwnBranches(changeId, slices));
+    for (const slice of own.flatMap(({ slices }) => slices.filter(({ opening }) => opening))) {
+      const found = await github.pullRequestFor(slice.branch);
+      if (found && found.state !== "closed") slice.pullRequest = found;
+    }
+    return own.flatMap(pullRequestsOf);
   }
 
   function pullRequestsOf({ changeId, slices }: WatchedChange): WatchedPullRequest[] {
-    return slices.flatMap(({ position, branch, handled, pullRequest }) => {
-      if (!pullRequest || pullRequest.state === "merged") return [];
+    return slices.flatMap(({ position, branch, handled, pullRequest, opening }) => {
+      if (!pullRequest || (pullRequest.state === "merged" && !opening)) return [];
       const onSeen: WatchedPullRequest["onSeen"] = async (activity, feedback) => {
         const { number, url, state, isDraft: draft } = activity;
         if (state === "open") await retarget(activity, slices.slice(0, position - 1));

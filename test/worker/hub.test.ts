@@ -3,43 +3,15 @@ import { api, newClientId } from "../../src/client/index.ts";
 import { failLapsedTasks } from "../../src/hub/work/leases.ts";
 import { noteSilentWorkers } from "../../src/hub/work/workers.ts";
 import { dialects } from "../harness/databases.ts";
-import { actor, registerAgent, testHub } from "../harness/hub.ts";
+import { actor, registerAgent } from "../harness/hub.ts";
+import { PULL_REQUEST, workByHand } from "./by-hand.ts";
 
 const LONG_AGO = new Date(0).toISOString();
-const PULL_REQUEST = { number: 1, url: "https://github.com/acme/shop/pull/1", draft: false, state: "open" };
 const times = (count, each) => Promise.all(Array.from({ length: count }, (_, index) => each(index)));
 const refused = (call, status) => expect(call).rejects.toMatchObject({ status });
 
 describe.each(dialects)("work on %s", (dialect) => {
-  async function setUp() {
-    const server = await testHub(dialect);
-    const [ada, bo] = [await server.person("ada"), await server.person("bo")];
-    const repo = await ada.call(api.addRepo, { body: { name: "https://github.com/Acme/Shop.git" } });
-    const inRepo = { params: { id: repo.id } };
-    const write = (fields = {}) =>
-      ada.call(api.createChange, { ...inRepo, body: { kind: "fix", title: "Mend it", ...fields } });
-    const on = (endpoint, { id }, body, person = ada) => person.call(endpoint, { params: { id }, body });
-
-    /** Speaks the worker's side by hand. A claim gives the assignment, and a way to call under its lease. */
-    async function worker(id, person = ada, offer = {}) {
-      const repoIds = [repo.id];
-      await on(
-        api.announceWorker,
-        { id },
-        { machine: id, repoIds, sandboxed: true, queuers: "everyone", ...offer },
-        person,
-      );
-      return async (leaseId = newClientId()) => {
-        const { assignment } = await on(api.claimTask, { id }, { leaseId, repoIds }, person);
-        const leased = person.client.withLease(leaseId);
-        const tell = (endpoint, body, params) =>
-          leased.call(endpoint, { params: { id: assignment.task.id, ...params }, body });
-        return assignment && { ...assignment, leaseId, tell };
-      };
-    }
-    const set = (table, fields) => server.hub.write(({ db }) => db.updateTable(table).set(fields).execute());
-    return { server, ada, bo, repo, inRepo, write, on, worker, set };
-  }
+  const setUp = () => workByHand(dialect);
 
   it("gives 20 racing clicks and 5 racing workers one run, across two processes", async () => {
     const { server, ada, bo, repo, write, on, worker } = await setUp();
@@ -214,7 +186,8 @@ describe.each(dialects)("work on %s", (dialect) => {
       await held.tell(api.finishTask, { state: "succeeded" });
       return (await on(api.listFeatures, repo)).items;
     }
-    const [cart, search] = await discover("Cart", "Search", "Stale", "cart");
+    const [cart, search, stale] = await discover("Cart", "Search", "Stale", "cart");
+    expect((await discover("Cart", "Search", "STALE"))[2]).toMatchObject({ id: stale.id, name: "STALE" });
     await refused(on(api.scanFeature, cart), 409);
     await on(api.editFeature, cart, { name: "Basket" });
     await on(api.editFeature, search, { state: "dismissed" });

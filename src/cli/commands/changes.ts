@@ -3,7 +3,15 @@ import { z } from "zod";
 import type { HubClient } from "../../client/hub-client.ts";
 import { readStdin } from "../../local/input-limits.ts";
 import { workApi } from "../../protocol/work.ts";
-import { type Change, changeKind, changeState, repoName, type Task } from "../../protocol/work-values.ts";
+import {
+  type Change,
+  changeKind,
+  changeState,
+  outcomeOf,
+  reasonFor,
+  repoName,
+  type Task,
+} from "../../protocol/work-values.ts";
 import { chosenRepo, everyChange } from "../../worker/changes.ts";
 import { personsHub } from "../../worker/person.ts";
 import { parseWith } from "../parse-with.ts";
@@ -67,10 +75,16 @@ export function define(command: Command): void {
 }
 
 function changeLine({ id, kind, state, title, task }: Change): string {
-  return `${id}  ${kind.padEnd(7)}  ${state.padEnd(9)}  ${title}${task ? `  (${task.id} ${task.state})` : ""}`;
+  return `${id}  ${kind.padEnd(7)}  ${state.padEnd(9)}  ${title}${task ? `  (${task.id} ${stateWords(task)})` : ""}`;
 }
 
-function taskLines(hub: HubClient, { id, state, title, error, pullRequests }: Task): string {
-  const links = [`${hub.url}/tasks/${id}`, ...pullRequests.map(({ url }) => url)];
-  return [`${id}  ${state}  ${title}`, error, ...links].filter(Boolean).join("\n");
+function taskLines(hub: HubClient, task: Task): string {
+  const links = [`${hub.url}/tasks/${task.id}`, ...task.pullRequests.map(({ url }) => url)];
+  return [`${task.id}  ${stateWords(task)}  ${task.title}`, reasonFor(task), ...links].filter(Boolean).join("\n");
+}
+
+function stateWords(task: Task): string {
+  const outcome = outcomeOf(task);
+  if (outcome === "checks_failed") return `${task.state}, but checks failed`;
+  return outcome === "unchanged" ? `${task.state}, no change made` : task.state;
 }

@@ -2,7 +2,7 @@ import type { Card } from "../../protocol/cards.ts";
 import { excerptOf } from "../../protocol/excerpt.ts";
 import type { Message } from "../../protocol/messages.ts";
 import type { PushPayload } from "../../protocol/push.ts";
-import type { Task } from "../../protocol/work-values.ts";
+import { outcomeOf, reasonFor, type Task, type TaskOutcome } from "../../protocol/work-values.ts";
 
 export type Notification = Pick<PushPayload, "title" | "body" | "path" | "tag">;
 
@@ -34,8 +34,16 @@ export function aboutCard(card: Card, roomId: string | null): Notification {
   };
 }
 
-export function aboutTask({ id, state, title, error }: Task): Notification {
-  return { title: `Task ${state}`, body: brief(error ? `${title}: ${error}` : title), path: `/tasks/${id}`, tag: id };
+const TASK_TITLES: Partial<Record<TaskOutcome, string>> = {
+  checks_failed: "Checks failed",
+  unchanged: "No change made",
+};
+
+export function aboutTask(task: Task): Notification {
+  const { id, state, title } = task;
+  const reason = reasonFor(task);
+  const body = brief(reason ? `${title}: ${reason}` : title);
+  return { title: TASK_TITLES[outcomeOf(task)] ?? `Task ${state}`, body, path: `/tasks/${id}`, tag: id };
 }
 
 function gistOf({ details }: Card): string | undefined {

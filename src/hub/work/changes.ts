@@ -65,10 +65,9 @@ export async function recordPullRequest(
     ...(before?.number !== pullRequest.number && { follow_ups: 0, capped: 0 }),
   });
   const change = await changeRow(db, slice.change_id);
-  if (change.state !== "dismissed") {
-    const state = stateFrom((await sliceRows(db, [change.id])).map(asSlice));
+  const state = stateFrom((await sliceRows(db, [change.id])).map(asSlice));
+  if (change.state !== "dismissed" || state === "closed")
     await db.updateTable("changes").set({ state }).where("id", "=", change.id).execute();
-  }
   await announceChange(write, change);
 
   if (!change.room_id || (before?.number === pullRequest.number && before.state === pullRequest.state)) return;

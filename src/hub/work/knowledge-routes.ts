@@ -70,18 +70,20 @@ export const knowledgeRoutes: Route[] = [
     underTaskLease(call, async (write, { kind, repo_id }) => {
       if (kind !== "discover") throw invalid("Only a discovery proposes features.");
       const { db } = write;
-      await db.deleteFrom("features").where("repo_id", "=", repo_id).where("state", "=", "proposed").execute();
-      const decided = await db
+      const known = await db
         .selectFrom("features")
-        .select(["name", "discovered_as"])
+        .select(["id", "name", "discovered_as", "state"])
         .where("repo_id", "=", repo_id)
         .execute();
+      const decided = known.filter(({ state }) => state !== "proposed");
       const taken = new Set(decided.flatMap(({ name, discovered_as }) => [fold(name), discovered_as]));
+      await db.deleteFrom("features").where("repo_id", "=", repo_id).where("state", "=", "proposed").execute();
       for (const feature of call.body.features) {
         const discovered_as = fold(feature.name);
         if (taken.has(discovered_as)) continue;
         taken.add(discovered_as);
-        const row = { ...feature, id: newId("feature"), repo_id, discovered_as, paths: JSON.stringify(feature.paths) };
+        const id = known.find((each) => each.discovered_as === discovered_as)?.id ?? newId("feature");
+        const row = { ...feature, id, repo_id, discovered_as, paths: JSON.stringify(feature.paths) };
         await db
           .insertInto("features")
           .values({ ...row, state: "proposed" })

@@ -10,14 +10,19 @@ import type { HubWrite } from "../store.ts";
 import { announceChange, cutIntoSlices, recordPullRequest, updateSlice } from "./changes.ts";
 import { requireTaskLease, underTaskLease, wasLeasedTo } from "./leases.ts";
 import type { TaskRow } from "./tables.ts";
-import { announceTask, endTask, updateTask } from "./tasks.ts";
-import { asTask, changeById, sliceRow, taskRow } from "./views.ts";
+import { announceTask, endTask, failTask, updateTask } from "./tasks.ts";
+import { asSlice, asTask, changeById, sliceRow, sliceRows, taskRow } from "./views.ts";
 
 /** What the worker that holds a task says about it. */
 export const reportRoutes: Route[] = [
   route(workerApi.renewTask, (call) =>
     underTaskLease(call, async (write, task) => {
       const renewed = await recordProgress(write, task, call.body, call.hub.timing.taskLeaseMs);
+      const { opening } = call.body;
+      if (opening) {
+        const slice = await sliceRow(write.db, task.change_id, opening.position);
+        await updateSlice(write, slice, { pull_request_state: "opening", checks: JSON.stringify(opening.checks) });
+      }
       if (renewed.cost_usd !== task.cost_usd || renewed.documents !== task.documents)
         await announceTask(write, renewed);
       return { cancel: task.cancel_requested === 1 };
@@ -30,6 +35,8 @@ export const reportRoutes: Route[] = [
       if (task.ended_at && wasLeasedTo(task, caller)) return asTask(write.db, task);
       requireTaskLease(task, caller);
       await recordProgress(write, task, body, hub.timing.taskLeaseMs);
+      if (body.state === "failed") return failTask(write, task, body.error);
+      if (body.state === "succeeded") await noteChecks(write, task);
       return endTask(write, task.id, body.state, body.error);
     }),
   ),
@@ -46,7 +53,9 @@ export const reportRoutes: Route[] = [
   route(workerApi.reportSlice, (call) =>
     underTaskLease(call, async (write, task) => {
       const slice = await sliceRow(write.db, task.change_id, call.params.position);
-      await updateSlice(write, slice, { checks: JSON.stringify(call.body.checks) });
+      const { checks } = call.body;
+      // There are none when another machine ran them, and said so before it opened the pull request.
+      if (checks.length > 0) await updateSlice(write, slice, { checks: JSON.stringify(checks) });
       await recordPullRequest(write, slice, call.body.pullRequest, call.caller.id);
       await announceTask(write, task);
       return changeById(write.db, slice.change_id);
@@ -89,6 +98,13 @@ export async function noteClosedCard(write: HubWrite, cardId: string): Promise<v
     .where("card_id", "=", cardId)
     .executeTakeFirst();
   if (task?.state === "running") await announceTask(write, task);
+}
+
+async function noteChecks({ db }: HubWrite, { id, change_id }: TaskRow): Promise<void> {
+  const open = (await sliceRows(db, [change_id]))
+    .map(asSlice)
+    .filter(({ pullRequest }) => pullRequest?.state === "open");
+  await updateTask(db, id, { checks: JSON.stringify(open.flatMap(({ checks }) => checks)) });
 }
 
 async function recordProgress(write: HubWrite, task: TaskRow, progress: Progress, leaseMs: number): Promise<TaskRow> {

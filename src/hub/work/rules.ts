@@ -3,7 +3,10 @@ import { type Change, type ChangeKind, isDelivered, type Slice } from "../../pro
 const SLUG_CHARACTERS = 48;
 
 /** `fix/totals-round-wrongly-3f9c1a`. The end of the id keeps apart changes that have the same title, or none in ASCII. */
-export function branchFor({ id, kind, title }: { id: string; kind: ChangeKind; title: string }): string {
+export function branchFor(
+  { id, kind, title }: { id: string; kind: ChangeKind; title: string },
+  freshStarts = 0,
+): string {
   const words = title
     .normalize("NFKD")
     .replace(/[\p{M}'’]/gu, "")
@@ -11,7 +14,12 @@ export function branchFor({ id, kind, title }: { id: string; kind: ChangeKind; t
     .match(/[a-z0-9]+/g);
   const slug = (words ?? ["change"]).join("-");
   const cut = slug.length > SLUG_CHARACTERS ? slug.slice(0, SLUG_CHARACTERS).replace(/-[^-]*$/, "") : slug;
-  return `${kind}/${cut}-${id.slice(-6)}`;
+  return `${kind}/${cut}${takeSuffix(freshStarts)}-${id.slice(-6)}`;
+}
+
+/** Keeps a fresh start's branch and worktree apart from the earlier ones, which stay as they are. */
+export function takeSuffix(freshStarts: number): string {
+  return freshStarts > 0 ? `-take-${freshStarts + 1}` : "";
 }
 
 /** A change stands as its pull requests do. */

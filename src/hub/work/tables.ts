@@ -44,8 +44,9 @@ export interface WorkTables {
     body: string;
     state: Change["state"];
     author_id: string;
-    /** Settled when it first runs. */
+    /** Chosen when it first runs, and at each fresh start. */
     branch: string | null;
+    fresh_starts: Generated<number>;
     feature_id: string | null;
     issue_number: number | null;
     room_id: string | null;
@@ -58,7 +59,7 @@ export interface WorkTables {
     title: string;
     branch: string;
     pull_request: string | null;
-    /** The same as in `pull_request`, for finding open ones. */
+    /** The same as in `pull_request`, for finding open ones, or `opening` while a new one is being asked for. */
     pull_request_state: string | null;
     checks: Generated<string>;
     /** The keys of the feedback that follow-ups were given. */
@@ -89,6 +90,9 @@ export interface WorkTables {
     lease_id: string | null;
     lease_until: string | null;
     cancel_requested: Generated<number>;
+    cancelled_by: string | null;
+    requeued_as: string | null;
+    checks: Generated<string>;
     cost_usd: Generated<number>;
     documents: Generated<string>;
     error: string | null;
@@ -155,4 +159,16 @@ export const migrations: Migration[] = [
     );
   },
   (db) => runStatements(db, "alter table workers add column features text not null default '[]'"),
+  (db) =>
+    runStatements(
+      db,
+      "alter table changes add column fresh_starts integer not null default 0",
+      "alter table tasks add column cancelled_by text references accounts",
+      "alter table tasks add column requeued_as text",
+      "alter table tasks add column checks text not null default '[]'",
+      `update tasks set checks = coalesce((
+        select slices.checks from slices where slices.change_id = tasks.change_id and pull_request_state = 'open'
+        order by slices.checks like '%"verdict":"failed"%' desc limit 1), '[]')
+        where state = 'succeeded' and id in (select last_task_id from changes)`,
+    ),
 ];

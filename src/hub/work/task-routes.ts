@@ -1,13 +1,29 @@
 import { conflict } from "../../http/http-error.ts";
+import type { Author } from "../../protocol/accounts.ts";
 import { workApi } from "../../protocol/work.ts";
+import { isInFlight, outcomeOf, type Task } from "../../protocol/work-values.ts";
 import { pageOf, type Route, route, wholeList } from "../route.ts";
+import type { HubWrite } from "../store.ts";
 import { requireRepo } from "./repos.ts";
-import { announceTask, endTask, queueChange, queueTask, requireLive, updateTask } from "./tasks.ts";
+import type { TaskRow } from "./tables.ts";
+import {
+  announceTask,
+  endTask,
+  queueChange,
+  queueTask,
+  requireLive,
+  startAfresh,
+  taskInFlight,
+  updateTask,
+} from "./tasks.ts";
 import { asTask, asTasks, changeRow, taskRow } from "./views.ts";
 
 export const taskRoutes: Route[] = [
-  route(workApi.runChange, ({ hub, caller, params }) =>
-    hub.write(async (write) => queueChange(write, await changeRow(write.db, params.id), caller)),
+  route(workApi.runChange, ({ hub, caller, params, query }) =>
+    hub.write(async (write) => {
+      const change = await changeRow(write.db, params.id);
+      return queueChange(write, query.afresh ? await startAfresh(write, change) : change, caller);
+    }),
   ),
 
   route(workApi.listTasks, async ({ hub: { db }, params, query: { changeId, before, limit } }) => {
@@ -27,27 +43,36 @@ export const taskRoutes: Route[] = [
     return wholeList(await steps.orderBy("seq").execute());
   }),
 
-  route(workApi.cancelTask, ({ hub, params: { id } }) =>
+  route(workApi.cancelTask, ({ hub, caller, params: { id } }) =>
     hub.write(async (write) => {
       const task = await taskRow(write.db, id);
-      if (task.state === "queued") return endTask(write, id, "cancelled");
-      if (task.state !== "running" || task.cancel_requested) return asTask(write.db, task);
-      return announceTask(write, await updateTask(write.db, id, { cancel_requested: 1 }));
+      if (!isInFlight(task) || task.cancel_requested) return asTask(write.db, task);
+      const isRunning = task.state === "running";
+      const asked = await updateTask(write.db, id, { cancelled_by: caller.id, cancel_requested: Number(isRunning) });
+      return isRunning ? announceTask(write, asked) : endTask(write, id, "cancelled");
     }),
   ),
 
-  route(workApi.requeueTask, ({ hub, caller, params }) =>
+  route(workApi.requeueTask, ({ hub, caller, params, query }) =>
     hub.write(async (write) => {
-      const { state, repo_id, kind, lineage, title, change_id, feature_id, follow_up, branch } = await taskRow(
-        write.db,
-        params.id,
-      );
-      if (state === "succeeded")
-        throw conflict("task_succeeded", "This task succeeded, so nothing of it is left to do.");
-      const change = change_id === null ? undefined : await changeRow(write.db, change_id);
-      if (change && kind === "work") return queueChange(write, change, caller);
-      if (change) requireLive(change);
-      return queueTask(write, { repo_id, kind, lineage, title, change_id, feature_id, follow_up, branch }, caller);
+      const { db } = write;
+      const task = await taskRow(db, params.id);
+      if (query.once && task.requeued_as) return asTask(db, await taskRow(db, task.requeued_as));
+      const inFlight = await taskInFlight(db, task.lineage);
+      const next = await queueAgain(write, task, caller);
+      if (!inFlight) await updateTask(db, task.id, { requeued_as: next.id });
+      return next;
     }),
   ),
 ];
+
+/** Failed checks are retried as work on the change, also when it was a follow-up that left them failing. */
+async function queueAgain(write: HubWrite, task: TaskRow, by: Author): Promise<Task> {
+  const { repo_id, kind, lineage, title, change_id, feature_id, follow_up, branch } = task;
+  const outcome = outcomeOf(await asTask(write.db, task));
+  if (outcome === "succeeded") throw conflict("task_succeeded", "This task succeeded, so nothing of it is left to do.");
+  const change = change_id === null ? undefined : await changeRow(write.db, change_id);
+  if (change && (kind === "work" || outcome === "checks_failed")) return queueChange(write, change, by);
+  if (change) requireLive(change);
+  return queueTask(write, { repo_id, kind, lineage, title, change_id, feature_id, follow_up, branch }, by);
+}

@@ -1,7 +1,7 @@
 import type { Updateable } from "kysely";
 import { conflict, forbidden } from "../../http/http-error.ts";
 import type { Author } from "../../protocol/accounts.ts";
-import { type Task, takesWorkFrom } from "../../protocol/work-values.ts";
+import { isDelivered, type Task, takesWorkFrom } from "../../protocol/work-values.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { toPeople } from "../events/audience.ts";
 import { newId, now } from "../stamps.ts";
@@ -11,7 +11,7 @@ import { cutIntoSlices } from "./changes.ts";
 import { workersOf } from "./repos.ts";
 import { branchFor } from "./rules.ts";
 import type { ChangeRow, TaskRow, WorkTables } from "./tables.ts";
-import { asTask } from "./views.ts";
+import { asSlice, asTask, sliceRows } from "./views.ts";
 
 type Work = Pick<TaskRow, "repo_id" | "kind" | "lineage" | "title"> &
   Partial<Pick<TaskRow, "change_id" | "feature_id" | "follow_up" | "branch">>;
@@ -57,6 +57,17 @@ export async function queueChange(write: HubWrite, change: ChangeRow, by: Author
   return queueTask(write, { repo_id, kind: "work", lineage: id, change_id: id, title, branch }, by);
 }
 
+/** The change as if it had never run. One with a task in flight stays as it is, so a second tap starts nothing more. */
+export async function startAfresh({ db }: HubWrite, change: ChangeRow): Promise<ChangeRow> {
+  if (!change.branch || (await taskInFlight(db, change.id))) return change;
+  if ((await sliceRows(db, [change.id])).map(asSlice).some(isDelivered))
+    throw conflict("change_delivered", "This change has a pull request. Close that first, or write a new change.");
+  await db.deleteFrom("slices").where("change_id", "=", change.id).execute();
+  const fresh = { fresh_starts: change.fresh_starts + 1, branch: branchFor(change, change.fresh_starts + 1) };
+  await db.updateTable("changes").set(fresh).where("id", "=", change.id).execute();
+  return { ...change, ...fresh };
+}
+
 export function requireLive({ state }: ChangeRow): void {
   if (state === "closed") throw conflict("change_closed", "This change has been merged. Write a new one.");
   if (state === "dismissed") throw conflict("change_dismissed", "This change was dismissed. Bring it back first.");
@@ -76,7 +87,12 @@ export async function endTask(write: HubWrite, id: string, state: Task["state"],
 /** Ends a task whose worker cannot. Without its lease, nothing that the worker says afterwards is heard. */
 export async function abandonTask(write: HubWrite, task: TaskRow, reason: string): Promise<void> {
   await updateTask(write.db, task.id, { lease_id: null });
-  await endTask(write, task.id, task.cancel_requested ? "cancelled" : "failed", reason);
+  await failTask(write, task, reason);
+}
+
+/** A task that was asked to stop is cancelled, whatever else then cut it short. */
+export function failTask(write: HubWrite, task: TaskRow, error: string | undefined): Promise<Task> {
+  return task.cancel_requested ? endTask(write, task.id, "cancelled") : endTask(write, task.id, "failed", error);
 }
 
 /** What a person queued does not start after their removal. A follow-up does, since it answers someone else's review. */

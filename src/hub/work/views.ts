@@ -1,5 +1,5 @@
 import { notFound } from "../../http/http-error.ts";
-import type { Change, Feature, Slice, Task } from "../../protocol/work-values.ts";
+import { CHANGED_NOTHING, type Change, type Feature, type Slice, type Task } from "../../protocol/work-values.ts";
 import { loadAuthors } from "../accounts/directory.ts";
 import type { Db } from "../tables.ts";
 import type { ChangeRow, FeatureRow, SliceRow, TaskRow } from "./tables.ts";
@@ -60,7 +60,7 @@ export async function asTasks(db: Db, rows: TaskRow[]): Promise<Task[]> {
     rows.map(({ change_id }) => change_id),
   );
   const asked = await peopleAsked(db, rows);
-  const people = rows.flatMap(({ queued_by, worker_owner_id }) => [queued_by, worker_owner_id]);
+  const people = rows.flatMap((row) => [row.queued_by, row.worker_owner_id, row.cancelled_by]);
   const author = await loadAuthors(db, [...people, ...asked.values()]);
   return rows.map((row) => {
     const { worker_id, machine, worker_owner_id } = row;
@@ -76,10 +76,14 @@ export async function asTasks(db: Db, rows: TaskRow[]): Promise<Task[]> {
       branch: row.branch,
       pullRequests: slices.flatMap((each) => (each.change_id === row.change_id && asSlice(each).pullRequest) || []),
       error: row.error,
+      checks: JSON.parse(row.checks) as Task["checks"],
+      unchanged: row.error === CHANGED_NOTHING,
+      requeuedAs: row.requeued_as,
       queuedBy: author(row.queued_by),
       worker:
         worker_id && machine && worker_owner_id ? { id: worker_id, machine, owner: author(worker_owner_id) } : null,
       cancelRequested: row.cancel_requested === 1,
+      cancelledBy: row.cancelled_by && row.state !== "succeeded" ? author(row.cancelled_by) : null,
       waitingFor: waitingFor ? author(waitingFor) : null,
       costUsd: row.cost_usd,
       documents: JSON.parse(row.documents) as Task["documents"],

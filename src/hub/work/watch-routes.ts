@@ -13,7 +13,7 @@ import type { ChangeRow, SliceRow } from "./tables.ts";
 import { queueTask, taskInFlight } from "./tasks.ts";
 import { asSlice, changeRow, sliceRow, sliceRows, taskRow } from "./views.ts";
 
-/** For this long after a change's last task, a closed pull request is still watched. */
+/** For this long after a change's last task, a closed pull request is still watched, and a lost one looked for. */
 const MAY_REOPEN_MS = 7 * 24 * 3600_000;
 
 /** What workers see on GitHub after a pull request has opened. */
@@ -24,21 +24,24 @@ export const watchRoutes: Route[] = [
       .selectFrom("slices")
       .innerJoin("changes", "changes.id", "slices.change_id")
       .innerJoin("tasks", "tasks.id", "last_task_id")
-      .select("slices.change_id")
+      .select(["slices.change_id", "tasks.ended_at"])
       .distinct()
       .where("changes.repo_id", "=", params.id)
-      .where("changes.state", "!=", "dismissed")
-      .where("pull_request_state", "in", ["open", "closed"])
+      .where("pull_request_state", "in", ["open", "closed", "opening"])
       .where((where) => where("pull_request_state", "=", "open").or("tasks.created_at", ">", fromNow(-MAY_REOPEN_MS)))
       .execute();
     const ids = watched.map(({ change_id }) => change_id);
     const rows = await sliceRows(db, ids);
     return wholeList(
-      ids.map((changeId) => ({
+      watched.map(({ change_id: changeId, ended_at }) => ({
         changeId,
         slices: rows
           .filter(({ change_id }) => change_id === changeId)
-          .map((row) => ({ ...asSlice(row), handled: JSON.parse(row.handled) as string[] })),
+          .map((row) => ({
+            ...asSlice(row),
+            handled: JSON.parse(row.handled) as string[],
+            opening: row.pull_request_state === "opening" && ended_at !== null,
+          })),
       })),
     );
   }),
@@ -50,6 +53,8 @@ export const watchRoutes: Route[] = [
         throw forbidden("Only a worker of this repository can report on its pull requests.");
       const slice = await sliceRow(write.db, change.id, params.position);
       const known = asSlice(slice).pullRequest;
+      if (slice.pull_request_state === "opening" && pullRequest.number > (known?.number ?? 0))
+        await recordPullRequest(write, slice, pullRequest, caller.id);
       // The report may have been overtaken by another worker's, or by a new pull request.
       if (known?.number !== pullRequest.number || known.state === "merged") return {};
       const { state, draft } = pullRequest;

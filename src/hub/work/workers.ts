@@ -8,9 +8,10 @@ import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { announceRepo, requireRepo, workersOf } from "./repos.ts";
+import { takeSuffix } from "./rules.ts";
 import type { TaskRow } from "./tables.ts";
 import { abandonTask, announceTask, updateTask } from "./tasks.ts";
-import { asTask, changeById, featuresOf } from "./views.ts";
+import { asTask, changeById, changeRow, featuresOf } from "./views.ts";
 
 const FORGOTTEN_AFTER_MS = 30 * 24 * 3600_000;
 const PROPOSALS_REMEMBERED = 200;
@@ -124,7 +125,7 @@ async function assignmentFor(db: Db, row: TaskRow): Promise<Assignment> {
     .limit(PROPOSALS_REMEMBERED);
   return {
     task: await asTask(db, row),
-    lineage: row.lineage,
+    lineage: row.lineage + takeSuffix(row.change_id ? (await changeRow(db, row.change_id)).fresh_starts : 0),
     change: row.change_id ? await changeById(db, row.change_id) : null,
     followUp: JSON.parse(row.follow_up ?? "null") as Assignment["followUp"],
     features,

@@ -1,17 +1,19 @@
 import { Link } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { Play, RotateCcw } from "lucide-react";
+import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { workApi } from "../../protocol/work.ts";
 import { type Change, isInFlight } from "../../protocol/work-values.ts";
 import { hub } from "../connection/session.ts";
+import { Badge } from "../ui/badge.tsx";
 import { cardClass } from "../ui/section.tsx";
 import { Time } from "../ui/time.tsx";
 import { KINDS, PullRequestChip, TaskChip } from "./chips.tsx";
 import { QueueButton } from "./queue-button.tsx";
+import { canRequeue, RequeueButton } from "./requeue-button.tsx";
 
 export function ChangeCard({ change, className }: { change: Change; className?: string }): ReactNode {
-  const { id, repoId, title, task, slices } = change;
+  const { id, repoId, title, state, task, slices } = change;
   return (
     <article aria-label={title} className={clsx(cardClass, "flex flex-wrap items-center gap-3 px-4 py-3", className)}>
       <div className="min-w-0 flex-1 basis-56">
@@ -26,6 +28,7 @@ export function ChangeCard({ change, className }: { change: Change; className?: 
           <Provenance change={change} />
         </p>
         <div className="mt-2 flex flex-wrap items-center gap-x-2 gap-y-3 empty:hidden">
+          {state === "dismissed" && <Badge>Dismissed</Badge>}
           {task && <TaskChip task={task} />}
           {slices.map(
             ({ position, pullRequest }) => pullRequest && <PullRequestChip key={position} pullRequest={pullRequest} />,
@@ -59,17 +62,7 @@ export function Provenance({
 export function RunButton({ change }: { change: Change }): ReactNode {
   const { id, repoId, state, task } = change;
   if (state === "closed" || state === "dismissed" || (task && isInFlight(task))) return null;
-  if (task && task.state !== "succeeded" && (task.kind === "work" || state === "in_review")) {
-    return (
-      <QueueButton
-        repoId={repoId}
-        icon={RotateCcw}
-        queue={() => hub.call(workApi.requeueTask, { params: { id: task.id } })}
-      >
-        Re-queue
-      </QueueButton>
-    );
-  }
+  if (task && canRequeue(task) && (task.kind === "work" || state === "in_review")) return <RequeueButton task={task} />;
   if (state !== "open") return null;
   return (
     <QueueButton repoId={repoId} icon={Play} queue={() => hub.call(workApi.runChange, { params: { id } })}>

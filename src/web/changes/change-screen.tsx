@@ -3,19 +3,21 @@ import { Link, useParams } from "@tanstack/react-router";
 import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { workApi } from "../../protocol/work.ts";
-import { type Change, isInFlight, type Slice } from "../../protocol/work-values.ts";
+import { type Change, isDelivered, isInFlight, type Slice } from "../../protocol/work-values.ts";
 import { hub } from "../connection/session.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Screen } from "../ui/screen.tsx";
 import { cardClass, Rows, Section } from "../ui/section.tsx";
+import { Confirm } from "../ui/sheet.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
 import { Provenance, RunButton } from "./change-card.tsx";
 import { ChangeForm } from "./change-form.tsx";
 import { CheckChips, PullRequestChip } from "./chips.tsx";
 import { TaskList } from "./lists.tsx";
 import { useChange, useRepo, useTasks } from "./queries.ts";
+import { QueueButton } from "./queue-button.tsx";
 
 const STATES: Record<Change["state"], string> = {
   open: "Open",
@@ -57,11 +59,14 @@ export function ChangeScreen(): ReactNode {
 function Summary({ change }: { change: Change }): ReactNode {
   const { id, repoId, kind, title, body, state, task, slices, featureId } = change;
   const [editing, setEditing] = useState(false);
-  const dismissing = useMutation({
-    mutationFn: (dismissed: boolean) => hub.call(workApi.editChange, { params: { id }, body: { dismissed } }),
-  });
-  const settled = state === "closed" || (task !== null && isInFlight(task));
-  const editable = !settled && !slices.some(({ pullRequest }) => pullRequest?.state === "open");
+  const [warning, setWarning] = useState(false);
+  const dismiss = (dismissed: boolean): Promise<Change> =>
+    hub.call(workApi.editChange, { params: { id }, body: { dismissed } });
+  const dismissing = useMutation({ mutationFn: dismiss });
+  const isDismissed = state === "dismissed";
+  const hasOpenPullRequest = slices.some(({ pullRequest }) => pullRequest?.state === "open");
+  const locked = state === "closed" || (task !== null && isInFlight(task));
+  const editable = !locked && !hasOpenPullRequest;
   return (
     <div className={`${cardClass} flex flex-col gap-3 p-4`}>
       <div>
@@ -74,14 +79,26 @@ function Summary({ change }: { change: Change }): ReactNode {
       <Problem error={dismissing.error} />
       <div className="flex flex-wrap gap-2 empty:hidden">
         <RunButton change={change} />
+        {state === "open" && task && !locked && !slices.some(isDelivered) && (
+          <QueueButton
+            repoId={repoId}
+            variant="secondary"
+            queue={() => hub.call(workApi.runChange, { params: { id }, query: { afresh: "true" } })}
+          >
+            Start afresh
+          </QueueButton>
+        )}
         {editable && (
           <Button icon={Pencil} onClick={() => setEditing(true)}>
             Edit
           </Button>
         )}
-        {!settled && (
-          <Button busy={dismissing.isPending} onClick={() => dismissing.mutate(state !== "dismissed")}>
-            {state === "dismissed" ? "Bring back" : "Dismiss"}
+        {!locked && (
+          <Button
+            busy={dismissing.isPending}
+            onClick={() => (hasOpenPullRequest && !isDismissed ? setWarning(true) : dismissing.mutate(!isDismissed))}
+          >
+            {isDismissed ? "Bring back" : "Dismiss"}
           </Button>
         )}
         {featureId && (
@@ -94,6 +111,17 @@ function Summary({ change }: { change: Change }): ReactNode {
           </Link>
         )}
       </div>
+      {warning && (
+        <Confirm
+          title="Dismiss this change?"
+          action="Dismiss"
+          run={() => dismiss(true)}
+          onClose={() => setWarning(false)}
+        >
+          Its pull request stays open on GitHub until someone closes it there, and the worker stops answering its
+          reviews.
+        </Confirm>
+      )}
       {editing && (
         <ChangeForm
           draft={`change.${id}`}

@@ -4,6 +4,7 @@ import {
   Check,
   CircleAlert,
   Clock,
+  Equal,
   GitMerge,
   GitPullRequest,
   GitPullRequestClosed,
@@ -13,7 +14,14 @@ import {
   MessageCircleQuestion,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ChangeKind, CheckResult, PullRequest, Task } from "../../protocol/work-values.ts";
+import {
+  type ChangeKind,
+  type CheckResult,
+  outcomeOf,
+  type PullRequest,
+  type Task,
+  type TaskOutcome,
+} from "../../protocol/work-values.ts";
 import { useMe } from "../connection/queries.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 
@@ -21,11 +29,13 @@ type Look = [words: string, tone: Tone, icon: LucideIcon];
 
 export const KINDS: Record<ChangeKind, string> = { fix: "Fix", improve: "Improvement", feat: "Feature" };
 
-const TASK_STATES: Record<Task["state"], Look> = {
+const TASK_STATES: Record<TaskOutcome, Look> = {
   queued: ["Queued", "neutral", Clock],
   running: ["Running", "accent", LoaderCircle],
   succeeded: ["Succeeded", "good", Check],
   failed: ["Failed", "danger", CircleAlert],
+  checks_failed: ["Checks failed", "danger", CircleAlert],
+  unchanged: ["No change made", "neutral", Equal],
   cancelled: ["Cancelled", "neutral", Ban],
 };
 
@@ -59,7 +69,7 @@ export function TaskState({ task }: { task: Task }): ReactNode {
   if (waitingFor?.id === me.id) return <Chip look={["Waiting for you", "attention", MessageCircleQuestion]} />;
   if (waitingFor) return <Chip look={[`Waiting for @${waitingFor.handle}`, "neutral", MessageCircleQuestion]} />;
   if (state === "running" && cancelRequested) return <Chip look={["Stopping", "neutral", LoaderCircle]} />;
-  return <Chip look={TASK_STATES[state]} before={kind === "follow_up" ? "Follow-up ·" : undefined} />;
+  return <Chip look={TASK_STATES[outcomeOf(task)]} before={kind === "follow_up" ? "Follow-up ·" : undefined} />;
 }
 
 export function TaskChip({ task }: { task: Task }): ReactNode {

@@ -8,6 +8,7 @@ import { type Feature, type Guide, isInFlight } from "../../protocol/work-values
 import { useDraft } from "../connection/drafts.ts";
 import { hub } from "../connection/session.ts";
 import { useWrite } from "../connection/use-write.ts";
+import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Facts, Literal } from "../ui/facts.tsx";
 import { Form, TextArea, TextField } from "../ui/field.tsx";
@@ -71,7 +72,9 @@ function Summary({ feature }: { feature: Feature }): ReactNode {
   return (
     <div className={`${cardClass} flex flex-col gap-3 p-4`}>
       <h2 className="wrap-anywhere font-semibold text-lg leading-snug">{feature.name}</h2>
-      <p className="wrap-anywhere">{feature.summary}</p>
+      <p className="wrap-anywhere">
+        {state === "dismissed" && <Badge>Dismissed</Badge>} {feature.summary}
+      </p>
       <Facts of={facts} />
       <Problem error={deciding.error} />
       <div className="flex flex-wrap items-center gap-2">

@@ -101,6 +101,7 @@ function FeatureRow({ feature: { id, repoId, name, summary, state, scannedAt } }
       >
         <RowContent title={name} detail={summary}>
           {state === "proposed" && <Badge tone="attention">Proposed</Badge>}
+          {state === "dismissed" && <Badge>Dismissed</Badge>}
           {state === "approved" && (scannedAt ? <Badge tone="good">Guide</Badge> : <Badge>Not scanned</Badge>)}
         </RowContent>
       </Link>

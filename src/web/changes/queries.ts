@@ -76,6 +76,8 @@ function usePages<Item>(queryKey: unknown[], load: (before: string | undefined) 
 
 onHubEvent("task.updated", (task) => {
   patch<Task>(["task", task.id], () => task);
+  // The task that it carries on from now names it.
+  if (task.state === "queued") refetch(["task"]);
   refetch(["tasks", task.repoId]);
   if (!task.changeId) return;
   refetch(["change", task.changeId]);

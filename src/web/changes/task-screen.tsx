@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link, type LinkOptions, useParams } from "@tanstack/react-router";
 import { clsx } from "clsx";
-import { Check, CircleDot, Dot, type LucideIcon, RotateCcw, X } from "lucide-react";
+import { Check, CircleDot, Dot, type LucideIcon, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { workApi } from "../../protocol/work.ts";
-import { isInFlight, type Task, type TaskStep } from "../../protocol/work-values.ts";
+import { isInFlight, outcomeOf, reasonFor, type Task, type TaskStep } from "../../protocol/work-values.ts";
 import { useMe } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -16,8 +16,9 @@ import { Loaded, Problem } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { PullRequestChip, TaskState } from "./chips.tsx";
 import { useRepo, useSteps, useTask } from "./queries.ts";
-import { QueueButton } from "./queue-button.tsx";
 import { WorkerNotice } from "./repo-frame.tsx";
+import { canRequeue, RequeueButton } from "./requeue-button.tsx";
+import { whyQueued } from "./why-queued.ts";
 
 const STEP_LOOKS: Record<TaskStep["kind"], [LucideIcon, string]> = {
   stage: [CircleDot, ""],
@@ -38,7 +39,7 @@ export function TaskScreen(): ReactNode {
         {(task) => (
           <>
             <Summary task={task} />
-            {task.state === "queued" && repo && <WorkerNotice repo={repo} />}
+            {task.state === "queued" && repo?.workers.every(({ online }) => !online) && <WorkerNotice repo={repo} />}
             {task.documents.length > 0 && <Documents task={task} />}
             {task.startedAt && <Trace task={task} startedAt={task.startedAt} />}
           </>
@@ -56,13 +57,14 @@ function subjectOf({ repoId, changeId, featureId }: Task): LinkOptions {
 }
 
 function Summary({ task }: { task: Task }): ReactNode {
-  const { id, repoId, state, worker, branch, costUsd } = task;
+  const { id, state, worker, branch, costUsd } = task;
   const me = useMe();
   const cancelling = useMutation({ mutationFn: () => hub.call(workApi.cancelTask, { params: { id } }) });
   const facts = {
     Queued: (
       <>
-        by {task.queuedBy.name}, <Time at={task.createdAt} format="whole" />
+        {task.kind === "follow_up" ? "by feedback on the pull request, for" : "by"} {task.queuedBy.name},{" "}
+        <Time at={task.createdAt} format="whole" />
       </>
     ),
     Worker: worker && `${worker.machine}, run by ${worker.owner.name}`,
@@ -79,7 +81,8 @@ function Summary({ task }: { task: Task }): ReactNode {
         ))}
       </div>
       <Facts of={facts} />
-      <Problem error={cancelling.error ?? task.error} />
+      <Reason task={task} />
+      <Problem error={cancelling.error} />
       <div className="flex flex-wrap gap-2 empty:hidden">
         {task.waitingFor?.id === me.id && (
           <Link to="/inbox" className={buttonClass("primary")}>
@@ -96,15 +99,11 @@ function Summary({ task }: { task: Task }): ReactNode {
             Cancel
           </Button>
         )}
-        {(state === "failed" || state === "cancelled") && (
-          <QueueButton
-            repoId={repoId}
-            icon={RotateCcw}
-            follow
-            queue={() => hub.call(workApi.requeueTask, { params: { id } })}
-          >
-            Re-queue
-          </QueueButton>
+        {canRequeue(task) && <RequeueButton task={task} follow />}
+        {task.requeuedAs && (
+          <Link to="/tasks/$taskId" params={{ taskId: task.requeuedAs }} className={buttonClass("secondary")}>
+            See the next attempt
+          </Link>
         )}
         {state === "succeeded" && !task.changeId && (
           <Link {...subjectOf(task)} className={buttonClass("primary")}>
@@ -113,6 +112,19 @@ function Summary({ task }: { task: Task }): ReactNode {
         )}
       </div>
     </div>
+  );
+}
+
+function Reason({ task }: { task: Task }): ReactNode {
+  const repo = useRepo(task.repoId);
+  const outcome = outcomeOf(task);
+  if (outcome === "failed" || outcome === "checks_failed") return <Problem error={reasonFor(task)} />;
+  const staysOpen = outcome === "cancelled" && task.pullRequests.some(({ state }) => state === "open");
+  return (
+    <p className="wrap-anywhere text-muted text-sm empty:hidden">
+      {outcome === "queued" ? repo && whyQueued(task, repo) : reasonFor(task)}
+      {staysOpen && " A pull request is open, and stays so until someone closes it on GitHub."}
+    </p>
   );
 }
 

@@ -1,3 +1,4 @@
+import { CHANGED_NOTHING } from "../../protocol/work-values.ts";
 import { TaskFailure } from "../failure.ts";
 import type { Checked, Worktree } from "../git/worktree.ts";
 import type { Claude } from "../model/claude.ts";
@@ -11,7 +12,8 @@ export interface Job {
   /** Tells this job from others in the same worktree. */
   goal: string;
   branch: string;
-  prompt: string;
+  /** Without one, what is on the branch is only checked and repaired. */
+  prompt: string | undefined;
   commitMessage: string;
   /** The job has changed nothing unless it adds to this commit. */
   since: string;
@@ -67,7 +69,7 @@ async function workAndCheck(delivery: Delivery): Promise<Checked> {
   const { run, worktree, claude, job } = delivery;
   await setUp(run, worktree);
   await resolveConflicts(delivery);
-  const { text: summary } = await claude.ask(job.prompt);
+  const summary = job.prompt ? (await claude.ask(job.prompt)).text : "";
   await worktree.commit(job.commitMessage);
   await requireChange(delivery);
   return checkAndRepair(delivery, summary);
@@ -100,8 +102,7 @@ async function checkAndRepair(delivery: Delivery, summary: string): Promise<Chec
 }
 
 async function requireChange({ worktree, job }: Delivery): Promise<void> {
-  if (!(await worktree.addsTo(job.since)))
-    throw new TaskFailure("The run changed nothing. Its log on the worker says why.");
+  if (!(await worktree.addsTo(job.since))) throw new TaskFailure(CHANGED_NOTHING);
 }
 
 async function resolveConflicts({ run, worktree, claude }: Delivery): Promise<void> {

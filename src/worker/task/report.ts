@@ -5,7 +5,7 @@ import { isPassing } from "../../client/hub-error.ts";
 import { untilAnswered } from "../../client/retry.ts";
 import { storable } from "../../protocol/values.ts";
 import { type TaskDocument, type TaskStep, WORK_LIMITS } from "../../protocol/work-values.ts";
-import { type Progress, workerApi } from "../../protocol/work-worker.ts";
+import { type Opening, type Progress, workerApi } from "../../protocol/work-worker.ts";
 import { TaskCancelled, TaskFailure } from "../failure.ts";
 
 const MAX_DOCUMENTS = 200;
@@ -68,8 +68,8 @@ export class Report {
   }
 
   /** Comes just before anything that the world will see. It waits out a hub that is down, and throws if refused. */
-  async confirmLease(): Promise<void> {
-    await untilAnswered(() => this.#renew(), this.#control.signal);
+  async confirmLease(opening?: Opening): Promise<void> {
+    await untilAnswered(() => this.#renew(opening), this.#control.signal);
     this.#control.signal.throwIfAborted();
   }
 
@@ -82,10 +82,11 @@ export class Report {
     return this.#heartbeat.stop();
   }
 
-  async #renew(): Promise<void> {
+  async #renew(opening?: Opening): Promise<void> {
     const sent = this.#steps.length;
     try {
-      const { cancel } = await this.#hub.call(workerApi.renewTask, { params: this.#params, body: this.progress });
+      const body = { ...this.progress, opening };
+      const { cancel } = await this.#hub.call(workerApi.renewTask, { params: this.#params, body });
       this.#acknowledged = Math.max(this.#acknowledged, sent);
       if (cancel) this.#control.abort(new TaskCancelled("Cancelled."));
     } catch (cause) {

@@ -63,7 +63,7 @@ async function runToItsEnd(
   report: Report,
   control: AbortController,
 ): Promise<void> {
-  const { assignment, leaseId, repo } = claim;
+  const { assignment, leaseId, repo, giveUp } = claim;
   const { task, lineage } = assignment;
   const { signal } = control;
   const { log } = workplace;
@@ -84,7 +84,7 @@ async function runToItsEnd(
   });
   const clone = repo.clone.forTask(processTag(tag), signal);
   const github = repo.github.within({ env: processTag(tag), signal });
-  const run: Run = { ...repo, clone, github, workplace, assignment, report, timeLimit, signal, tag, scratch };
+  const run: Run = { ...repo, clone, github, workplace, assignment, report, timeLimit, signal, giveUp, tag, scratch };
 
   log.info(`Started ${task.id}, for @${task.queuedBy.handle}: ${task.title}`);
   let ending: Pick<TaskResult, "state" | "error"> = { state: "succeeded" };
@@ -100,7 +100,7 @@ async function runToItsEnd(
   await report.stop();
   if (ending.state === "failed") log.warn(`${task.id} failed: ${ending.error} Its log is ${report.logPath}`);
   else log.info(`${task.id} ${ending.state === "cancelled" ? "was cancelled" : "succeeded"}`);
-  await deliverResult(workplace, { ...record, result: { ...report.progress, ...ending } }, claim.giveUp);
+  await deliverResult(workplace, { ...record, result: { ...report.progress, ...ending } }, giveUp);
   await pruneOldFiles(workplace.home).catch((err: unknown) => log.warn({ err }, "Could not remove old logs"));
 }
 

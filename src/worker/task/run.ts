@@ -22,6 +22,8 @@ export interface Run extends ServedRepo {
   report: Report;
   timeLimit: TimeLimit;
   signal: AbortSignal;
+  /** Aborts only once a stopping worker can wait no longer. */
+  giveUp: AbortSignal;
   /** Marks every process that the task starts. */
   tag: string;
   /** A folder for temporary files, removed when the task ends. */

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   type Change,
   changeText,
+  failedChecks,
   isDelivered,
   type PullRequest,
   type Slice,
@@ -34,7 +35,7 @@ interface Base {
   commit: string;
 }
 
-/** Turns a change into pull requests, one for each slice, starting at the first that has none. */
+/** Gives each slice of a change a pull request or, once all have one, mends those whose checks fail. */
 export async function work(run: Run): Promise<void> {
   const { assignment, clone, config, report } = run;
   if (!assignment.change) throw new TaskFailure("The task names no change.");
@@ -47,14 +48,19 @@ export async function work(run: Run): Promise<void> {
     opened === "new" ? `Made a worktree from ${trunk.branch}` : "Took up the last attempt's worktree",
   );
   if (change.slices.length === 0) change.slices = await plan(run, worktree, change);
+  const undelivered = change.slices.filter((each) => !isDelivered(each));
   await withEditor(run, worktree, async (claude) => {
-    for (const slice of change.slices.filter((each) => !isDelivered(each))) {
+    for (const slice of undelivered.length > 0 ? undelivered : change.slices.filter(isFailing)) {
       if (change.slices.length > 1)
         report.step("stage", `Slice ${slice.position} of ${change.slices.length}: ${slice.title}`);
       slice.pullRequest = await workOnSlice(run, worktree, claude, change, slice);
     }
   });
   await worktree.remove(change.slices.map(({ branch }) => branch));
+}
+
+function isFailing({ pullRequest, checks }: Slice): boolean {
+  return pullRequest?.state === "open" && failedChecks(checks).length > 0;
 }
 
 /** The hub is told the plan, and has no say in it. */
@@ -95,13 +101,17 @@ async function workOnSlice(
   const existing = await github.pullRequestFor(branch).catch(failAs(GH_FAILED));
 
   async function conclude(pullRequest: PullRequest, checked: Checked | undefined): Promise<PullRequest> {
-    if (checked) await publishLessons(run, checked, { change, title, pullRequest });
-    await recordSlice(run, slice, pullRequest, checked);
+    try {
+      if (checked) await publishLessons(run, checked, { change, title, pullRequest });
+    } finally {
+      await recordSlice(run, slice, pullRequest, checked);
+    }
+    run.signal.throwIfAborted();
     return pullRequest;
   }
 
   const allPushed = pushed && (await worktree.isClean()) && (await clone.isAncestor(await worktree.head(), pushed));
-  if (existing && (existing.state === "merged" || (existing.state === "open" && allPushed))) {
+  if (existing && (existing.state === "merged" || (existing.state === "open" && allPushed && !isFailing(slice)))) {
     report.step("stage", `Found pull request #${existing.number}, from an earlier attempt`);
     return conclude(existing, await checkedEarlier(worktree, goal));
   }
@@ -116,7 +126,7 @@ async function workOnSlice(
     job: {
       goal,
       branch,
-      prompt: workPrompt({ change, slice, description, wasRejected }),
+      prompt: open && isFailing(slice) ? undefined : workPrompt({ change, slice, description, wasRejected }),
       commitMessage: title,
       since: wasRejected ? pushed : base.commit,
       beforePush: open && (({ checks }) => withdrawIfFailing(run, open, checks)),
@@ -126,10 +136,14 @@ async function workOnSlice(
 
   // The slice before may have merged meanwhile, and its branch be gone.
   const target = slice.position > 1 ? await baseFor(run, change, slice) : base;
-  await report.confirmLease();
+  await report.confirmLease({ position: slice.position, checks: checked.checks });
   const body = pullRequestBody({ change, slice, ...checked, requestedBy: run.assignment.task.queuedBy.name });
   const draft = !allPassed(checked.checks);
-  const made = await github.open({ head: branch, base: target.branch, title, body, draft }).catch(failAs(GH_FAILED));
+  // GitHub may open it whether or not we wait, so a cancel comes after.
+  const made = await github
+    .within({ signal: run.giveUp })
+    .open({ head: branch, base: target.branch, title, body, draft })
+    .catch(failAs(GH_FAILED));
   report.step("passed", `Opened ${made.draft ? "draft " : ""}pull request #${made.number}`);
   return conclude(made, checked);
 }
