@@ -5,8 +5,10 @@ import { cleanUp } from "./clean-up.ts";
 import { createMachine } from "./machine.ts";
 import { optionalProgram } from "./programs.ts";
 
-/** For `describe.skipIf(!chromium)`. */
-export const chromium = optionalProgram("chromium", "chromium-browser", "google-chrome");
+export const WHOLE_CHROMIUM = ["chromium", "chromium-browser", "google-chrome"];
+
+/** For `describe.skipIf(!chromium)`. The headless shell opens a page for a third of the whole browser's CPU time. */
+export const chromium = optionalProgram("chromium-headless-shell", ...WHOLE_CHROMIUM);
 
 /** Playwright's assertions, which wait: `await see(page.getByText("Hi")).toBeVisible()`. */
 export const see = playwrightExpect.configure({ timeout: 45_000 });
@@ -18,9 +20,9 @@ export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const LAN_HOST = "canon.test";
 
 /** Call it in `beforeAll`, so that a file's tests share one browser. */
-export async function launchBrowser(extraArgs = []) {
+export async function launchBrowser(extraArgs = [], executablePath = chromium) {
   const browser = await launcher.launch({
-    executablePath: chromium,
+    executablePath,
     env: createMachine().env,
     args: [
       "--disable-gpu",
@@ -75,7 +77,9 @@ export function visit(page, path) {
 export async function expectAccessible(page) {
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
-    const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+    // Loading axe costs more than running it, and the builder would load it for every run.
+    const axeSource = (await page.evaluate(() => "axe" in window)) ? ";" : undefined;
+    const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ["violations"] });
     if (colorScheme === "dark") axe.withRules(["color-contrast", "link-in-text-block"]);
     const { violations } = await axe.analyze();
     const found = violations.flatMap(({ id, nodes }) =>

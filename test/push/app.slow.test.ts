@@ -1,7 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import {
-  chromium,
   DESKTOP,
   expectAccessible,
   LAN_HOST,
@@ -11,9 +10,14 @@ import {
   see,
   signIn,
   visit,
+  WHOLE_CHROMIUM,
 } from "../harness/browser.ts";
 import { testHub } from "../harness/hub.ts";
+import { optionalProgram } from "../harness/programs.ts";
 import { allSent, LOOPBACK_ALLOWED, pushService } from "./push-service.ts";
+
+/** The headless shell has no notifications. */
+const chromium = optionalProgram(...WHOLE_CHROMIUM);
 
 const IPHONE =
   "Mozilla/5.0 (iPhone; CPU iPhone OS 18_4 like Mac OS X) AppleWebKit/605.1.15 Version/18.4 Mobile/15E148 Safari/604.1";
@@ -35,7 +39,7 @@ function subscribeOnLoopback() {
 describe.skipIf(!chromium)("notifications in the app", () => {
   let browser;
   beforeAll(async () => {
-    browser = await launchBrowser();
+    browser = await launchBrowser([], chromium);
   });
 
   test("turn on, test, look away, get notified, tap, and recover from a dead subscription", async () => {
