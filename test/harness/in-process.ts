@@ -19,26 +19,29 @@ export function inProcessMachine(extraEnv = {}) {
 }
 
 async function run(args, { env, cwd, input }) {
-  const printed = { stdout: "", stderr: "" };
+  const [stdout, stderr] = [[], []];
   const print =
-    (stream) =>
+    (output) =>
     (...words) =>
-      (printed[stream] += `${format(...words)}\n`);
-  const write = (stream) => (text) => Boolean((printed[stream] += text));
+      output.push(`${format(...words)}\n`);
+  const write = (output) => (text) => output.push(text) > 0;
+  const text = (output) => output.join("").replace(/\n$/, "");
   const before = { env: { ...process.env }, cwd: process.cwd() };
+  const on = process.on.bind(process);
   const undo = [
-    replace(console, "log", print("stdout")),
-    replace(console, "error", print("stderr")),
-    replace(process.stdout, "write", write("stdout")),
-    replace(process.stderr, "write", write("stderr")),
+    // A server that fails to start has already taken over the signals that stop it.
+    replace(process, "on", (event, listener) => (event.startsWith("SIG") ? process : on(event, listener))),
+    replace(console, "log", print(stdout)),
+    replace(console, "error", print(stderr)),
+    replace(process.stdout, "write", write(stdout)),
+    replace(process.stderr, "write", write(stderr)),
     replace(process, "stdin", Readable.from([Buffer.from(input)])),
   ];
   try {
     setEnvironment(env);
     process.chdir(cwd);
     await main(args);
-    const { stdout, stderr } = printed;
-    return { exitCode: process.exitCode ?? 0, stdout: stdout.replace(/\n$/, ""), stderr: stderr.replace(/\n$/, "") };
+    return { exitCode: process.exitCode ?? 0, stdout: text(stdout), stderr: text(stderr) };
   } finally {
     process.exitCode = undefined;
     process.chdir(before.cwd);

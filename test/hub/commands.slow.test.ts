@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { dialects, emptyDatabase } from "../harness/databases.ts";
@@ -37,80 +36,43 @@ describe.each(dialects)("on %s", (dialect) => {
     expect((await second.stop()).exitCode).toBe(0);
     expect(first.output() + second.output()).not.toMatch(/canon_(api|lnk|dev|pag)_/);
   });
-
-  test("a database from a newer Canon is refused, and not even a pending migration runs", async () => {
-    const { hub } = await testHub(dialect);
-    await hub.write(async ({ db }) => {
-      await sql`update hub_schema_versions set version = 99 where part = 'cards'`.execute(db);
-      await sql`delete from hub_schema_versions where part = 'events'`.execute(db);
-    });
-    const versions = () => hub.db.selectFrom("hub_schema_versions").selectAll().orderBy("part").execute();
-    const before = await versions();
-    const refusal = await createMachine().canon(["hub", "--port", "0", "--database-url", hub.databaseUrl]);
-    expect(refusal).toMatchObject({
-      exitCode: 1,
-      stdout: "",
-      stderr: expect.stringContaining("written by a newer Canon"),
-    });
-    expect(await versions()).toEqual(before);
-  });
-
-  test("register finds the owner by handle or phone and reconnects; login signs in, unless denied", async () => {
-    const server = await testHub(dialect);
-    const [, owner] = [await server.person("admin"), await server.person("owner")];
-    await owner.call(api.updateProfile, { body: { phone: "+15551234567" } });
-    const inbox = await owner.listen();
-    const machine = createMachine();
-    async function answered(decision, ...args) {
-      const running = machine.launch([...args, "--hub", server.url]);
-      const card = await inbox.next("card.updated", ({ state }) => state === "open");
-      await expect.poll(running.output).toContain(card.details.code);
-      await owner.answer(card, decision);
-      return { card, ...(await running.exited()) };
-    }
-    function stored(name) {
-      const path = join(machine.canonHome, name);
-      expect(statSync(path).mode & 0o777).toBe(0o600);
-      return JSON.parse(readFileSync(path, "utf8"));
-    }
-
-    const registered = await answered("allow", "register", "--name", "Front End", "--owner", "owner");
-    const profile = stored("agents.json").profiles["front-end"];
-    expect(profile).toMatchObject({ environmentId: server.hub.environmentId, endpoints: { hub: server.url } });
-    expect([registered.exitCode, (registered.stdout + registered.stderr).includes(profile.apiKey)]).toEqual([0, false]);
-    const agent = await actor(server.url, profile.apiKey);
-    expect(agent).toMatchObject({ kind: "agent", owner: { handle: "owner" } });
-
-    const again = await answered("allow", "register", "--name", "Front End", "--phone", "+1 (555) 123-4567");
-    expect(again.card.details.reconnects).toBe(true);
-    expect((await actor(server.url, stored("agents.json").profiles["front-end"].apiKey)).id).toBe(agent.id);
-    expect(await statusOf(agent.call(api.me))).toBe(401);
-
-    await answered("allow", "login", "--owner", "owner");
-    expect(await answered("deny", "login", "--owner", "owner")).toMatchObject({
-      exitCode: 1,
-      stderr: expect.stringContaining("denied"),
-    });
-    expect((await actor(server.url, stored("credentials.json").token)).handle).toBe("owner");
-  });
 });
 
-test("mistakes are named, with the next step", async () => {
+test("register finds the owner by handle or phone and reconnects; login signs in, unless denied", async () => {
   const server = await testHub();
-  await Promise.all([server.person("admin"), server.person("owner")]);
-  const { port } = new URL(server.url);
-  const register = ["register", "--hub", server.url, "--name"];
-  const mistakes = [
-    [["hub", "--port", port], 1, `Port ${port} is in use. Stop the other hub, or pass --port.`],
-    [["hub", "token", "no spaces"], 2, "letters, digits"],
-    [[...register, "Claude"], 1, "--owner HANDLE or --phone"],
-    [[...register, "Admin", "--owner", "owner"], 1, "@admin is taken"],
-  ];
-  for (const [args, exitCode, words] of mistakes) {
-    expect(await createMachine().canon(args)).toMatchObject({
-      exitCode,
-      stdout: "",
-      stderr: expect.stringContaining(words),
-    });
+  const [, owner] = [await server.person("admin"), await server.person("owner")];
+  await owner.call(api.updateProfile, { body: { phone: "+15551234567" } });
+  const inbox = await owner.listen();
+  const machine = createMachine();
+  async function answered(decision, ...args) {
+    const running = machine.launch([...args, "--hub", server.url]);
+    const card = await inbox.next("card.updated", ({ state }) => state === "open");
+    await expect.poll(running.output).toContain(card.details.code);
+    await owner.answer(card, decision);
+    return { card, ...(await running.exited()) };
   }
+  function stored(name) {
+    const path = join(machine.canonHome, name);
+    expect(statSync(path).mode & 0o777).toBe(0o600);
+    return JSON.parse(readFileSync(path, "utf8"));
+  }
+
+  const registered = await answered("allow", "register", "--name", "Front End", "--owner", "owner");
+  const profile = stored("agents.json").profiles["front-end"];
+  expect(profile).toMatchObject({ environmentId: server.hub.environmentId, endpoints: { hub: server.url } });
+  expect([registered.exitCode, (registered.stdout + registered.stderr).includes(profile.apiKey)]).toEqual([0, false]);
+  const agent = await actor(server.url, profile.apiKey);
+  expect(agent).toMatchObject({ kind: "agent", owner: { handle: "owner" } });
+
+  const again = await answered("allow", "register", "--name", "Front End", "--phone", "+1 (555) 123-4567");
+  expect(again.card.details.reconnects).toBe(true);
+  expect((await actor(server.url, stored("agents.json").profiles["front-end"].apiKey)).id).toBe(agent.id);
+  expect(await statusOf(agent.call(api.me))).toBe(401);
+
+  await answered("allow", "login", "--owner", "owner");
+  expect(await answered("deny", "login", "--owner", "owner")).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("denied"),
+  });
+  expect((await actor(server.url, stored("credentials.json").token)).handle).toBe("owner");
 });

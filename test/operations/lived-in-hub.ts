@@ -3,13 +3,13 @@ import { api } from "../../src/client/index.ts";
 import { inSession } from "../../src/storage/session.ts";
 import { emptyDatabase } from "../harness/databases.ts";
 import { manualHost, registerAgent, testHub } from "../harness/hub.ts";
-import { createMachine } from "../harness/machine.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
 import { testSession } from "../seal/mirrors.ts";
 
 /** A machine for a hub. `start()` runs the hub in this process, and `hub(...)` is `canon hub …` beside it. */
 export async function hubMachine(dialect) {
   const databaseUrl = await emptyDatabase(dialect);
-  const machine = createMachine({ CANON_DATABASE_URL: databaseUrl });
+  const machine = inProcessMachine({ CANON_DATABASE_URL: databaseUrl });
   return {
     ...machine,
     databaseUrl,

@@ -3,7 +3,8 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { XMLParser } from "fast-xml-parser";
 import { expect, test } from "vitest";
-import { createMachine, watch } from "../harness/machine.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
+import { watch } from "../harness/machine.ts";
 import { optionalProgram } from "../harness/programs.ts";
 import { writeFiles } from "../harness/project.ts";
 
@@ -12,7 +13,7 @@ const KEY = 'made-up "key" with $HOME, `id` and \\';
 
 /** A machine whose service manager only notes what it is asked. */
 function setUp() {
-  const machine = createMachine({ ANTHROPIC_API_KEY: KEY, UNRELATED: "left out" });
+  const machine = inProcessMachine({ ANTHROPIC_API_KEY: KEY, UNRELATED: "left out" });
   const note = '#!/bin/sh\necho "$(basename "$0") $*" >> "$HOME/asked"\n[ "$2" != "$FAIL_ON" ]';
   const bin = writeFiles(join(machine.home, "my bin"), { systemctl: note, loginctl: note });
   for (const name of ["systemctl", "loginctl"]) chmodSync(join(bin, name), 0o755);

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { inProcessMachine } from "../harness/in-process.ts";
 import { canonScript, checkout, createMachine } from "../harness/machine.ts";
 import { writeFiles } from "../harness/project.ts";
 
@@ -32,7 +33,7 @@ test("canon-setup installs skills that call this Canon, prints the configuration
 });
 
 test("a host's file keeps its keys and comments, in a home with spaces, and a second run changes nothing", async () => {
-  const machine = createMachine();
+  const machine = inProcessMachine();
   const home = writeFiles(join(machine.home, "Olivia's home"), {
     ".config/zed/settings.json": '\uFEFF// Mine\r\n{\r\n  "theme": "One Dark",\r\n}\r\n',
     ".cursor/mcp.json": "",
@@ -59,7 +60,7 @@ test("a host's file keeps its keys and comments, in a home with spaces, and a se
 });
 
 test("an invalid file stops setup before anything is written", async () => {
-  const machine = createMachine();
+  const machine = inProcessMachine();
   const folder = writeFiles(machine.env.CLAUDE_CONFIG_DIR, { ".claude.json": '{"mcpServers": ' });
   expect(await machine.canon(["setup", "claude-code"])).toMatchObject({
     exitCode: 1,
@@ -69,7 +70,7 @@ test("an invalid file stops setup before anything is written", async () => {
 });
 
 test("canon --help fits a terminal of 80 by 24", async () => {
-  const lines = (await createMachine().canon(["--help"])).stdout.split("\n");
+  const lines = (await inProcessMachine().canon(["--help"])).stdout.split("\n");
   expect(lines.length).toBeLessThan(24);
   expect(lines.filter((line) => line.length > 80)).toEqual([]);
 });
