@@ -107,7 +107,8 @@ export const messagesApi = {
     method: "GET",
     path: "/messages",
     access: "person",
-    summary: "Messages in my rooms that hold every word, newest first. Case and accents do not matter",
+    summary:
+      "Messages in my rooms that hold every word and quoted phrase, newest first. Case and accents do not matter",
     query: z.object({ q: label(200), roomId: id.optional(), before: position.optional(), limit: pageSize }),
     reply: listOf(message),
   }),

@@ -62,8 +62,14 @@ export const workApi = {
     method: "POST",
     path: "/rooms/:id/changes",
     access: "member",
-    summary: "Write a change from a room, which then follows it. A message becomes a change once in each repository",
-    body: changeText.extend({ clientId: id, repo: repoName.optional(), messageId: id.optional() }),
+    summary:
+      "Write a change from a room, which then follows it. Without another, a message becomes a change once in each repository",
+    body: changeText.extend({
+      clientId: id,
+      repo: repoName.optional(),
+      messageId: id.optional(),
+      another: z.boolean().optional().describe("Add a change even if the message already has one"),
+    }),
     reply: change,
     creates: true,
   }),

@@ -3,7 +3,7 @@ import { api } from "../../src/client/index.ts";
 import { chromium, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
 import { change, create, reread } from "../shared-work/work.ts";
 import { agentByHand, PNG } from "./busy-team.ts";
-import { button } from "./chat.ts";
+import { button, delivered } from "./chat.ts";
 
 describe.skipIf(!chromium)("in careless hands", () => {
   let hub, olivia, tom, agent, host, page;
@@ -179,5 +179,19 @@ describe.skipIf(!chromium)("in careless hands", () => {
     await see(sheet()).toHaveCount(0);
     const { items } = await olivia.call(api.listChanges, { params: repo, query: {} });
     expect(items.map(({ title }) => title)).toEqual(["Totals round wrongly"]);
+  });
+
+  test("a second Make a change on one message makes a second change", async () => {
+    await olivia.call(api.addRepo, { body: { name: "acme/shop" } });
+    const room = await olivia.createRoom([tom]);
+    await tom.say(room, "Two things are broken");
+    await visit(page, `/rooms/${room.id}`);
+    for (const title of ["The cart", "The footer"]) {
+      await page.getByRole("article", { name: "From tom" }).focus();
+      await button(page, "Make a change").tap();
+      await page.getByLabel("Title").fill(title);
+      await button(page, "Add the change").tap();
+      await see(delivered(page, title)).toBeVisible();
+    }
   });
 });

@@ -37,13 +37,18 @@ describe.skipIf(!chromium)("a room", () => {
     await olivia.say(room, text, { attachmentIds: files.map(({ id }) => id) });
 
     const message = delivered(page, `<script>${attack}</script>`);
-    await see(message.getByRole("link")).toHaveText(["Image: pixel", "safe"]);
+    await see(message.getByRole("link")).toHaveText(["pixel", "safe"]);
     await see(message.locator("img, script, iframe, object, embed")).toHaveCount(0);
     await see(message).toContainText(names[2]);
     await see(message).toContainText("invoice_fdp.exe");
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("drawing.svg").click()]);
     const opened = await page.context().newPage();
     await expect(opened.goto(download.url())).rejects.toThrow(/Download is starting|ERR_ABORTED/);
+
+    await host.say(room, text);
+    const fromAgent = page.getByRole("article", { name: "From Claude" });
+    await see(fromAgent.getByRole("link")).toHaveText(["Image: pixel", "safe"]);
+    await see(fromAgent.locator("img, script, iframe, object, embed")).toHaveCount(0);
 
     await host.endTurn(await host.startTurn(room), `${"www.a_".repeat(16_000)} the end`);
     await see(delivered(page, "the end")).toBeVisible();
@@ -126,9 +131,10 @@ describe.skipIf(!chromium)("a room", () => {
     await see(button(page, "Approve plan")).toBeInViewport();
     await see(async () => {
       await conversation(page).evaluate((list) => list.scrollTo(0, 0));
-      await see(button(page, "Jump to newest")).toBeVisible({ timeout: 1_000 });
+      await see(button(page, "A card needs you")).toBeVisible({ timeout: 1_000 });
     }).toPass();
     await olivia.answer(card, "allow");
+    await see(button(page, "A card needs you")).toHaveCount(0);
     await see(button(page, "Jump to newest")).toHaveCount(0);
 
     await visit(page, `/rooms/${room.id}?at=1`);

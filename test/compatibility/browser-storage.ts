@@ -13,7 +13,7 @@ const EXCHANGE = `async (saved) => {
   const indexed = {};
   for (const key of await result(table().getAllKeys())) {
     const value = (indexed[key] = await result(table().get(key)));
-    for (const file of Array.isArray(value) ? value : (value.files ?? [])) file.bytes = { blobText: await file.bytes.text() };
+    for (const file of Array.isArray(value) ? value : (value.files ?? [])) file.bytes = { blobText: await new Blob([file.bytes]).text() };
   }
   database.close();
   return { local: { ...localStorage }, indexed };

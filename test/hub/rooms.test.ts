@@ -75,13 +75,16 @@ describe.each(dialects)("on %s", (dialect) => {
 
   test("search ignores case and accents, takes wildcards literally, and keeps to my rooms", async () => {
     const { writer, reader, room } = await pair();
-    for (const text of ["Café on the Straße", "ПРИВЕТ 100% a_b C:\\tmp!", "1000 axb 東京タワー"])
+    for (const text of ["Café on the Straße", "ПРИВЕТ 100% a_b C:\\tmp!", "1000\naxb 東京タワー"])
       await writer.say(room, text);
     await writer.say(room, "", { attachmentIds: [(await writer.upload(room, "Résumé.pdf", "x")).id] });
     await writer.say(await writer.createRoom([]), "café, in private");
     const expected = {
       "STRASSE cafe": [1],
       café: [1],
+      '"cafe on the"': [1],
+      "“the cafe”": [],
+      '"1000 axb"': [3],
       привет: [2],
       "0%": [2],
       a_b: [2],

@@ -1,12 +1,16 @@
 import { conflict } from "../../http/http-error.ts";
 import type { RateLimit } from "../../http/rate-limits.ts";
 import { type Artifact, artifactsApi } from "../../protocol/artifacts.ts";
+import { asPlainText } from "../../protocol/work-values.ts";
 import { asAuthor } from "../accounts/directory.ts";
+import { appendMessage } from "../rooms/append-message.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
 import { firstVersion, nextVersion } from "./next-version.ts";
 import { asSummaries, loadArtifact, saveVersion, versionsIn } from "./stored-artifacts.ts";
 
 const CHANGES: RateLimit = { name: "changes to shared work", count: 300, seconds: 60 };
+
+const STARTED = { chess: "a game of chess", form: "a form", images: "an image board" };
 
 export const artifactRoutes: Route[] = [
   route(artifactsApi.listArtifacts, async ({ hub: { db }, params, query: { before, limit } }) => {
@@ -43,7 +47,17 @@ export const artifactRoutes: Route[] = [
           .where((where) => where.and({ room_id: roomId, created_by: caller.id, client_id: clientId }))
           .executeTakeFirst();
         if (first) return repeated(http, await loadArtifact(db, roomId, first.id, 1));
-        return saveVersion(write, await firstVersion(db, { roomId, title, setup, by: asAuthor(caller) }), clientId);
+        const made = await saveVersion(
+          write,
+          await firstVersion(db, { roomId, title, setup, by: asAuthor(caller) }),
+          clientId,
+        );
+        // An agent posts a message of its own.
+        if (caller.kind === "person") {
+          const text = `Started ${STARTED[made.kind]}: ${asPlainText(title)}`;
+          await appendMessage(write, { roomId, author: caller, kind: "notice", text, artifactIds: [made.id] });
+        }
+        return made;
       }),
     CHANGES,
   ),

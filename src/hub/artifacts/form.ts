@@ -89,8 +89,12 @@ const READERS: Record<FormField["type"], (answer: Answer, field: FormField) => R
   number(answer, field) {
     const isNumeral = typeof answer === "string" && /^[-+]?(\d+\.?\d*|\.\d+)$/.test(answer);
     const value = isNumeral ? Number(answer) : answer;
-    if (typeof value === "number" && Number.isFinite(value)) return within(field, value, value, "");
-    return { problem: "must be a number, written like 1200.5" };
+    if (typeof value !== "number" || !Number.isFinite(value))
+      return { problem: "must be a number, written like 1200.5" };
+    const isRounded = isNumeral && digitsOf(answer) !== digitsOf(value.toExponential());
+    return isRounded
+      ? { problem: "has more digits than a number can hold, which is 15" }
+      : within(field, value, value, "");
   },
   date: (answer) =>
     z.iso.date().safeParse(answer).success ? { value: answer } : { problem: "must be a date, written like 2027-03-31" },
@@ -110,6 +114,11 @@ const READERS: Record<FormField["type"], (answer: Answer, field: FormField) => R
     return within(field, value, value.length, " of the options");
   },
 };
+
+/** The significant ones. */
+function digitsOf(numeral: string): string {
+  return /[1-9](\d*[1-9])?/.exec(numeral.replace(/e.*|\./g, ""))?.[0] ?? "";
+}
 
 function readText(answer: Answer, field: FormField): Reading {
   if (Array.isArray(answer)) return { problem: "must be text" };

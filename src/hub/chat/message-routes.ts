@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { conflict, invalid, notFound } from "../../http/http-error.ts";
 import type { RateLimit } from "../../http/rate-limits.ts";
 import { type Message, messagesApi } from "../../protocol/messages.ts";
+import { searchTerms } from "../../protocol/search.ts";
 import { compiledOnce } from "../../storage/compiled-once.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { queueTurns } from "../agents/turn-queue.ts";
@@ -9,14 +10,12 @@ import { requireArtifactsInRoom } from "../artifacts/stored-artifacts.ts";
 import { toRoom } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
 import { keepAttachments } from "../rooms/attachments.ts";
-import { fold } from "../rooms/message-text.ts";
 import { asMessage, asMessages, extrasOf, messageInRoom } from "../rooms/message-view.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
 import type { Db } from "../tables.ts";
 
 const MESSAGES: RateLimit = { name: "messages and reactions", count: 600, seconds: 60 };
 const MAX_DIFFERENT_REACTIONS = 50;
-const MAX_SEARCH_WORDS = 20;
 
 const sentBefore = compiledOnce((db: Db, key: { room_id: string; author_id: string; client_id: string }) =>
   db
@@ -81,8 +80,10 @@ export const messageRoutes: Route[] = [
       let found = db.selectFrom("messages").selectAll().where("room_id", "in", myRooms).orderBy("position", "desc");
       if (roomId !== undefined) found = found.where("room_id", "=", roomId);
       if (before !== undefined) found = found.where("position", "<", before);
-      for (const word of fold(q).split(/\s+/).slice(0, MAX_SEARCH_WORDS)) {
-        found = found.where(sql<boolean>`folded like ${`%${word.replace(/[!%_]/g, "!$&")}%`} escape '!'`);
+      for (const term of searchTerms(q)) {
+        // A phrase may run over the end of a line.
+        const text = term.includes(" ") ? sql`replace(folded, ${"\n"}, ' ')` : sql`folded`;
+        found = found.where(sql<boolean>`${text} like ${`%${term.replace(/[!%_]/g, "!$&")}%`} escape '!'`);
       }
       const { rows, next } = pageOf(await found.limit(limit + 1).execute(), limit, ({ position }) => position);
       return { items: await asMessages(db, rows), next };

@@ -9,8 +9,3 @@ export function mentionedHandles(text: string): string[] {
   );
   return [...new Set(handles)].slice(0, MAX_MENTIONS);
 }
-
-/** The form in which text is searched. The databases' own case folding differs, and stops at ASCII on SQLite. */
-export function fold(text: string): string {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toUpperCase().toLowerCase().replaceAll("ς", "σ");
-}

@@ -1,3 +1,4 @@
+import { inWords } from "../../protocol/schedule-words.ts";
 import type { Schedule } from "../../protocol/wakeups.ts";
 import { queueTurns } from "../agents/turn-queue.ts";
 import { toAccount } from "../events/audience.ts";
@@ -8,7 +9,7 @@ import { now } from "../stamps.ts";
 import type { HubWrite, Store } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { every } from "../timed-job.ts";
-import { CALENDAR_ENDS, inWords, nextTime } from "./schedule.ts";
+import { CALENDAR_ENDS, nextTime } from "./schedule.ts";
 import type { WakeupRow } from "./tables.ts";
 
 /** Each time is first worked out again, since this version's calendar or time zone rules may be newer than the last's. */

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { marketDate, sessionOn } from "../../calendar/sessions.ts";
-import { inWords, nextTime, scheduleProblem } from "./schedule.ts";
+import { inWords } from "../../protocol/schedule-words.ts";
+import { nextTime, scheduleProblem } from "./schedule.ts";
 
 const cron = (text, timeZone = "America/New_York") => ({ kind: "cron", cron: text, timeZone });
 

@@ -1,8 +1,7 @@
 import { CronExpressionParser } from "cron-parser";
-import cronstrue from "cronstrue";
 import { COVERAGE } from "../../calendar/exchanges.ts";
 import { nextSession } from "../../calendar/sessions.ts";
-import { MARKET_NAMES, type Schedule } from "../../protocol/wakeups.ts";
+import type { Schedule } from "../../protocol/wakeups.ts";
 
 const MINUTE_MS = 60_000;
 
@@ -39,23 +38,5 @@ export function scheduleProblem(schedule: Schedule, now: string): string | undef
     return undefined;
   } catch (error) {
     return `That cron schedule never comes. ${(error as Error).message}.`;
-  }
-}
-
-export function inWords(schedule: Schedule): string {
-  if (schedule.kind === "once") return "Once";
-  if (schedule.kind === "cron") return `${cronInWords(schedule.cron)} (${schedule.timeZone})`;
-  const { market, edge, offsetMinutes } = schedule;
-  const bell = `the ${MARKET_NAMES[market]} ${edge}`;
-  const minutes = Math.abs(offsetMinutes);
-  if (minutes === 0) return `At ${bell}`;
-  return `${minutes} ${minutes === 1 ? "minute" : "minutes"} ${offsetMinutes < 0 ? "before" : "after"} ${bell}`;
-}
-
-function cronInWords(cron: string): string {
-  try {
-    return cronstrue.toString(cron, { use24HourTimeFormat: true });
-  } catch {
-    return cron;
   }
 }

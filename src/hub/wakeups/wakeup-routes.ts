@@ -1,4 +1,5 @@
 import { conflict, forbidden, invalid, notFound } from "../../http/http-error.ts";
+import { inWords } from "../../protocol/schedule-words.ts";
 import { type Schedule, WAKEUPS_PER_AGENT_IN_A_ROOM, type Wakeup, wakeupsApi } from "../../protocol/wakeups.ts";
 import { audit } from "../accounts/audit.ts";
 import type { Caller } from "../accounts/authenticate.ts";
@@ -10,7 +11,7 @@ import { fromNow, newId, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { scheduleOf, update } from "./firing.ts";
-import { inWords, nextTime, scheduleProblem } from "./schedule.ts";
+import { nextTime, scheduleProblem } from "./schedule.ts";
 import type { WakeupRow } from "./tables.ts";
 
 /** Clocks differ and requests take time, so a time that has only just passed means at once. */

@@ -62,13 +62,13 @@ export const changeRoutes: Route[] = [
 
   route(
     workApi.proposeChange,
-    ({ hub, caller, params: { id: roomId }, body: { clientId, repo, messageId, ...text }, http }) =>
+    ({ hub, caller, params: { id: roomId }, body: { clientId, repo, messageId, another, ...text }, http }) =>
       hub.write(async (write) => {
         const { db } = write;
         const replyTo = messageId === undefined ? undefined : await messageInRoom(db, roomId, messageId);
         if (messageId !== undefined && !replyTo) throw notFound("message");
         const { id: repo_id, name } = await repoNamed(db, repo);
-        const source = messageId ?? `${caller.id}:${hashSecret(clientId)}`;
+        const source = messageId && !another ? messageId : `${caller.id}:${hashSecret(clientId)}`;
         const fields = { ...text, repo_id, source, author_id: caller.id, room_id: roomId };
         const { row, isNew } = await addChange(write, { ...fields, origin: "chat" });
         if (!isNew) return repeated(http, await changeById(db, row.id));

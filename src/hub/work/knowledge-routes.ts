@@ -1,7 +1,7 @@
 import { conflict, invalid, notFound } from "../../http/http-error.ts";
+import { fold } from "../../protocol/search.ts";
 import { workApi } from "../../protocol/work.ts";
 import type { Guide } from "../../protocol/work-values.ts";
-import { fold } from "../rooms/message-text.ts";
 import { type Route, route, wholeList } from "../route.ts";
 import { newId, now } from "../stamps.ts";
 import { addChange } from "./changes.ts";

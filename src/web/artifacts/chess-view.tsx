@@ -11,6 +11,7 @@ import { cardClass, Section } from "../ui/section.tsx";
 import { Confirm, Sheet } from "../ui/sheet.tsx";
 import { Problem } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
+import { AgentToMove } from "./agent-to-move.tsx";
 import { ChessBoard, PIECES } from "./chess-board.tsx";
 import type { ViewProps } from "./kinds.tsx";
 import { saveChange, useChange } from "./queries.ts";
@@ -25,7 +26,8 @@ export function ChessView({ artifact, content: game, readOnly }: ViewProps<Chess
   const plays = (side: Side): boolean => game[side]?.id === me.id;
   const facing = plays("white") || (!plays("black") && (game.black || !game.white)) ? "white" : "black";
   const isLive = !readOnly && !game.result;
-  const isMyMove = isLive && (game[game.turn] ? plays(game.turn) : !plays(OTHER[game.turn]));
+  const mover = game[game.turn];
+  const isMyMove = isLive && (mover ? plays(game.turn) : !plays(OTHER[game.turn]));
 
   function pick(moves: ChessMove[]): void {
     setPromotions(moves.length > 1 ? moves : undefined);
@@ -45,10 +47,11 @@ export function ChessView({ artifact, content: game, readOnly }: ViewProps<Chess
         <p role="status" className="sr-only">
           {artifact.lastChange.summary}. {artifact.status}.
         </p>
+        {isLive && mover?.kind === "agent" && <AgentToMove artifact={artifact} agentId={mover.id} />}
         <Problem error={changing.error} />
         {isLive && plays(facing) && (
           <div className="flex flex-wrap gap-2 *:flex-1">
-            {game[game.turn]?.kind === "agent" && <Button onClick={() => tellAgent(artifact)}>Ask to move</Button>}
+            {mover?.kind === "agent" && <Button onClick={() => tellAgent(artifact)}>Ask to move</Button>}
             <Button disabled={game.drawOfferedBy === facing} onClick={() => changing.mutate({ action: "draw" })}>
               {game.drawOfferedBy === OTHER[facing] ? "Accept draw" : "Offer draw"}
             </Button>

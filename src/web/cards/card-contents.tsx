@@ -1,11 +1,14 @@
-import type { ReactNode } from "react";
+import { lazy, type ReactNode } from "react";
 import type { Card, Preview } from "../../protocol/cards.ts";
 import { useMe } from "../connection/queries.ts";
 import { Name } from "../ui/avatar.tsx";
 import { Diff } from "../ui/diff.tsx";
 import { Facts, Literal } from "../ui/facts.tsx";
 import { Markdown } from "../ui/markdown.tsx";
+import { OrElse } from "../ui/or-else.tsx";
 import { Verbatim } from "../ui/verbatim.tsx";
+
+const WakeupPreview = lazy(() => import("../wakeups/wakeup-preview.tsx"));
 
 /** What a card asks, for those who may see it. An open question is shown by its form instead. */
 export function CardContents({ card: { details, starter, answer } }: { card: Card }): ReactNode {
@@ -80,8 +83,15 @@ function CallPreview({ tool, preview, directory }: { tool: string; preview: Prev
       );
     case "read":
       return <Verbatim text={preview.path} />;
-    case "input":
-      return <Verbatim text={`${tool} ${preview.json}`} />;
+    case "input": {
+      const whole = <Verbatim text={`${tool} ${preview.json}`} />;
+      if (tool !== "mcp__canon__set_wakeup") return whole;
+      return (
+        <OrElse plain={whole}>
+          <WakeupPreview json={preview.json} whole={whole} />
+        </OrElse>
+      );
+    }
   }
 }
 

@@ -47,7 +47,10 @@ export function ChangeFromMessage(props: FromMessageProps): ReactNode {
 function FormFor({ message: { id, roomId, text }, repos, onClose }: FromMessageProps & { repos: Repo[] }): ReactNode {
   const [repo = repos[0]?.name, setRepo] = useDraft(`change-from.${id}.repo`, chosenRepo);
   const save = (change: ChangeText, clientId: string): Promise<Change> =>
-    hub.call(workApi.proposeChange, { params: { id: roomId }, body: { ...change, repo, messageId: id, clientId } });
+    hub.call(workApi.proposeChange, {
+      params: { id: roomId },
+      body: { ...change, repo, messageId: id, another: true, clientId },
+    });
   return (
     <ChangeForm
       draft={`change-from.${id}`}

@@ -41,7 +41,7 @@ export function SearchScreen(): ReactNode {
     >
       <input
         // biome-ignore lint/a11y/noAutofocus: the field is all that this screen is for
-        autoFocus
+        autoFocus={!q}
         type="search"
         aria-label="Search messages"
         placeholder="Search messages"
@@ -54,7 +54,7 @@ export function SearchScreen(): ReactNode {
         <Results q={q} roomId={roomId} />
       ) : (
         <Empty icon={Search} title="Find a message">
-          It must hold every word you type. File names count too.
+          It must hold every word you type, and each phrase in quotes. File names count too.
         </Empty>
       )}
     </Screen>
@@ -102,13 +102,13 @@ function Result({ message, q }: { message: Message; q: string }): ReactNode {
   const { roomId, seq, author, text, attachments, createdAt } = message;
   const me = useMe();
   const room = useRoom(roomId);
-  const pieces = snippet([unmarked(text), ...attachments.map(({ name }) => name)].join(" "), q);
+  const pieces = snippet([unmarked(text, author), ...attachments.map(({ name }) => name)].join(" "), q);
   return (
     <li>
       <Link
         to="/rooms/$roomId"
         params={{ roomId }}
-        search={{ at: seq }}
+        search={{ at: seq, q }}
         className={clsx(rowClass, "items-start py-3 hover:bg-sunken/60")}
       >
         <Avatar of={author} />

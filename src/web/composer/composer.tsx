@@ -10,7 +10,8 @@ import { toast } from "../ui/toast.tsx";
 import { counted } from "../ui/words.ts";
 import { attachFiles } from "./attach-files.ts";
 import { DemoSuggestions, DraftExtras } from "./draft-extras.tsx";
-import { editDraft, handOverDraft, isBlank, restoreDraft, useDraft } from "./drafts.ts";
+import { editDraft, handOverDraft, isBlank, restoreFiles, useMessageDraft } from "./drafts.ts";
+import { InDoubt } from "./in-doubt.tsx";
 import { Menu } from "./menu.tsx";
 import { complete, triggerAt } from "./trigger.ts";
 import { type Option, useOptions } from "./use-options.ts";
@@ -23,7 +24,7 @@ const onTouchScreen = (): boolean => matchMedia("(pointer: coarse)").matches;
 
 export function Composer({ room, onSend }: { room: Room; onSend(): void }): ReactNode {
   const roomId = room.id;
-  const draft = useDraft(roomId);
+  const draft = useMessageDraft(roomId);
   const field = useRef<HTMLTextAreaElement>(null);
   const filePicker = useRef<HTMLInputElement>(null);
   const menuId = useId();
@@ -31,10 +32,15 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
   const trigger = menu && triggerAt(draft.text, menu.caret);
   const options = useOptions(room, trigger);
   const active = options.length > 0 ? (menu?.active ?? 0) % options.length : undefined;
+  const typed = draft.text.trim();
+  const command = triggerAt(typed, typed.length);
+  const controls = useOptions(room, command?.sign === "/" ? command : undefined).filter(
+    ({ name, run }) => run && name === `/${command?.typed.toLowerCase()}`,
+  );
   const excess = draft.text.length - LIMITS.messageCharacters;
 
   useEffect(() => {
-    restoreDraft(roomId).catch(toast);
+    restoreFiles(roomId).catch(toast);
     if (!onTouchScreen()) field.current?.focus();
   }, [roomId]);
   useEffect(() => {
@@ -43,16 +49,28 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
 
   function send(): void {
     if (excess > 0 || isBlank(draft)) return;
-    handOverDraft(roomId, (ready) => outbox.send({ ...ready, roomId, text: ready.text.trimEnd() })).catch(toast);
+    handOverDraft(roomId, (ready, clientId) => {
+      const message = { ...ready, roomId, text: ready.text.trimEnd() };
+      return clientId
+        ? outbox.sendAgain({ ...message, clientId, version: 1, queuedAt: 0, refusal: null })
+        : outbox.send(message);
+    }).catch(toast);
     setMenu(undefined);
     onSend();
   }
 
-  /** A control that is typed in full runs, as it would on Enter. If several agents have it, the menu stays to choose. */
+  /** A control that is typed in full runs. If several agents have it, the menu opens to choose. */
   function submit(): void {
-    const [control, another] = options.filter(({ name, run }) => run && name === draft.text.toLowerCase());
+    const [control, another] = controls;
     if (!control) send();
-    else if (!another) choose(control);
+    else if (another) {
+      editDraft(roomId, () => ({ text: typed }));
+      setMenu({ caret: typed.length, active: 0 });
+    } else {
+      editDraft(roomId, () => ({ text: "" }));
+      setMenu(undefined);
+      control.run?.();
+    }
   }
 
   function choose({ words, run }: Option): void {
@@ -81,7 +99,7 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
     // An on-screen keyboard has no Shift+Enter, so there Enter is the only way to a new line.
     const startsLine = onTouchScreen() && !event.ctrlKey && !event.metaKey;
     const keys: Record<string, (() => void) | undefined> = inMenu ?? {
-      Enter: startsLine ? undefined : send,
+      Enter: startsLine ? undefined : submit,
       Escape: () => editDraft(roomId, () => ({ replyTo: null })),
     };
     const action = keys[event.key];
@@ -95,6 +113,9 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
       <div className="relative mx-auto flex max-w-3xl flex-col gap-2 p-2 md:px-4 md:py-3">
         {active !== undefined && <Menu id={menuId} options={options} active={active} onChoose={choose} />}
         <DemoSuggestions room={room} onChoose={(text) => outbox.send({ roomId, text }).then(onSend, toast)} />
+        {draft.inDoubt.map((sent) => (
+          <InDoubt key={sent.clientId} roomId={roomId} sent={sent} />
+        ))}
         <DraftExtras roomId={roomId} draft={draft} />
         <Problem
           error={
@@ -137,7 +158,7 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
               dir="auto"
               value={draft.text}
               onChange={({ target }) => {
-                editDraft(roomId, () => ({ text: target.value }));
+                editDraft(roomId, ({ inDoubt }) => ({ text: target.value, inDoubt: target.value ? inDoubt : [] }));
                 setMenu({ caret: target.selectionStart, active: 0 });
               }}
               onClick={() => setMenu(undefined)}

@@ -25,7 +25,7 @@ export function DraftExtras({
           <Reply className="size-5 shrink-0 text-accent-ink" />
           <div className="min-w-0 flex-1">
             <p className="truncate font-medium text-accent-ink">Replying to {replyTo.author.name}</p>
-            <p className="truncate text-muted">{unmarked(replyTo.excerpt)}</p>
+            <p className="truncate text-muted">{unmarked(replyTo.excerpt, replyTo.author)}</p>
           </div>
           <IconButton icon={X} label="Cancel reply" onClick={() => change({ replyTo: null })} />
         </div>

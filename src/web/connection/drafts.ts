@@ -41,6 +41,11 @@ export function keepDraft(name: string, value: unknown): void {
   }
 }
 
+/** Empties a form at once, while what is stored of it stays until the next `keepDraft`. */
+export function hideDraft(name: string): void {
+  useHeld.setState({ [PREFIX + name]: null });
+}
+
 /** The name under which a form keeps the id of a write that the hub has not confirmed. */
 export const unconfirmed = (name: string): string => `${name}.unconfirmed`;
 

@@ -4,10 +4,13 @@ import { Outbox, type OutboxEntry } from "../../client/outbox.ts";
 import { toast } from "../ui/toast.tsx";
 import { announce, onHubEvent } from "./events.ts";
 import { hub, sessionStands } from "./session.ts";
+import { fromStored, type StoredFile, toStored } from "./stored-files.ts";
 import { stream } from "./stream.ts";
 
 const PREFIX = "outbox.v1.";
 const otherTabs = new BroadcastChannel("canon.outbox.v1");
+
+type StoredEntry = Omit<OutboxEntry, "files"> & { files: StoredFile[] };
 
 /** Every tab's unsent messages, oldest first. */
 export const useUnsent = create<{ entries: OutboxEntry[] }>(() => ({ entries: [] }));
@@ -17,11 +20,13 @@ export const outbox = new Outbox({
   store: {
     async list() {
       const mine = (await keys<string>()).filter((key) => key.startsWith(PREFIX));
-      return (await getMany<OutboxEntry | undefined>(mine)).filter((entry) => entry !== undefined);
+      const entries = await getMany<StoredEntry | undefined>(mine);
+      return entries.flatMap((entry) => (entry ? { ...entry, files: fromStored(entry.files) } : []));
     },
     async put(entry) {
+      const files = await toStored(entry.files);
       if (!sessionStands()) throw new Error("This browser has been signed out.");
-      await set(PREFIX + entry.clientId, entry);
+      await set(PREFIX + entry.clientId, { ...entry, files } satisfies StoredEntry);
     },
     remove: (clientId) => del(PREFIX + clientId),
   },

@@ -67,7 +67,7 @@ export function Quote({ roomId, of }: { roomId: string; of: NonNullable<Message[
       className="mt-0.5 grid w-full border-current/40 border-l-2 pl-2 text-sm"
     >
       <bdi className="truncate font-semibold">{of.author.name}</bdi>
-      <span className="truncate">{unmarked(of.excerpt)}</span>
+      <span className="truncate">{unmarked(of.excerpt, of.author)}</span>
     </Link>
   );
 }

@@ -1,14 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
+import { useLocation, useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useMemo, useState } from "react";
 import type { Room } from "../../protocol/rooms.ts";
 import { OpenCard } from "../cards/open-card.tsx";
 import { Receipt } from "../cards/receipt.tsx";
 import { Composer } from "../composer/composer.tsx";
 import { useHubEvent } from "../connection/events.ts";
+import { PAGE } from "../connection/history.ts";
 import { inboxQuery } from "../connection/inbox.ts";
 import { useUnsent } from "../connection/outbox.ts";
 import { useMe } from "../connection/queries.ts";
+import { useConnection } from "../connection/stream.ts";
 import { lastSeq, withCards } from "../connection/stretch.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Beginning } from "./beginning.tsx";
@@ -18,15 +20,37 @@ import { type Row, rowsOf } from "./rows.ts";
 import { RunningTurn } from "./running-turn.tsx";
 import { Scroller } from "./scroller.tsx";
 import { Unsent } from "./unsent.tsx";
-import { useHistory, useMarkRead } from "./use-history.ts";
+import { useFirstUnread, useHistory, useMarkRead } from "./use-history.ts";
 
-export function Conversation({ room, at }: { room: Room; at: number | undefined }): ReactNode {
+declare module "@tanstack/react-router" {
+  interface HistoryState {
+    /** The reader chose the room's end over its unread messages. */
+    toNewest?: boolean;
+  }
+}
+
+interface ConversationProps {
+  room: Room;
+  /** The message to open on. Otherwise that is the first unread one, or else the newest. */
+  at: number | undefined;
+  /** The search that led to it. */
+  query: string | undefined;
+}
+
+export function Conversation({ room, at, query: sought }: ConversationProps): ReactNode {
   const me = useMe();
   const navigate = useNavigate();
-  const { query, paging, extend, inThePast } = useHistory(room, at);
+  const toNewest = useLocation({ select: ({ state }) => state.toNewest === true });
+  const { seq: firstUnreadSeq, isStale } = useFirstUnread(room);
+  const [hasJumped, setHasJumped] = useState(toNewest);
+  const openAt = at ?? (hasJumped ? undefined : firstUnreadSeq);
+  const [{ openedAt, isFarBack, following }, setPlace] = useState(() => placeAt(room, openAt));
+  if (openedAt !== openAt) setPlace(placeAt(room, openAt));
+  const setFollowing = (now: boolean): void =>
+    setPlace((place) => (place.following === now ? place : { ...place, following: now }));
+  const [seenSeq, setSeenSeq] = useState(0);
+  const { query, paging, extend, inThePast } = useHistory(room, isFarBack ? openAt : at);
   const { entries } = useUnsent();
-  const [following, setFollowing] = useState(at === undefined);
-  const [firstUnreadSeq] = useState(room.unread > 0 && room.readSeq > 0 ? room.readSeq + 1 : undefined);
   const stretch = query.data;
   // A card that waits for me belongs on screen even if the talk has left its message pages behind.
   const inbox = useQuery(inboxQuery).data;
@@ -37,25 +61,33 @@ export function Conversation({ room, at }: { room: Room; at: number | undefined 
       : { agents: room.agents, unsent: entries.filter(({ roomId }) => roomId === room.id) };
     return stretch ? rowsOf({ stretch: withCards(stretch, waiting), present, myId: me.id, firstUnreadSeq }) : [];
   }, [stretch, inbox, inThePast, room.agents, room.id, entries, me.id, firstUnreadSeq]);
-  useMarkRead(room, stretch && following ? lastSeq(stretch) : 0);
+  const readTo = stretch && following ? lastSeq(stretch) : at === undefined ? seenSeq : 0;
+  useMarkRead(room, isStale ? 0 : readTo);
 
   function jumpToEnd(): void {
-    if (inThePast) void navigate({ to: "/rooms/$roomId", params: { roomId: room.id } });
+    if (inThePast && at !== undefined)
+      void navigate({ to: "/rooms/$roomId", params: { roomId: room.id }, state: { toNewest: true } });
+    else if (inThePast) setHasJumped(true);
     else setFollowing(true);
   }
 
-  const sought = rows.findIndex((row) => row.kind === "message" && row.message.seq === at);
+  const index = rows.findIndex((row) => row.kind === "message" && row.message.seq === openAt);
+  const awaitsUnread = at === undefined && openAt !== undefined && index < 0 && !following;
   return (
     <>
       <div className="relative flex min-h-0 flex-1 flex-col">
         <Loaded query={query}>
           {() => (
             <Scroller
+              // It opens afresh once the row to open on is there.
+              key={index < 0 ? "end" : openAt}
               rows={rows}
-              openOn={sought < 0 ? undefined : sought}
+              opening={index < 0 ? undefined : { index, align: at ? "center" : "start", query: sought }}
               following={following && !inThePast}
-              endsAtPresent={!inThePast}
+              endsAtPresent={!inThePast && !awaitsUnread}
+              needsMe={inbox?.some(({ roomId }) => roomId === room.id) ?? false}
               onFollow={setFollowing}
+              onSeen={setSeenSeq}
               onNearEdge={extend}
               onJumpToEnd={jumpToEnd}
             >
@@ -73,6 +105,12 @@ export function Conversation({ room, at }: { room: Room; at: number | undefined 
       <Composer room={room} onSend={jumpToEnd} />
     </>
   );
+}
+
+/** Where the reader is, on opening the room at a message or at its end. */
+function placeAt(room: Room, openedAt: number | undefined) {
+  const isFarBack = openedAt !== undefined && room.lastSeq - openedAt >= PAGE && useConnection.getState() !== "down";
+  return { openedAt, isFarBack, following: openedAt === undefined };
 }
 
 function RowView({ row: { key: _, ...row }, room, at }: { row: Row; room: Room; at: number | undefined }): ReactNode {

@@ -6,6 +6,7 @@ import { ChangeInRoom } from "../changes/lazy.ts";
 import { useMe } from "../connection/queries.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Time } from "../ui/time.tsx";
+import { TypedText } from "../ui/typed-text.tsx";
 import { WakeupMessage } from "../wakeups/wakeup-message.tsx";
 import { ArtifactChips, Attachments } from "./attachments.tsx";
 import { Bubble, Lane, Quote } from "./bubble.tsx";
@@ -70,7 +71,7 @@ function Speech({ message, myId, quotes }: { message: Message; myId: string; quo
       {text.trim() || (quotes && replyTo) ? (
         <Bubble tone={mine ? "mine" : mentions.includes(myId) ? "mentionsMe" : "theirs"}>
           {quotes && replyTo && <Quote roomId={roomId} of={replyTo} />}
-          <Markdown text={text} />
+          {author.kind === "person" ? <TypedText text={text} /> : <Markdown text={text} />}
           <span className={clsx("ml-auto whitespace-nowrap text-[0.6875rem]", mine ? "text-white/90" : "text-muted")}>
             {part && `Part ${part.number} of ${part.of} · `}
             <Time at={createdAt} format="clock" />
@@ -90,7 +91,13 @@ function Notice({ message }: { message: Message }): ReactNode {
       <Markdown text={message.text} />
     </div>
   );
-  if (!message.changeId) return words;
+  if (!message.changeId)
+    return (
+      <>
+        {words}
+        <ArtifactChips roomId={message.roomId} ids={message.artifactIds} />
+      </>
+    );
   return (
     <Suspense fallback={words}>
       <ChangeInRoom changeId={message.changeId}>{words}</ChangeInRoom>

@@ -1,6 +1,6 @@
-import { Link } from "@tanstack/react-router";
+import { Link, useRouter, useSearch } from "@tanstack/react-router";
 import { Shapes, Square } from "lucide-react";
-import type { ReactNode } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import type { Room } from "../../protocol/rooms.ts";
 import { AgentState } from "../chats/agent-state.tsx";
 import { RoomAvatar, useOnline } from "../chats/room-avatar.tsx";
@@ -22,9 +22,16 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
   const status = busy.find(({ waitingFor }) => waitingFor.includes(me.id)) ?? busy[0] ?? room.agents[0];
   const stoppable = room.agents.filter((each) => canStop(each, me.id));
   const company = partner ? (online ? "Online" : "Away") : counted(room.members.length, "member");
+  const { history } = useRouter();
+  const { q } = useSearch({ from: "/app/rooms/$roomId" });
+  function backToSearch(event: MouseEvent): void {
+    if (!q || !history.canGoBack()) return;
+    event.preventDefault();
+    history.back();
+  }
   return (
     <header className={headerClass}>
-      <BackLink to="/" className="-mr-1 md:hidden" />
+      <BackLink to="/" onClick={backToSearch} className="-mr-1 md:hidden" />
       <Link
         to="/rooms/$roomId/details"
         params={params}

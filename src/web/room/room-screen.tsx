@@ -15,7 +15,7 @@ const route = getRouteApi("/app/rooms/$roomId");
 
 export function RoomScreen(): ReactNode {
   const { roomId } = route.useParams();
-  const { at } = route.useSearch();
+  const { at, q } = route.useSearch();
   const rooms = useQuery(roomsQuery);
   const room = rooms.data?.find(({ id }) => id === roomId);
   if (!room && rooms.isFetching) return <Loading />;
@@ -29,7 +29,7 @@ export function RoomScreen(): ReactNode {
         onDrop={(event) => attachFiles(roomId, event.dataTransfer.files) && event.preventDefault()}
       >
         <RoomHeader room={room} />
-        <Conversation key={`${roomId} ${at}`} room={room} at={at} />
+        <Conversation key={`${roomId} ${at}`} room={room} at={at} query={q} />
       </div>
       <Outlet key={roomId} />
     </>

@@ -2,11 +2,11 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { z } from "zod";
 import { appRoute } from "../shell/routes.tsx";
 
-/** Its children render a `Panel` beside the conversation. `at` opens it on that message instead of the newest. */
+/** Its children render a `Panel` beside the conversation. `at` opens it on that message, and `q` is the search that found it. */
 export const roomRoute = createRoute({
   getParentRoute: () => appRoute,
   path: "/rooms/$roomId",
-  validateSearch: z.object({ at: z.int32().positive().optional().catch(undefined) }),
+  validateSearch: z.object({ at: z.int32().positive().optional().catch(undefined), q: z.coerce.string().optional() }),
   component: lazyRouteComponent(() => import("./room-screen.tsx"), "RoomScreen"),
 });
 

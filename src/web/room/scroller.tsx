@@ -1,18 +1,22 @@
 import { ArrowDown } from "lucide-react";
-import { type ReactNode, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
-import { IconButton } from "../ui/button.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
 import type { Row } from "./rows.ts";
 import { leftBelow, useFollowing } from "./use-following.ts";
+import { type Opening, useOpening } from "./use-opening.ts";
 
 const NEAR_EDGE_PX = 1_600;
 
 interface ScrollerProps {
   rows: Row[];
-  /** The row to open on. Otherwise it opens at the end. */
-  openOn: number | undefined;
+  opening: Opening | undefined;
   following: boolean;
   endsAtPresent: boolean;
+  /** A card waits for me at the end. */
+  needsMe: boolean;
+  /** After each scroll: the last message that has been passed or is whole in view. */
+  onSeen(seq: number): void;
   onFollow(following: boolean): void;
   onNearEdge(edge: "older" | "newer"): void;
   onJumpToEnd(): void;
@@ -22,7 +26,9 @@ interface ScrollerProps {
 /** Draws only the rows in view. While `following`, it stays at the end as they grow; otherwise nothing moves the reader. */
 export function Scroller({
   rows,
-  openOn,
+  opening,
+  needsMe,
+  onSeen,
   following,
   endsAtPresent,
   onFollow,
@@ -44,13 +50,14 @@ export function Scroller({
     onScroll(follows) {
       onFollow(follows);
       if (!viewport.current) return;
+      const cutOff = list.current?.findItemIndex(viewport.current.scrollTop + viewport.current.clientHeight) ?? 0;
+      onSeen(rows.slice(0, cutOff).findLast((row) => row.kind === "message")?.message.seq ?? 0);
       if (leftBelow(viewport.current) < NEAR_EDGE_PX) onNearEdge("newer");
       if (viewport.current.scrollTop < NEAR_EDGE_PX && !follows) onNearEdge("older");
     },
   });
 
-  const open = useEffectEvent(() => openOn !== undefined && list.current?.scrollToIndex(openOn, { align: "center" }));
-  useLayoutEffect(() => void open(), []);
+  const opened = useOpening(list, opening);
 
   // These can hold a half-written answer or an open sheet, which must outlast being scrolled out of view.
   const inUse = rows.flatMap((row, index) =>
@@ -74,9 +81,10 @@ export function Scroller({
             keepMounted={inUse}
             bufferSize={600}
           >
-            {(row) => (
+            {(row, index) => (
               <div
                 key={row.key}
+                ref={index === opening?.index ? opened : undefined}
                 onFocusCapture={() => setLastFocused(row.key)}
                 // The virtualizer turns pointer events off while it scrolls, which live text makes it do all the time.
                 className="pointer-events-auto mx-auto max-w-3xl px-3 md:px-5"
@@ -87,7 +95,16 @@ export function Scroller({
           </Virtualizer>
         </div>
       </section>
-      {!following && (
+      {!following && needsMe && (
+        <Button
+          icon={ArrowDown}
+          onClick={onJumpToEnd}
+          className="absolute right-4 bottom-3 border border-attention bg-attention-soft! text-attention-ink! shadow-md"
+        >
+          A card needs you
+        </Button>
+      )}
+      {!following && !needsMe && (
         <IconButton
           icon={ArrowDown}
           label="Jump to newest"

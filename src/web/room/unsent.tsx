@@ -1,23 +1,25 @@
 import { CircleAlert, Clock } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { OutboxEntry } from "../../client/outbox.ts";
 import { takeBack } from "../composer/drafts.ts";
 import { FileChip } from "../composer/file-chip.tsx";
 import { outbox } from "../connection/outbox.ts";
 import { useConnection } from "../connection/stream.ts";
 import { Button } from "../ui/button.tsx";
-import { Markdown } from "../ui/markdown.tsx";
+import { Confirm } from "../ui/sheet.tsx";
 import { toast } from "../ui/toast.tsx";
+import { TypedText } from "../ui/typed-text.tsx";
 import { ArtifactChips } from "./attachments.tsx";
 import { Bubble, Lane, Quote } from "./bubble.tsx";
 
-/** A message that the hub does not have. It never looks like one that it has. */
+/** A message that the hub has not confirmed. It never looks like one that it has. */
 export function Unsent({ entry }: { entry: OutboxEntry }): ReactNode {
   const { clientId, roomId, text, replyTo, files, artifactIds, refusal } = entry;
   const down = useConnection((state) => state === "down");
+  const [deleting, setDeleting] = useState(false);
   const discard = (): Promise<void> => outbox.discard(clientId).catch(toast);
   function edit(): void {
-    takeBack(roomId, entry);
+    takeBack(entry);
     void discard();
   }
   return (
@@ -28,7 +30,7 @@ export function Unsent({ entry }: { entry: OutboxEntry }): ReactNode {
       <ArtifactChips roomId={roomId} ids={artifactIds} />
       <Bubble tone="unsent">
         {replyTo && <Quote roomId={roomId} of={replyTo} />}
-        {text && <Markdown text={text} />}
+        {text && <TypedText text={text} />}
         {refusal === null && (
           <span className="ml-auto flex items-center gap-1 text-[0.6875rem] text-muted">
             <Clock className="size-3" /> Pending
@@ -42,7 +44,7 @@ export function Unsent({ entry }: { entry: OutboxEntry }): ReactNode {
       )}
       {refusal !== null ? (
         <div className="flex gap-1.5">
-          <Button variant="quiet" onClick={discard}>
+          <Button variant="quiet" onClick={() => setDeleting(true)}>
             Delete
           </Button>
           <Button variant="quiet" onClick={edit}>
@@ -62,6 +64,11 @@ export function Unsent({ entry }: { entry: OutboxEntry }): ReactNode {
             Stop trying
           </button>
         )
+      )}
+      {deleting && (
+        <Confirm title="Delete this message?" action="Delete" run={discard} onClose={() => setDeleting(false)}>
+          It was never sent, and this is its only copy.
+        </Confirm>
       )}
     </Lane>
   );

@@ -4,12 +4,21 @@ import { type Room, roomsApi } from "../../protocol/rooms.ts";
 import { extendHistory, historyQuery, PAGE } from "../connection/history.ts";
 import { patch } from "../connection/queries.ts";
 import { readUpTo } from "../connection/room-changes.ts";
-import { patchRoom } from "../connection/rooms.ts";
+import { patchRoom, roomsQuery } from "../connection/rooms.ts";
 import { hub } from "../connection/session.ts";
 import { useConnection } from "../connection/stream.ts";
 import { firstSeq, lastSeq, newest, type Stretch } from "../connection/stretch.ts";
 
 const READ_AFTER_MS = 300;
+
+/** The first message that was unread when the room opened. The offline copy may not know of it, so this waits for the hub. */
+export function useFirstUnread({ unread, readSeq }: Room): { seq: number | undefined; isStale: boolean } {
+  const { isStale } = useQuery({ ...roomsQuery, select: () => null });
+  const now = { seq: unread > 0 ? readSeq + 1 : undefined, isStale };
+  const [first, setFirst] = useState(now);
+  if (first.isStale && !isStale) setFirst(now);
+  return first;
+}
 
 export function useHistory(room: Room, around: number | undefined) {
   const query = useQuery(historyQuery(room.id, around));

@@ -1,11 +1,13 @@
-import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { LogOut } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { z } from "zod";
 import { accountsApi } from "../../protocol/accounts.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { useUnsent } from "../connection/outbox.ts";
 import { meQuery, queryClient, useMe } from "../connection/queries.ts";
 import { endSession, hub } from "../connection/session.ts";
+import { useWrite } from "../connection/use-write.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, TextField } from "../ui/field.tsx";
 import { Screen } from "../ui/screen.tsx";
@@ -15,17 +17,18 @@ import { Problem } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { counted } from "../ui/words.ts";
 
+const typedProfile = z.object({ name: z.string(), phone: z.string().nullable() }).partial();
+
 export function Profile(): ReactNode {
   const me = useMe();
   const unsent = useUnsent().entries.length;
   const [leaving, setLeaving] = useState(false);
-  const [edits, setEdits] = useState<{ name?: string; phone?: string | null }>();
+  const [edits, setEdits] = useDraft("profile", typedProfile);
   const { name, phone } = { ...me, ...edits };
-  const saving = useMutation({
-    mutationFn: () => hub.call(accountsApi.updateProfile, { body: edits ?? {} }),
+  const saving = useWrite("profile", {
+    send: () => hub.call(accountsApi.updateProfile, { body: edits ?? {} }),
     onSuccess(saved) {
       queryClient.setQueryData(meQuery.queryKey, saved);
-      setEdits(undefined);
       toast("Profile saved");
     },
   });

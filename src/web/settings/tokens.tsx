@@ -1,7 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { z } from "zod";
 import { accountsApi } from "../../protocol/accounts.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { Button } from "../ui/button.tsx";
@@ -37,11 +39,15 @@ export function Tokens(): ReactNode {
   );
 }
 
+const typedLabel = z.string();
+
 function NewToken({ onClose }: { onClose(): void }): ReactNode {
-  const [label, setLabel] = useState("");
+  const [label = "", setLabel] = useDraft("new-token", typedLabel);
   const creating = useMutation({
     mutationFn: () => hub.call(accountsApi.createToken, { body: { label } }),
-    onSuccess: () => refetch(credentialsQuery.queryKey),
+    onSuccess: () => setLabel(undefined),
+    // A token whose reply was lost is listed, to be revoked.
+    onSettled: () => refetch(credentialsQuery.queryKey),
     gcTime: 0,
   });
   return (

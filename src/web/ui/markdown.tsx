@@ -9,7 +9,7 @@ import { OrElse } from "./or-else.tsx";
 
 const plugins = [remarkGfm, remarkBreaks];
 
-function OutsideLink({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
+export function OutsideLink({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
   if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return children;
   return (
     <a href={href} title={href} target="_blank" rel="noopener noreferrer">

@@ -1,7 +1,7 @@
-import { Link, type LinkOptions } from "@tanstack/react-router";
+import { Link, type LinkOptions, useRouter } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { ChevronLeft, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useLayoutEffect, useRef } from "react";
 import { iconButtonClass } from "./button.tsx";
 
 interface HeaderProps {
@@ -29,7 +29,10 @@ export function Header({ title, subtitle, back, actions }: HeaderProps): ReactNo
   );
 }
 
-export function BackLink({ className, ...to }: LinkOptions & { className?: string }): ReactNode {
+export function BackLink({
+  className,
+  ...to
+}: LinkOptions & Pick<ComponentProps<"a">, "className" | "onClick">): ReactNode {
   return (
     <Link {...to} activeOptions={{ exact: true }} aria-label="Back" className={clsx(iconButtonClass, className)}>
       <ChevronLeft className="size-6" />
@@ -112,10 +115,24 @@ export function ListPane({ alone, children }: { alone: boolean; children: ReactN
   );
 }
 
+/** How far the screen of each entry in the history was scrolled, so that Back returns to the same place. */
+const places = new Map<string | undefined, number>();
+
 function Scroller({ children }: { children: ReactNode }): ReactNode {
+  const { history } = useRouter();
+  const column = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const top = places.get(history.location.state.__TSR_key);
+    if (top) column.current?.scrollTo({ top });
+  }, [history]);
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <div tabIndex={0} className="relative min-h-0 flex-1 overflow-y-auto overscroll-contain -outline-offset-2">
+    <div
+      ref={column}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+      tabIndex={0}
+      onScroll={({ currentTarget }) => places.set(history.location.state.__TSR_key, currentTarget.scrollTop)}
+      className="relative min-h-0 flex-1 overflow-y-auto overscroll-contain -outline-offset-2"
+    >
       {children}
     </div>
   );

@@ -3,6 +3,7 @@ import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./button.tsx";
 import { Copyable } from "./copy.tsx";
+import { inPlainWords } from "./words.ts";
 
 export function Loading(): ReactNode {
   return (
@@ -43,7 +44,7 @@ export function Failed({ error, retry }: { error: Error; retry?: () => unknown }
         title="That did not load"
         action={retry && <Button onClick={() => retry()}>Try again</Button>}
       >
-        {error.message}
+        {inPlainWords(error)}
       </Empty>
     </div>
   );
@@ -55,7 +56,7 @@ export function Problem({ error }: { error: Error | string | null | undefined })
   return (
     <p role="alert" className="wrap-anywhere flex gap-2 rounded-xl bg-danger-soft px-3 py-2 text-danger-ink text-sm">
       <CircleAlert className="mt-0.5 size-4 shrink-0" />
-      {typeof error === "string" ? error : error.message}
+      {typeof error === "string" ? error : inPlainWords(error)}
     </p>
   );
 }

@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import { create } from "zustand";
+import { inPlainWords } from "./words.ts";
 
 const useToast = create<{ text?: string }>(() => ({}));
 let hiding: ReturnType<typeof setTimeout> | undefined;
 
 /** A passing word on an action that has no place of its own to report in. */
 export function toast(what: string | Error): void {
-  useToast.setState({ text: typeof what === "string" ? what : what.message });
+  useToast.setState({ text: typeof what === "string" ? what : inPlainWords(what) });
   clearTimeout(hiding);
   hiding = setTimeout(() => useToast.setState({ text: undefined }), 5_000);
 }

@@ -14,7 +14,22 @@ export function revealed(text: string): string {
   });
 }
 
-/** An excerpt without the commonest Markdown marks. */
-export function unmarked(excerpt: string): string {
-  return excerpt.replace(/```\w*|`|\*\*|(^| )#{1,6}(?= )/g, "");
+/** An excerpt without the commonest Markdown marks. A person's has none: they are what was typed. */
+export function unmarked(excerpt: string, author: { kind: string } | undefined): string {
+  return excerpt.replace(author?.kind === "person" ? /```\w*|`/g : /```\w*|`|\*\*|(^| )#{1,6}(?= )/g, "");
+}
+
+const FIELD_PATH = /(?<=^|\. )[a-z][a-zA-Z]*(?:\.\w+)*(?=: | is empty| is longer| must | holds )/g;
+
+/** An error's message. The hub names a field that it refuses by its path in the request, which a person never saw. */
+export function inPlainWords({ message, code }: { message: string; code?: string }): string {
+  if (code !== "invalid_request") return message;
+  return message.replace(FIELD_PATH, (path) => {
+    const items = [...path.matchAll(/(\w+?)s?\.(\d+)/g)].map(([, name, index]) => `${name} ${Number(index) + 1}`);
+    const last = /[a-z]\w*$/i.exec(path)?.[0];
+    const words = [...items, ...(last ? [`the ${last}`] : [])].reverse().join(" of ");
+    return words
+      .replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)
+      .replace(/^./, (first) => first.toUpperCase());
+  });
 }
