@@ -19,7 +19,7 @@ const SIGNS: [SectionName, string][] = [
   ["Trades", "quantity tradeprice|ibcommission tradedate|datetime !direction"],
   ["OptionEAE", "quantity date transactiontype"],
   ["OpenPositions", "quantity|position positionvalue|markprice|fifopnlunrealized"],
-  ["CorporateActions", "quantity reportdate|datetime actiondescription|type !buysell"],
+  ["CorporateActions", "conid quantity reportdate|datetime actiondescription|type|proceeds !buysell !tradeprice"],
   ["CashTransactions", "amount type !quantity"],
   ["EquitySummaryInBase", "reportdate total !symbol"],
   ["SecuritiesInfo", "conid symbol !quantity !amount !date !reportdate !datetime"],
@@ -62,6 +62,11 @@ export function attributesOf(headers: string[], section: SectionName | undefined
     const name = ATTRIBUTES.get(plain(header));
     return (name && section && RENAMED[section]?.[name]) || name;
   });
+}
+
+/** A value as the XML has it, whatever case a spreadsheet has left it in. */
+export function attributeValue(name: string, cell = ""): string {
+  return /^(accountId|assetCategory|levelOfDetail|direction|openCloseIndicator|.*[cC]urrency)$/.test(name) ? cell.toUpperCase() : cell;
 }
 
 /** `Buy/Sell`, `BuySell` and `buySell` are one column. */

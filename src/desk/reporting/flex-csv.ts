@@ -1,6 +1,6 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { groupBy, unique } from "../collections.ts";
-import { attributesOf, isHeader, sectionCoded, sectionWith } from "./flex-columns.ts";
+import { attributesOf, attributeValue, isHeader, sectionCoded, sectionWith } from "./flex-columns.ts";
 import { type Attributes, flexDate, flexText, invalidStatement, type Node } from "./flex-values.ts";
 import { SECTIONS, type SectionName } from "./sections.ts";
 
@@ -15,6 +15,8 @@ interface Table {
 type Period = Pick<Attributes, "fromDate" | "toDate">;
 
 const SEPARATORS = [",", ";", "\t", "|"];
+/** A sum that was added in a spreadsheet. */
+const TOTAL = /^(sub|grand )?totals?:?$/i;
 /** Sections that are true of every account. */
 const SHARED: SectionName[] = ["ConversionRates", "SecuritiesInfo"];
 
@@ -70,6 +72,7 @@ function tablesIn(text: string): { tables: Table[]; period: Period | undefined }
       return;
     }
     const isLabelled = (marker === "HEADER" || marker === "DATA") && /^[A-Z]{4}$/i.test(second);
+    const isMessage = marker === "MSG" && record.filter(Boolean).length === 2;
     const cells = isLabelled ? record.slice(2) : record;
     if (isLabelled ? marker === "HEADER" : isHeader(cells)) {
       const names = cells.slice(0, cells.findLastIndex(Boolean) + 1);
@@ -77,12 +80,12 @@ function tablesIn(text: string): { tables: Table[]; period: Period | undefined }
       const section = sectionCoded(coded ?? "") ?? sectionWith(names);
       table = { section, account, columns: attributesOf(names, section), rows: [] };
       tables.push(table);
-    } else if (table?.section && marker !== "MSG") {
+    } else if (table?.section && !isMessage && !TOTAL.test(record.find(Boolean) ?? "")) {
       const { columns, rows } = table;
       if (cells.length < columns.length || cells.slice(columns.length).some(Boolean)) {
         throw invalidStatement(`Line ${line} has ${cells.length} values under ${columns.length} headers.`);
       }
-      rows.push(Object.fromEntries(columns.flatMap((name, index) => (name ? [[name, cells[index]]] : []))));
+      rows.push(Object.fromEntries(columns.flatMap((name, index) => (name ? [[name, attributeValue(name, cells[index])]] : []))));
     }
   });
   if (isOpen) throw invalidStatement("The file is cut short: it has no EOF record. Download it again.");

@@ -22,7 +22,7 @@ export function flexText(sent = ""): string | null {
 
 export function flexNumber(sent = ""): Maybe {
   if (BLANK.test(sent)) return null;
-  const value = /^-?(\d*\.)?\d+(E-?\d+)?$/i.test(sent) ? Number(sent) : Number.NaN;
+  const value = /^-?(\d*\.)?\d+(E[-+]?\d+)?$/i.test(sent) ? Number(sent) : Number.NaN;
   if (Number.isFinite(value)) return value;
   throw invalidStatement(`${quoted(sent)} is not a number as Flex writes one.`);
 }
@@ -36,15 +36,15 @@ export function flexRate(sent?: string): Maybe {
 /** The owner chooses the date format and what separates it from the time. All but the ambiguous ones are read. */
 export function flexDate(sent = ""): IsoDate | null {
   if (BLANK.test(sent)) return null;
-  if (sent.includes("/")) {
+  if (/^\d\d?\//.test(sent)) {
     throw invalidStatement(
       `Dates such as ${quoted(sent)} could be day first or month first. Set the Flex query's date format to yyyyMMdd.`,
     );
   }
-  const named = /^\d\d?-[a-z]{3}-(\d{4}(?!\d\d)|\d\d)/i.exec(sent);
+  const named = /^\d\d?-[a-z]{3}-(\d{4}(?!\d\d)|\d\d)/i.exec(sent.replace(/^(\d\d?) ([a-z]{3}) /i, "$1-$2-"));
   const date = named
     ? parseDate(named[0], named[1]?.length === 4 ? "d-LLL-yyyy" : "d-LLL-yy")
-    : /^(\d{4})-?(\d\d)-?(\d\d)/.exec(sent)?.slice(1).join("-");
+    : /^(\d{4})[-/]?(\d\d)[-/]?(\d\d)/.exec(sent)?.slice(1).join("-");
   if (date && isoDate.safeParse(date).success) return date;
   throw invalidStatement(`${quoted(sent)} is not a date. Set the Flex query's date format to yyyyMMdd.`);
 }

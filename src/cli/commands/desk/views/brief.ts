@@ -25,11 +25,12 @@ export function brief({ scope, base_currency, lead, review, ready }: Result<"bri
       names.map(({ symbol, daily_pnl_base }) => `${symbol} ${amount(daily_pnl_base, 0)}`).join(", "),
     ),
     ...lines("Rules", review.rules, (rules) =>
-      rules.map(({ id, status, evidence }) => `${status}: ${words(id)}. ${evidence}`),
+      rules.map(({ id, status, evidence }) => `${status}: ${words(id)}${status === "info" ? "" : `. ${evidence}`}`),
     ),
-    ...lines("Rule changes", review.rule_changes, ({ changes }) =>
-      changes.map(({ id, from, to }) => `${words(id)}: ${from} to ${to}`),
-    ),
+    ...(review.rule_changes.value?.changes ?? []).map(({ id, from, to }, index) => [
+      index === 0 ? "Rule changes" : "",
+      `${words(id)}: ${from ?? "new"} to ${to}`,
+    ]),
     ...lines("Orders", review.working_orders, (orders) =>
       orders.map(
         ({ id, action, remaining, label, order_type, state }) =>
@@ -42,7 +43,7 @@ export function brief({ scope, base_currency, lead, review, ready }: Result<"bri
       "Session",
       ready.session,
       ({ date, state, is_open, next_open }) =>
-        `${date}, ${words(state)}. ${is_open ? "Open now." : `Next open: ${time(next_open && new Date(next_open).toISOString())}.`}`,
+        `${date}, ${words(state)}. ${is_open ? "Open now." : `Opens ${time(next_open && new Date(next_open).toISOString())}.`}`,
     ),
     ...lines("Regime", ready.regime, ({ stage, reason }) => `${words(stage)}. ${reason}`),
     ...lines("Stress", ready.stress, ({ action, severity }) => `${words(action)} (${severity})`),
@@ -57,9 +58,9 @@ export function brief({ scope, base_currency, lead, review, ready }: Result<"bri
     ...lines("Hedge cost", ready.hedge_cost, premium),
     ...lines("Proposals", ready.proposals, (rows) =>
       [...groupBy(rows, ({ kind }) => kind)].map(([kind, alike]) => {
-        const each = alike.map(({ side, quantity, label, leaves_pct, state }) => {
+        const each = alike.map(({ side, quantity, label, leaves_pct, state }, index) => {
           const notes = [leaves_pct && `capped, leaves ${leaves_pct}%`, state === "blocked" && state].filter(Boolean);
-          return `${side} ${quantity ?? "?"} ${label}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+          return `${side === alike[index - 1]?.side ? "" : `${side} `}${quantity ?? "?"} ${label}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
         });
         return `${words(kind)}: ${each.join(", ")}`;
       }),
