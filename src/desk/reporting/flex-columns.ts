@@ -66,7 +66,9 @@ export function attributesOf(headers: string[], section: SectionName | undefined
 
 /** A value as the XML has it, whatever case a spreadsheet has left it in. */
 export function attributeValue(name: string, cell = ""): string {
-  return /^(accountId|assetCategory|levelOfDetail|direction|openCloseIndicator|.*[cC]urrency)$/.test(name) ? cell.toUpperCase() : cell;
+  return /^(accountId|assetCategory|levelOfDetail|direction|openCloseIndicator|.*[cC]urrency)$/.test(name)
+    ? cell.toUpperCase()
+    : cell;
 }
 
 /** `Buy/Sell`, `BuySell` and `buySell` are one column. */

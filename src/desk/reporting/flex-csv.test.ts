@@ -74,10 +74,16 @@ test("in every layout that Flex offers, a CSV statement is the same as its XML",
 
 const Trades = [trade("20260302", 10, 100)];
 
-test.each(["2026/03/02", "2 Mar 2026"])("a spreadsheet's total row, case, exponents and date %s change nothing", (date) => {
-  const saved = [trade(date, "1E+01", 100, { assetCategory: "stk", currency: "Usd" }), trade("", 10, "", { accountId: "Total" })];
-  expect(parseStatements(flexCsv({ Trades: saved }))).toEqual(parseStatements(flexCsv({ Trades })));
-});
+test.each(["2026/03/02", "2 Mar 2026"])(
+  "a spreadsheet's total row, case, exponents and date %s change nothing",
+  (date) => {
+    const saved = [
+      trade(date, "1E+01", 100, { assetCategory: "stk", currency: "Usd" }),
+      trade("", 10, "", { accountId: "Total" }),
+    ];
+    expect(parseStatements(flexCsv({ Trades: saved }))).toEqual(parseStatements(flexCsv({ Trades })));
+  },
+);
 
 test("each account in a file keeps its own rows, and shares the rates", () => {
   const both = [...Trades, trade("20260303", 7, 100, { accountId: "U2" })];

@@ -85,7 +85,11 @@ function tablesIn(text: string): { tables: Table[]; period: Period | undefined }
       if (cells.length < columns.length || cells.slice(columns.length).some(Boolean)) {
         throw invalidStatement(`Line ${line} has ${cells.length} values under ${columns.length} headers.`);
       }
-      rows.push(Object.fromEntries(columns.flatMap((name, index) => (name ? [[name, attributeValue(name, cells[index])]] : []))));
+      rows.push(
+        Object.fromEntries(
+          columns.flatMap((name, index) => (name ? [[name, attributeValue(name, cells[index])]] : [])),
+        ),
+      );
     }
   });
   if (isOpen) throw invalidStatement("The file is cut short: it has no EOF record. Download it again.");

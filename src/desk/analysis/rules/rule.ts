@@ -1,4 +1,5 @@
 import { isOption } from "../../broker/contracts.ts";
+import { groupBy } from "../../collections.ts";
 import type { Policy } from "../../config/default-policy.ts";
 import { atMost, type Maybe, product, sum } from "../../numbers.ts";
 import { type Book, type Name, ofNlv, type Position, spreadKey, units } from "../book.ts";
@@ -82,8 +83,9 @@ export function longOptions({ positions }: Book): Position[] {
 /** Long options held for their own sake. A hedge is meant to expire, and so is the wing of a credit spread. */
 export function boughtOptions({ book, limits }: RuleInputs): Position[] {
   const hedges = hedgeLegs(book, limits.hedge_symbols);
+  const spreads = groupBy(book.positions, spreadKey);
   const isWing = (option: Position): boolean => {
-    const spread = book.positions.filter((leg) => spreadKey(leg) === spreadKey(option));
+    const spread = spreads.get(spreadKey(option)) ?? [];
     const cost = sum(spread.map((leg) => product(leg.average_cost, units(leg))));
     return (cost ?? 0) < 0 && atMost(sum(spread.map(units)), 0);
   };
