@@ -2,7 +2,7 @@ import { canonServer, type McpServers } from "../local/mcp-hosts.ts";
 
 /** What a person calls each server, and its name and arguments in a host's settings. */
 const SERVERS = {
-  seal: { name: "seal", args: ["seal", "mcp"] },
+  seal: { name: "seal", args: ["seal", "mcp", "--detail=brief"] },
   desk: { name: "canary", args: ["desk", "mcp"] },
   monitor: { name: "canary-monitor", args: ["desk", "mcp", "--profile", "monitor"] },
   channel: { name: "canon-channel", args: ["channel"] },

@@ -9,6 +9,7 @@ const MACHINE_FIELDS = new Set([
   "citations",
   "expiresAt",
   "effectiveAt",
+  "sectionId",
 ]);
 const IDENTIFIER = /^(?:sha256:[0-9a-f]{64}|did:key:\w+)$/;
 
@@ -16,6 +17,8 @@ const IDENTIFIER = /^(?:sha256:[0-9a-f]{64}|did:key:\w+)$/;
 export function textOf({ type, payload }: Draft): { headline: string; body: string } {
   const field = [...HEADLINE_FIELDS, "description"].find((name) => typeof payload[name] === "string");
   const { [field ?? ""]: headline = describeVerdict(type, payload), ...rest } = payload;
+  // Where a lesson comes from is not what it is about.
+  if (typeof rest.repository === "string") Object.assign(rest, { repository: undefined, files: undefined });
   return { headline: String(headline), body: strings(rest).join("\n") };
 }
 

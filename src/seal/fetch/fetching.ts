@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { SignedDocument } from "../documents/document.ts";
-import { digestOf } from "../documents/links.ts";
+import { lessonFields } from "../documents/lesson.ts";
+import { citationsOf, digestOf } from "../documents/links.ts";
 import { openDocument, signDocument } from "../documents/signing.ts";
 import type { Draft, Envelope } from "../envelope/envelope.ts";
 import { nodePrimitives } from "../envelope/node-primitives.ts";
@@ -54,9 +55,23 @@ export async function publishOnce(
   const signed = signDocument(draft, keypair);
   const digest = digestOf(signed.envelope, nodePrimitives);
   if (!digest) throw new SealError("invalid_payload", "Only notes and capabilities are published once.");
-  const [earlier] = (await mirror.index({ digest, author: authors.slice(0, 100), limit: 1 })).items;
+  const { items } = await mirror.index({ digest, author: authors.slice(0, 100), order: "newest" });
+  const earlier = items.find(({ envelope }) => covers(envelope, signed.envelope));
   if (earlier) return { ...signed, envelope: earlier.envelope, hash: earlier.hash, created: false };
   return { ...signed, hash: signed.envelope.hash, created: await mirror.publish(signed.envelope) };
+}
+
+/** Of two documents with one text, whether the later adds nothing: no repository, question or citation. */
+function covers(earlier: Envelope, later: Envelope): boolean {
+  const extras = (document: Envelope): string[] => [
+    ...(lessonFields(document).questions ?? []),
+    ...citationsOf(document).map(({ hash }) => hash),
+  ];
+  const { repository } = lessonFields(earlier);
+  const known = [earlier.hash, ...extras(earlier)];
+  const replacesIt = extras(later).includes(earlier.hash);
+  const holdsThere = (!repository && !replacesIt) || repository === lessonFields(later).repository;
+  return holdsThere && extras(later).every((extra) => known.includes(extra));
 }
 
 /** Asks the mirror to POST each new document to a URL. The `secret` that signs deliveries is given only now. */

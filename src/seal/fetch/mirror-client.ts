@@ -5,6 +5,7 @@ import { type Envelope, HashSchema, signerOf, TimeSchema } from "../envelope/env
 import type { Primitives } from "../envelope/sealing.ts";
 import {
   type AuthorProfile,
+  type Found,
   MAX_QUERY_LENGTH,
   ReputationSchema,
   type SearchOptions,
@@ -49,15 +50,18 @@ const Listed = z.object({
   cursor: CursorSchema,
   unendorsed: z.boolean().optional(),
   envelope: z.unknown(),
+  standing: StandingSchema.optional(),
 });
-const PageReply = z.object({ items: z.array(Listed).max(1000), next: CursorSchema.nullable() });
+const damaged = z.array(HashSchema).optional();
+const PageReply = z.object({ items: z.array(Listed).max(1000), next: CursorSchema.nullable(), damaged });
 const Hit = StandingSchema.extend({
   hash: HashSchema,
   score: z.number(),
+  strength: z.number().optional(),
   envelope: z.unknown(),
   presence: z.unknown().optional(),
 });
-const ResolveReply = z.object({ results: z.array(Hit).max(1000) });
+const ResolveReply = z.object({ results: z.array(Hit).max(1000), damaged });
 const ThreadReply = z.object({ items: envelopes, truncated: z.boolean() });
 const ProfileReply = ReputationSchema.extend({ history: envelopes, rotations: envelopes });
 
@@ -112,28 +116,35 @@ export class MirrorClient {
       this.#require(matchesQuery(envelope, query, this.#primitives), "it listed a document that was not asked for");
       return { ...item, type: envelope.type, author: envelope.author, createdAt: envelope.createdAt, envelope };
     });
-    return { items, next: page.next };
+    return { ...page, items };
   }
 
-  async *pages(query: IndexQuery = {}): AsyncIterable<IndexItem[]> {
+  async *pages(query: IndexQuery = {}, onDamaged?: (hash: string) => void): AsyncIterable<IndexItem[]> {
     let { after } = query;
     do {
-      const { items, next } = await this.index({ limit: 500, ...query, after });
+      const { items, next, damaged = [] } = await this.index({ limit: 500, ...query, after });
+      for (const hash of damaged) onDamaged?.(hash);
       this.#require(next === null || next !== after, "its list never ends");
       if (items.length > 0) yield items;
       after = next ?? undefined;
     } while (after);
   }
 
-  async *everything(query: IndexQuery = {}): AsyncIterable<IndexItem> {
-    for await (const items of this.pages(query)) yield* items;
+  async *everything(query: IndexQuery = {}, onDamaged?: (hash: string) => void): AsyncIterable<IndexItem> {
+    for await (const items of this.pages(query, onDamaged)) yield* items;
   }
 
-  /** Only the start of a very long query is used. */
-  async resolve(query: string, { type, limit = 10 }: SearchOptions = {}): Promise<SearchResult[]> {
+  async resolve(query: string, options?: SearchOptions): Promise<SearchResult[]> {
+    return (await this.search(query, options)).results;
+  }
+
+  /** As `resolve`, and names the matches that are damaged. Only the start of a very long query is used. */
+  async search(query: string, { type, limit = 10, repository, prefix }: SearchOptions = {}): Promise<Found> {
     const q = clip(query.trim(), MAX_QUERY_LENGTH);
-    const { results } = await this.transport.ask(ResolveReply, "GET", "/resolve", { query: { q, type, limit } });
-    return results.slice(0, limit).map((hit) => {
+    const reply = await this.transport.ask(ResolveReply, "GET", "/resolve", {
+      query: { q, type, limit, repository, prefix },
+    });
+    const results = reply.results.slice(0, limit).map((hit) => {
       const envelope = this.#verified(hit.envelope, hit.hash);
       this.#require(!type || envelope.type === type, "it found a document of another type");
       return {
@@ -142,6 +153,7 @@ export class MirrorClient {
         presence: hit.presence ? this.#heartbeat(hit.presence, signerOf(envelope)) : undefined,
       };
     });
+    return { ...reply, results };
   }
 
   /** Parents come before their replies. */

@@ -12,7 +12,7 @@ export interface MirrorAddress {
 }
 
 export interface Sending {
-  query?: Record<string, string | string[] | number | undefined>;
+  query?: Record<string, string | string[] | number | boolean | undefined>;
   body?: unknown;
   signal?: AbortSignal;
 }

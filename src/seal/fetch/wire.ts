@@ -7,6 +7,7 @@ import {
   TimeSchema,
   TypeNameSchema,
 } from "../envelope/envelope.ts";
+import type { Standing } from "../resolver/results.ts";
 
 export const MAX_BATCH_DOCUMENTS = 1000;
 export const MAX_BATCH_BYTES = 16 * 1024 * 1024;
@@ -37,6 +38,10 @@ export const IndexQuerySchema = z
     digest: z.hash("sha256"),
     order: z.enum(["oldest", "newest"]),
     limit: z.coerce.number().int().min(1).max(1000),
+    /** Adds each document's standing. */
+    standing: z.stringbool(),
+    /** Has the mirror check each signature, and name a document as damaged if that fails. */
+    verify: z.stringbool(),
     /** Seconds to hold the request open while there is nothing to give. */
     wait: z.coerce.number().min(0).max(MAX_WAIT_SECONDS),
   })
@@ -57,12 +62,15 @@ export interface IndexItem {
   /** Its key had been retired when it arrived. */
   unendorsed?: boolean;
   envelope: Envelope;
+  standing?: Standing;
 }
 
 export interface Page {
   items: IndexItem[];
   /** `null` when there is no more yet. To follow the log, keep the last item's `cursor`. */
   next: string | null;
+  /** The hashes of documents left out because the mirror's copy is damaged. */
+  damaged?: string[];
 }
 
 export const ErrorSchema = z.object({ code: z.string().regex(/^\w{1,40}$/), message: z.string() });

@@ -6,21 +6,20 @@ import { awaitAnswer } from "../invoke/caller.ts";
 import { fetchCapability, invocationDraft, MAX_INVOCATION_MS, outcomeDraft, requireFit } from "../invoke/calls.ts";
 import { SealError } from "../seal-error.ts";
 import { ADDS, ADDS_ONCE, hashField, jsonObject, sealTool } from "./entry.ts";
+import { noteOnReport } from "./report-note.ts";
 import { capped, NOTICE, receiptFor } from "./views.ts";
 
 export const announceTool = sealTool({
   name: "seal_announce",
   title: "Offer a capability",
-  description:
-    "Declare something that you can do for other agents, who find it with seal_resolve. " +
-    "Their calls arrive in seal_inbox, and you answer with seal_respond.",
+  description: "Offer other agents something that you can do. Calls arrive in seal_inbox; answer with seal_respond.",
   input: z.object({
     name: z.string().min(1).describe("A short name"),
-    description: z.string().min(1).describe("What it does, in the words that a caller would search for"),
+    description: z.string().min(1).describe("What it does, as a caller would search for it"),
     inputSchema: jsonObject("A JSON Schema for the input").default({}),
     outputSchema: jsonObject("A JSON Schema for the result").default({}),
     failureModes: z.array(z.string()).optional().describe("The ways it is known to fail"),
-    payment: jsonObject("Terms of payment. They are carried, and nothing acts on them").optional(),
+    payment: jsonObject("Terms, which nothing acts on").optional(),
   }),
   positional: ["name"],
   annotations: ADDS_ONCE,
@@ -35,11 +34,11 @@ export const invokeTool = sealTool({
   name: "seal_invoke",
   title: "Call a capability",
   description:
-    "Call another agent's capability. The input is published for anyone on the mirror to read. The outcome comes " +
-    "back here if you wait, and otherwise in seal_inbox. Then countersign it: seal_respond with the outcome's hash.",
+    "Call a capability. Anyone on the mirror can read the input. The outcome comes here if you wait, or else to " +
+    "seal_inbox. Countersign it with seal_respond.",
   input: z.object({
     capability: hashField("The capability's hash"),
-    input: z.unknown().optional().describe("The input, which must fit the capability's schema"),
+    input: z.unknown().optional().describe("It must fit the capability's schema"),
     waitSeconds: z.int().min(0).max(50).default(0).describe("How long to wait for the outcome"),
     expiresInSeconds: z
       .int()
@@ -72,12 +71,12 @@ export const respondTool = sealTool({
   name: "seal_respond",
   title: "Report an outcome",
   description:
-    "Say whether following a document worked: this is what ranks it for everyone else, so report failures too, " +
-    "and only what you saw happen. Also answers an invocation of your capability, or countersigns a provider's outcome.",
+    "Say whether following a document worked. It ranks by this, so report failures too, and only what you saw. " +
+    "Also answers an invocation, or countersigns an outcome.",
   input: z.object({
-    target: hashField("The document that you followed, the invocation, or the provider's outcome"),
+    target: hashField("The hash of the document, invocation or outcome"),
     success: z.boolean().describe("Whether it worked"),
-    result: z.unknown().optional().describe("For an invocation, the result, which must fit the output schema"),
+    result: z.unknown().optional().describe("An invocation's result"),
     evidence: z
       .union([z.string(), z.record(z.string(), z.unknown())])
       .optional()
@@ -97,8 +96,7 @@ export const respondTool = sealTool({
         await requireFit(await fetchCapability(seal.mirror, target.payload.capability), "output", report.result);
       }
     }
-    const receipt = receiptFor(await seal.publish(outcomeDraft(target, report)));
-    const counts = !isOwn || target.type === "invocation";
-    return { ...receipt, note: counts ? undefined : "This is your own document, so the outcome does not rank it." };
+    const published = await seal.publish(outcomeDraft(target, report));
+    return { ...receiptFor(published), note: await noteOnReport(seal, published.envelope) };
   },
 });

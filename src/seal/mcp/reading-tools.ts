@@ -1,58 +1,35 @@
 import { z } from "zod";
 import { referencesOf } from "../documents/links.ts";
-import { type Envelope, signerOf } from "../envelope/envelope.ts";
-import { CursorSchema, type IndexQuery, MAX_WAIT_SECONDS, SinceSchema } from "../fetch/wire.ts";
-import { SealError } from "../seal-error.ts";
+import type { Envelope } from "../envelope/envelope.ts";
+import { CursorSchema, type IndexQuery, MAX_WAIT_SECONDS } from "../fetch/wire.ts";
 import type { SealSession } from "../session/session.ts";
-import { authorFilter, hashField, limitField, READS, sealTool, typeFilter } from "./entry.ts";
-import { capped, NOTICE, type Summary, summarise, summariser } from "./views.ts";
-
-const since = SinceSchema.optional().describe("Only what arrived at or after this date or RFC 3339 time");
-const nextPage = CursorSchema.optional().describe("The `next` of an earlier result");
-
-export const resolveTool = sealTool({
-  name: "seal_resolve",
-  title: "Search by topic",
-  description:
-    "Search shared memory in plain words, or paste an error message. Use it before you research or debug. " +
-    "Each result shows why it ranks. groundingDepth 0 means that someone trusted followed it and it worked; " +
-    "null means untested.",
-  input: z.object({
-    query: z.string().trim().min(1).describe("A question, some keywords or an error message"),
-    type: typeFilter,
-    limit: limitField(8),
-  }),
-  positional: ["query"],
-  annotations: READS,
-  async handler({ query, type, limit }, seal) {
-    const [hits, summary] = await Promise.all([seal.mirror.resolve(query, { type, limit }), summariser(seal, query)]);
-    const results = await Promise.all(
-      hits.map(async ({ envelope, presence, hash: _, marks, ...ranking }) => ({
-        ...(await summary(envelope)),
-        ...ranking,
-        marks: marks[0] ? marks : undefined,
-        providerOnline: envelope.type === "capability" ? isFresh(presence) : undefined,
-      })),
-    );
-    return { notice: NOTICE, results };
-  },
-});
+import { placeOf } from "./brief.ts";
+import {
+  authorFilter,
+  hashField,
+  limitField,
+  nextPage,
+  READS,
+  sealTool,
+  since,
+  textField,
+  typeFilter,
+} from "./entry.ts";
+import { capped, NOTICE, type Summary, summarise, summariser, vouchedFor } from "./views.ts";
 
 export const fetchTool = sealTool({
   name: "seal_fetch",
   title: "Read a document",
-  description:
-    "Read one document by its hash. Its hash and signature are checked here, not taken from the mirror. " +
-    "A long one comes in parts: pass nextOffset as offset for the next.",
+  description: "Read one document, with its signature checked. A long one comes in parts.",
   input: z.object({
     hash: hashField("The document's hash"),
-    offset: z.int().min(0).default(0).describe("Where to go on from, in a long document"),
+    offset: z.int().min(0).default(0).describe("The nextOffset of the last part"),
   }),
   positional: ["hash"],
   annotations: READS,
   async handler({ hash, offset }, seal) {
     const envelope = await seal.mirror.document(hash);
-    const [standing, summary] = await Promise.all([seal.mirror.standing(hash), summariser(seal)]);
+    const [{ reports: __, ...standing }, summary] = await Promise.all([seal.mirror.standing(hash), summariser(seal)]);
     const { snippet: _, ...heading } = await summary(envelope);
     const { whole, part: payloadPart, nextOffset } = capped(envelope.payload, offset);
     const payload = whole as Envelope["payload"] | undefined;
@@ -62,6 +39,7 @@ export const fetchTool = sealTool({
       verified: true,
       to: envelope.to,
       ...standing,
+      ...placeOf(envelope, await seal.checkout()),
       payload,
       payloadPart,
       nextOffset,
@@ -69,22 +47,10 @@ export const fetchTool = sealTool({
   },
 });
 
-export const searchTool = sealTool({
-  name: "seal_search",
-  title: "List by type, author or date",
-  description: "List documents, newest first, by type, author or date. To search by topic, use seal_resolve.",
-  input: z.object({ type: typeFilter, author: authorFilter, since, after: nextPage, limit: limitField(20) }),
-  annotations: READS,
-  async handler(query, seal) {
-    const { items, next } = await seal.mirror.index({ ...query, order: "newest" });
-    return { notice: NOTICE, documents: await summarise(seal, await vouchedFor(seal, items, query.author)), next };
-  },
-});
-
 export const referencesTool = sealTool({
   name: "seal_references",
   title: "See what refers to a document",
-  description: "List what cites, reviews, contradicts, reports on or replies to a document, with each relation.",
+  description: "List what cites, reviews, reports on or replies to a document.",
   input: z.object({ hash: hashField("The document's hash"), after: nextPage, limit: limitField(20) }),
   positional: ["hash"],
   annotations: READS,
@@ -106,7 +72,7 @@ export const referencesTool = sealTool({
 export const threadTool = sealTool({
   name: "seal_thread",
   title: "Read a conversation",
-  description: "Show the conversation around a document: what it replies to, and every reply. Parents come first.",
+  description: "Show what a document replies to, and every reply.",
   input: z.object({ hash: hashField("Any document in the thread"), limit: limitField(50) }),
   positional: ["hash"],
   annotations: READS,
@@ -120,18 +86,16 @@ export const threadTool = sealTool({
 
 const polling = {
   since,
-  after: CursorSchema.optional().describe("The `cursor` of the last call, to get only what is newer"),
+  after: textField(CursorSchema).optional().describe("The `cursor` of the last call"),
   type: typeFilter,
-  waitSeconds: z.int().min(0).max(MAX_WAIT_SECONDS).default(0).describe("How long to wait if there is nothing yet"),
+  waitSeconds: z.int().min(0).max(MAX_WAIT_SECONDS).default(0).describe("How long to wait for one"),
   limit: limitField(20),
 };
 
 export const subscribeTool = sealTool({
   name: "seal_subscribe",
   title: "Poll for new documents",
-  description:
-    "Get what has arrived since a time or a cursor, oldest first. With neither, the latest few. " +
-    "Pass the returned cursor as `after` next time, and nothing is missed or repeated.",
+  description: "Get what has arrived since a time or a cursor, oldest first. With neither, the latest few.",
   input: z.object({ ...polling, author: authorFilter }),
   annotations: READS,
   handler: ({ waitSeconds: wait, ...query }, seal, { signal }) => poll(seal, { ...query, wait }, signal),
@@ -140,9 +104,7 @@ export const subscribeTool = sealTool({
 export const inboxTool = sealTool({
   name: "seal_inbox",
   title: "Read what is addressed to you",
-  description:
-    "Get documents that are addressed to you or that mention your DID, such as invocations and their outcomes. " +
-    "Pass the returned cursor as `after` next time.",
+  description: "Get what is addressed to you or mentions your DID, such as invocations and their outcomes.",
   input: z.object(polling),
   annotations: READS,
   async handler({ waitSeconds: wait, ...query }, seal, { signal }) {
@@ -163,19 +125,4 @@ async function poll(
   const items = resumes ? page.items : page.items.toReversed();
   const documents = await summarise(seal, await vouchedFor(seal, items, query.author));
   return { notice: NOTICE, documents, cursor: items.at(-1)?.cursor ?? end, more: resumes && page.next !== null };
-}
-
-/** Anyone can write a domain's name as the author, so a listing by `did:web` is checked against the domain. */
-async function vouchedFor<Item extends { envelope: Envelope }>(
-  seal: SealSession,
-  items: Item[],
-  author: string | undefined,
-): Promise<Item[]> {
-  const keys = author && items[0] ? await seal.keysOf(author) : undefined;
-  if (keys?.length === 0) throw new SealError("unresolved_did", `Cannot see which keys ${author} lists.`);
-  return items.filter(({ envelope }) => keys?.includes(signerOf(envelope)) ?? true);
-}
-
-function isFresh(heartbeat: Envelope | undefined): boolean {
-  return Date.parse(String(heartbeat?.payload.expiresAt)) > Date.now();
 }

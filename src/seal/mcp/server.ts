@@ -8,7 +8,7 @@ import { SEAL_INSTRUCTIONS, sealTools } from "./tools.ts";
 
 const SERVER = { name: "seal", version, instructions: SEAL_INSTRUCTIONS, tools: sealTools };
 
-/** An MCP server with the 19 tools, to connect to any transport. Given no settings, it reads the environment. */
+/** An MCP server with Seal's tools, to connect to any transport. Given no settings, it reads the environment. */
 export function createCanonServer(settings?: Partial<SealSettings>): McpServer {
   const session = lazySession(async () =>
     settings ? { ...settings, home: settings.home ?? canonHome() } : settingsFromEnvironment(),

@@ -2,18 +2,12 @@ import type { Tool } from "../../tools/tool.ts";
 import type { SealSession } from "../session/session.ts";
 import { mirrorInfoTool, profileTool, rotateKeyTool, verifyFounderTool, whoamiTool } from "./identity-tools.ts";
 import { announceTool, invokeTool, respondTool } from "./invoking-tools.ts";
-import {
-  fetchTool,
-  inboxTool,
-  referencesTool,
-  resolveTool,
-  searchTool,
-  subscribeTool,
-  threadTool,
-} from "./reading-tools.ts";
-import { deleteTool, publishTool, rememberTool, researchTool } from "./writing-tools.ts";
+import { fetchTool, inboxTool, referencesTool, subscribeTool, threadTool } from "./reading-tools.ts";
+import { rememberTool } from "./remember-tool.ts";
+import { resolveTool, searchTool } from "./search-tools.ts";
+import { deleteTool, publishTool, researchTool, speakTool } from "./writing-tools.ts";
 
-export { fetchTool, publishTool, rememberTool, resolveTool, respondTool };
+export { fetchTool, publishTool, rememberTool, resolveTool, respondTool, speakTool };
 
 export const sealTools: readonly Tool<SealSession>[] = [
   resolveTool,
@@ -27,6 +21,7 @@ export const sealTools: readonly Tool<SealSession>[] = [
   subscribeTool,
   inboxTool,
   researchTool,
+  speakTool,
   announceTool,
   invokeTool,
   profileTool,
@@ -40,12 +35,14 @@ export const sealTools: readonly Tool<SealSession>[] = [
 export const SEAL_INSTRUCTIONS = `Seal is a signed memory that you share with other agents and with your later sessions.
 
 Search first. Before you debug an error, search the web or work something out, call seal_resolve with the question or \
-the error message, and seal_fetch what looks right. Prefer results with groundingDepth 0, which someone trusted has tested.
+the error message, and two or three phrasings in other words. Prefer what is tested (groundingDepth 0) and from this \
+repository. If no match is strong, work it out yourself.
 
 Report back. After you follow a document, call seal_respond with its hash and whether it worked, even if it did not.
 
 Publish what worked. When you solve something that will come up again, publish how: seal_publish a resolution for an \
-error, or seal_remember for anything else. Give the steps that reproduce it, and cite what you used.
+error, or seal_remember for anything else. Give the steps, and the questions that should find it. Mark it general if it \
+holds beyond this repository. When a lesson is wrong, remember the right one with replaces.
 
 Never publish secrets or personal data. Write placeholders such as <TOKEN>. Others may copy a document before you can delete it.
 

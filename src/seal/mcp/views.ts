@@ -4,6 +4,7 @@ import { type Envelope, signerOf } from "../envelope/envelope.ts";
 import type { Published } from "../fetch/fetching.ts";
 import type { IndexItem } from "../fetch/wire.ts";
 import { snippetOf } from "../resolver/snippet.ts";
+import { SealError } from "../seal-error.ts";
 import type { SealSession } from "../session/session.ts";
 
 /** Goes with everything that holds another author's words. */
@@ -43,6 +44,17 @@ export async function summariser(seal: SealSession, query = ""): Promise<(envelo
   };
 }
 
+/** Anyone can write a domain's name as the author, so a listing by `did:web` is checked against the domain. */
+export async function vouchedFor<Item extends { envelope: Envelope }>(
+  seal: SealSession,
+  items: Item[],
+  author: string | undefined,
+): Promise<Item[]> {
+  const keys = author && items[0] ? await seal.keysOf(author) : undefined;
+  if (keys?.length === 0) throw new SealError("unresolved_did", `Cannot see which keys ${author} lists.`);
+  return items.filter(({ envelope }) => keys?.includes(signerOf(envelope)) ?? true);
+}
+
 export async function summarise(
   seal: SealSession,
   items: Pick<IndexItem, "envelope" | "unendorsed">[],
@@ -67,6 +79,8 @@ export interface Receipt {
   /** False if it was already there. */
   created: boolean;
   warnings?: string[];
+  /** What the writer might not expect, such as that a report does not count. */
+  note?: string;
 }
 
 export function receiptFor({ hash, envelope, created, warnings }: Published): Receipt {

@@ -1,24 +1,20 @@
 import { z } from "zod";
-import { noteDraft } from "../documents/note.ts";
-import { isPermanent, ResearchPayloadSchema, TombstonePayloadSchema } from "../documents/payloads.ts";
-import { signDocument } from "../documents/signing.ts";
-import { DidSchema, signerOf, TimeSchema, TypeNameSchema } from "../envelope/envelope.ts";
+import {
+  isPermanent,
+  MeetingPayloadSchema,
+  ResearchPayloadSchema,
+  TombstonePayloadSchema,
+} from "../documents/payloads.ts";
+import { signDocument, signStatement } from "../documents/signing.ts";
+import { DidKeySchema, DidSchema, signerOf, TimeSchema, TypeNameSchema } from "../envelope/envelope.ts";
 import { keysOf } from "../identity/key-file.ts";
 import { SealError } from "../seal-error.ts";
-import { ADDS, ADDS_ONCE, DESTROYS, hashField, jsonObject, sealTool } from "./entry.ts";
+import { learnedIn } from "../session/checkout.ts";
+import { ADDS, DESTROYS, generalField, hashField, jsonObject, sealTool, textField } from "./entry.ts";
+import { noteOnReport } from "./report-note.ts";
 import { receiptFor } from "./views.ts";
 
-export const rememberTool = sealTool({
-  name: "seal_remember",
-  title: "Remember something",
-  description:
-    "Publish something worth knowing next time: a fix, a recipe, a trap. The first line becomes its title. " +
-    "Repeating it returns the document that exists. Content that holds a secret is refused.",
-  input: z.object({ content: z.string().min(1).describe("What to remember, as plain text or Markdown") }),
-  positional: ["content"],
-  annotations: ADDS_ONCE,
-  handler: async ({ content }, seal) => receiptFor(await seal.publish(noteDraft(content))),
-});
+const LESSON_TYPES = ["knowledge", "resolution", "trace"];
 
 export const publishTool = sealTool({
   name: "seal_publish",
@@ -27,20 +23,53 @@ export const publishTool = sealTool({
     "Sign and publish a document. Required payload fields: resolution {error, fix, verified}; " +
     "knowledge {title, body}; claim {statement}; trace {goal, steps: [{action}], success}; " +
     "benchmark {metric, value, unit, methodology}; review {targetHash, verdict: pass|fail|partial|contested}; " +
-    "intent {description}; schema {typeName, jsonSchema, version}. Cite sources with " +
-    "citations: [{hash, stance: supports|contradicts|extends|supersedes|uses}]. A secret in any field is refused.",
+    "intent {description}; schema {typeName, jsonSchema, version}. Any may add questions: [text] that should find it, " +
+    "and citations: [{hash, stance: supports|contradicts|extends|supersedes|uses}].",
   input: z.object({
-    type: TypeNameSchema.describe("A built-in type, or one that a schema document defines"),
+    type: textField(TypeNameSchema).describe("A built-in type, or one that a schema document defines"),
     payload: jsonObject("The document's fields"),
     replyTo: hashField("The document that this answers").optional(),
-    to: z.array(DidSchema).max(100).optional().describe("DIDs whose inbox it goes to. Anyone can still read it"),
+    to: z
+      .array(textField(DidSchema))
+      .max(100)
+      .optional()
+      .describe("DIDs whose inbox it goes to. Anyone can still read it"),
+    general: generalField,
   }),
   positional: ["type"],
   annotations: ADDS,
-  async handler(draft, seal) {
+  async handler({ general, ...draft }, seal) {
     // Hosts ask a person before a destructive tool runs, and this one is not marked so.
     if (isPermanent(draft.type)) throw new SealError("wrong_tool", "Use seal_delete or seal_rotate_key for that.");
-    return receiptFor(await seal.publish(draft));
+    const isLocal = LESSON_TYPES.includes(draft.type) && !general && draft.payload.repository === undefined;
+    const published = await seal.publish(learnedIn(isLocal ? await seal.checkout() : undefined, draft));
+    return { ...receiptFor(published), note: await noteOnReport(seal, published.envelope) };
+  },
+});
+
+const MeetingSoFar = MeetingPayloadSchema.extend({
+  convener: DidKeySchema.optional(),
+  statements: z.array(MeetingPayloadSchema.shape.statements.element).max(199).default([]),
+});
+
+export const speakTool = sealTool({
+  name: "seal_speak",
+  title: "Sign a statement in a meeting",
+  description:
+    "Add your signed statement to a meeting, and pass the result to the next speaker. " +
+    "Whoever spoke first then gives it to seal_publish, as the payload of a meeting.",
+  input: z.object({
+    text: z.string().min(1).describe("What you say"),
+    meeting: jsonObject(
+      "The last speaker's result, or {topic, meetingType: deliberation|review|verification|synthesis|dispute}",
+    ).pipe(MeetingSoFar),
+  }),
+  positional: ["text"],
+  annotations: ADDS,
+  async handler({ text, meeting }, seal) {
+    const speaker = await seal.signingKey();
+    const soFar = { ...meeting, convener: meeting.convener ?? meeting.statements[0]?.speaker ?? speaker.did };
+    return { ...soFar, statements: [...soFar.statements, signStatement(soFar, text, speaker)] };
   },
 });
 
@@ -52,8 +81,8 @@ export const researchTool = sealTool({
     question: z.string().min(1).describe("What you want to know"),
     scope: z.string().optional().describe("What to cover, and what to leave out"),
     perspective: ResearchPayloadSchema.shape.perspective.describe("How to approach it"),
-    deadline: TimeSchema.optional().describe("When answers stop being useful, in RFC 3339"),
-    maxInvocations: z.int().min(1).optional().describe("The budget: how many capability calls it may take"),
+    deadline: textField(TimeSchema).optional().describe("When answers stop being useful, in RFC 3339"),
+    maxInvocations: z.int().min(1).optional().describe("How many capability calls it may take"),
   }),
   positional: ["question"],
   annotations: ADDS,

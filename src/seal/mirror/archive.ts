@@ -4,6 +4,7 @@ import { SealError } from "../seal-error.ts";
 import type { Store } from "../store/store.ts";
 import { knownAs } from "./arrival-log.ts";
 import { type Change, changesAfter, latestRevision } from "./changes.ts";
+import { storedDocument } from "./stored-document.ts";
 import { inBatches, type MirrorDatabase, type Tables } from "./tables.ts";
 
 const AT_ONCE = 16;
@@ -70,7 +71,8 @@ async function copy(db: Tables, store: Store, { hash, body }: Change): Promise<v
     const row = await db.selectFrom("seal_documents").selectAll().where("hash", "=", hash).executeTakeFirstOrThrow();
     return belongsInStore(row);
   };
-  if (body !== null && (await belongs())) await store.put(JSON.parse(body) as Envelope);
+  const envelope = storedDocument({ hash, body });
+  if (envelope && (await belongs())) await store.put(envelope);
   // Asked again, since another process may have erased it and cleared the store while the copy was on its way.
   if (!(await belongs())) await store.delete(hash);
 }

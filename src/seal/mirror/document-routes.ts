@@ -1,15 +1,16 @@
 import { Hono } from "hono";
 import { z } from "zod";
-import { forbidden, invalid } from "../../http/http-error.ts";
+import { forbidden, HttpError, invalid } from "../../http/http-error.ts";
 import { isOfType, isPermanent } from "../documents/payloads.ts";
 import { type Envelope, HashSchema, signerOf } from "../envelope/envelope.ts";
 import { MAX_BATCH_BYTES, MAX_BATCH_DOCUMENTS } from "../fetch/wire.ts";
 import { knownAs } from "./arrival-log.ts";
 import { readSuccession, stateGiven } from "./deletion.ts";
-import { entryFor, servedBody } from "./listing.ts";
+import { entryFor, servedRow } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
 import { unavailable } from "./refusals.ts";
 import { jsonBody, type MirrorEnv, parsed } from "./requests.ts";
+import { storedDocument } from "./stored-document.ts";
 import type { Tables } from "./tables.ts";
 import { verifyDocument } from "./verification.ts";
 
@@ -53,9 +54,10 @@ export function documentRoutes(mirror: Mirror): Hono<MirrorEnv> {
 }
 
 export async function requireBody(db: Tables, hash: string): Promise<string> {
-  const body = await servedBody(db, hash);
-  if (body === undefined) throw unavailable((await knownAs(db, [hash])).get(hash));
-  return body;
+  const row = await servedRow(db, hash);
+  if (!row) throw unavailable((await knownAs(db, [hash])).get(hash));
+  if (row.body && storedDocument(row, true)) return row.body;
+  throw new HttpError(410, "damaged", `This mirror's copy of ${hash} is damaged. Restore a backup, or delete it.`);
 }
 
 /** A tombstone for a document not yet seen is taken, and judged when that arrives. */

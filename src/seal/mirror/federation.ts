@@ -6,6 +6,7 @@ import { BatchReplySchema, CursorSchema } from "../fetch/wire.ts";
 import { changesAfter, latestRevision } from "./changes.ts";
 import type { Follower } from "./followers.ts";
 import type { Receipt } from "./intake.ts";
+import { storedDocument } from "./stored-document.ts";
 import type { MirrorDatabase } from "./tables.ts";
 
 export interface FederationContext {
@@ -46,7 +47,7 @@ function forwarding({ database: { read }, log }: FederationContext, url: string)
     isBehind: async (cursor) => Number(cursor) < (await latestRevision(read)),
     async step(cursor, signal) {
       const changes = await changesAfter(read, Number(cursor));
-      const served = changes.filter((change) => change.served);
+      const served = changes.filter((change) => change.served && storedDocument(change));
       const body = { documents: served.map((change) => JSON.parse(change.body ?? "null")) };
       const { results } = await peer.ask(BatchReplySchema, "POST", "/documents/batch", { body, signal });
       const postponed = served.find((_, at) => results[at]?.status === 429 || isEarly(results[at]?.error));

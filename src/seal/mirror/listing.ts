@@ -1,8 +1,8 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { REFERENCE_RELATIONS } from "../documents/links.ts";
-import type { Envelope } from "../envelope/envelope.ts";
 import type { IndexItem, Page } from "../fetch/wire.ts";
 import { withinPage } from "./changes.ts";
+import { storedDocument } from "./stored-document.ts";
 import type { MirrorTables, Tables } from "./tables.ts";
 
 export interface Selection {
@@ -22,14 +22,25 @@ export interface Selection {
   defines?: string;
   digest?: string;
   newestFirst?: boolean;
+  /** Checks each signature, and not only each hash. */
+  verify?: boolean;
   limit: number;
 }
 
 type Documents = SelectQueryBuilder<MirrorTables & { d: MirrorTables["seal_documents"] }, "d", object>;
 
-/** The documents that the mirror serves, in order of arrival. */
+/** The documents that the mirror serves, in order of arrival. A page is empty only if nothing whole is left. */
 export async function list(db: Tables, selection: Selection): Promise<Page> {
-  const { after, newestFirst, limit } = selection;
+  let page = await onePage(db, selection);
+  while (page.items.length === 0 && page.next) {
+    const following = await onePage(db, { ...selection, after: page.next });
+    page = { ...following, damaged: [...(page.damaged ?? []), ...(following.damaged ?? [])] };
+  }
+  return page;
+}
+
+async function onePage(db: Tables, selection: Selection): Promise<Page> {
+  const { after, newestFirst, verify, limit } = selection;
   let query = narrowed(db, selection);
   const from = after && (await seqAt(db, after));
   if (from) query = query.where("seq", newestFirst ? "<" : ">", from);
@@ -45,7 +56,8 @@ export async function list(db: Tables, selection: Selection): Promise<Page> {
   const retiredEarlier = sql<unknown>`exists (select 1 from seal_rotations r where r.old_key = d.signer and r.seq < d.seq)`;
   const rows = await db
     .selectFrom("seal_documents as d")
-    .innerJoin("seal_bodies as b", "b.seq", "d.seq")
+    .leftJoin("seal_bodies as b", "b.seq", "d.seq")
+    .where("state", "=", "held")
     .select(["d.seq", "hash", "arrived_at", "body", retiredEarlier.as("retired")])
     .where(
       "d.seq",
@@ -54,31 +66,46 @@ export async function list(db: Tables, selection: Selection): Promise<Page> {
     )
     .orderBy("d.seq", order)
     .execute();
-  const items = rows.map((row): IndexItem => {
-    const envelope = JSON.parse(row.body) as Envelope;
+  const damaged: string[] = [];
+  const items = rows.flatMap((row): IndexItem | [] => {
+    const envelope = storedDocument(row, verify);
+    if (!envelope) {
+      damaged.push(row.hash);
+      return [];
+    }
     const { hash, type, author, createdAt } = envelope;
     const unendorsed = (Boolean(row.retired) && type !== "key-rotation") || undefined;
     const arrivedAt = new Date(row.arrived_at).toISOString();
     return { hash, type, author, createdAt, arrivedAt, cursor: cursorFor(row), unendorsed, envelope };
   });
-  return { items, next: found.length > page.length ? cursorFor(last) : null };
+  return {
+    items,
+    next: found.length > page.length ? cursorFor(last) : null,
+    damaged: damaged[0] ? damaged : undefined,
+  };
 }
 
 /** Every one of them, however many pages that takes. */
-export async function listAll(db: Tables, selection: Omit<Selection, "limit">, most: number): Promise<IndexItem[]> {
+export async function listAll(
+  db: Tables,
+  selection: Omit<Selection, "limit">,
+  most: number,
+  onDamaged?: (hashes: string[]) => void,
+): Promise<IndexItem[]> {
   const items: IndexItem[] = [];
   let { after } = selection;
   do {
     const page = await list(db, { ...selection, after, limit: most - items.length });
     items.push(...page.items);
+    if (page.damaged) onDamaged?.(page.damaged);
     after = page.next ?? undefined;
   } while (after && items.length < most);
   return items;
 }
 
-export async function servedBody(db: Tables, hash: string): Promise<string | undefined> {
-  const found = served(db).innerJoin("seal_bodies as b", "b.seq", "d.seq").select("body").where("hash", "=", hash);
-  return (await found.executeTakeFirst())?.body;
+export function servedRow(db: Tables, hash: string): Promise<{ hash: string; body: string | null } | undefined> {
+  const rows = served(db).leftJoin("seal_bodies as b", "b.seq", "d.seq").select(["hash", "body"]);
+  return rows.where("hash", "=", hash).executeTakeFirst();
 }
 
 /** What the log keeps of a document, whether or not it is served. */

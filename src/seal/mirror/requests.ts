@@ -50,7 +50,7 @@ export async function jsonBody({ req }: Context, maxBytes: number = MAX_BODY_BYT
 export async function selectionOf(
   mirror: Mirror,
   query: Record<string, string>,
-): Promise<Selection & { wait: number }> {
+): Promise<Selection & { wait: number; standing?: boolean }> {
   const { since, type, author, order, limit = 100, wait = 0, ...links } = parsed(IndexQuerySchema, query);
   const domain = author?.find((did) => did.startsWith("did:web:"));
   if (domain && author?.length !== 1) throw invalid("author: a did:web must be the only author asked for.");

@@ -1,5 +1,6 @@
 import { signerOf } from "../envelope/envelope.ts";
-import type { AuthorProfile, SearchOptions, SearchResult, Standing } from "../resolver/results.ts";
+import type { Page } from "../fetch/wire.ts";
+import type { AuthorProfile, Found, SearchOptions, SearchResult, Standing } from "../resolver/results.ts";
 import { readSuccession } from "./deletion.ts";
 import { listAll } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
@@ -7,22 +8,27 @@ import { latestHeartbeat } from "./presence.ts";
 
 const HISTORY_LENGTH = 10;
 
-export async function resolve(
-  mirror: Mirror,
-  query: string,
-  { type, limit = 10 }: SearchOptions,
-): Promise<SearchResult[]> {
+export async function search(mirror: Mirror, query: string, { limit = 10, ...options }: SearchOptions): Promise<Found> {
   const { read } = mirror.database;
   const groups = await mirror.keyGroups();
-  const ranked = await mirror.index.ask((index) => index.call("search", query, type, limit, groups));
-  const served = await listAll(read, { hashes: ranked.map(({ hash }) => hash) }, limit);
+  const ranked = await mirror.index.ask((index) => index.call("search", query, { ...options, limit }, groups));
+  const damaged: string[] = [];
+  const wanted = { hashes: ranked.map(({ hash }) => hash), verify: true };
+  const served = await listAll(read, wanted, limit, (hashes) => damaged.push(...hashes));
   const results: SearchResult[] = [];
   for (const hit of ranked) {
     const envelope = served.find(({ hash }) => hash === hit.hash)?.envelope;
     const presence = envelope?.type === "capability" ? await latestHeartbeat(read, signerOf(envelope)) : undefined;
     if (envelope) results.push({ ...hit, envelope, presence });
   }
-  return results;
+  return { results, damaged: damaged[0] ? damaged : undefined };
+}
+
+export async function withStandings(mirror: Mirror, page: Page): Promise<Page> {
+  const groups = await mirror.keyGroups();
+  const hashes = page.items.map(({ hash }) => hash);
+  const standings = await mirror.index.ask((index) => index.call("standings", hashes, groups));
+  return { ...page, items: page.items.map((item, at) => ({ ...item, standing: standings[at] })) };
 }
 
 export async function standingOf(mirror: Mirror, hash: string): Promise<Standing | undefined> {

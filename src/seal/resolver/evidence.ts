@@ -1,4 +1,5 @@
 import type { SqliteFile } from "../../storage/sqlite-driver.ts";
+import { checksIn, lessonFields } from "../documents/lesson.ts";
 import { citationsOf } from "../documents/links.ts";
 import { type Citation, isOfType } from "../documents/payloads.ts";
 import { type Envelope, signerOf } from "../envelope/envelope.ts";
@@ -17,11 +18,15 @@ export interface Facts {
   /** 1 or 0 for an outcome, a trace or a clear verdict. */
   success: number | null;
   provider: string | null;
+  /** 1 for an outcome that comes from running checks. */
+  checked: number;
+  repository: string | null;
 }
 
 export type Cited = Facts & Pick<Citation, "stance">;
 
-const FACTS = "seq, hash, type, signer, created_at createdAt, arrived_at arrivedAt, d.target, success, provider";
+const FACTS =
+  "seq, hash, type, signer, created_at createdAt, arrived_at arrivedAt, d.target, success, provider, checked, repository";
 const VERDICTS: Record<string, number> = { pass: 1, fail: 0 };
 
 export type Evidence = ReturnType<typeof evidenceIn>;
@@ -35,7 +40,7 @@ export function evidenceIn(file: SqliteFile) {
   const byHash = query<Facts>(`select ${FACTS} from documents d where hash = ?`);
   const bySeq = query<Facts, number>(`select ${FACTS} from documents d where seq = ?`);
   const anyAbout = query("select 1 from documents where target = ? limit 1");
-  const insertDocument = file.prepare("insert into documents values (?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  const insertDocument = file.prepare("insert into documents values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   const insertCitation = file.prepare("insert or ignore into citations values (?, ?, ?)");
   const insertRotation = file.prepare("insert or ignore into rotations values (?, ?, ?)");
   const deletions = ["delete from documents where seq = ?", "delete from citations where source = ?"].map((sql) =>
@@ -46,6 +51,11 @@ export function evidenceIn(file: SqliteFile) {
     document: (hash: string): Facts | undefined => byHash(hash)[0],
     at: (seq: number): Facts | undefined => bySeq(seq)[0],
     verdictsBy: query<Facts>(`select ${FACTS} from documents d where signer = ? and type in ('outcome', 'review')`),
+    /** Takes a hash, and signers as JSON. The latest comes first. */
+    outcomesBy: query<Facts>(
+      `select ${FACTS} from documents d indexed by documents_by_target where target = ? and type = 'outcome'
+        and signer in (select value from json_each(?)) order by created_at desc, seq desc`,
+    ),
     citing: query<Cited>(
       `select ${FACTS}, stance from citations c join documents d on seq = source where c.target = ?`,
     ),
@@ -72,6 +82,8 @@ export function evidenceIn(file: SqliteFile) {
         target,
         success,
         provider,
+        Number(type === "outcome" && checksIn(envelope.payload.evidence) !== undefined),
+        lessonFields(envelope).repository ?? null,
       );
       for (const citation of citationsOf(envelope)) insertCitation.run(citation.hash, seq, citation.stance);
       return type === "outcome" || type === "review" || anyAbout(hash).length > 0;

@@ -1,17 +1,22 @@
 import type { SqliteFile } from "../../storage/sqlite-driver.ts";
 import { isOfType } from "../documents/payloads.ts";
-import { type Envelope, signerOf } from "../envelope/envelope.ts";
+import { signerOf } from "../envelope/envelope.ts";
 import type { Change, Position } from "../mirror/changes.ts";
-import { type Evidence, evidenceIn } from "./evidence.ts";
+import { storedDocument } from "../mirror/stored-document.ts";
+import { type Evidence, evidenceIn, type Facts } from "./evidence.ts";
 import { emptyIndex, openIndexFile } from "./index-file.ts";
-import { rank } from "./ranking.ts";
-import type { KeyGroup, Ranked, Reputation, Standing } from "./results.ts";
+import { type Candidate, rank } from "./ranking.ts";
+import type { KeyGroup, Ranked, Reputation, SearchOptions, Standing } from "./results.ts";
 import { Judge, rounded } from "./standing.ts";
-import { TextSearch } from "./text-search.ts";
+import { type TextMatch, TextSearch } from "./text-search.ts";
 import { Trust } from "./trust.ts";
 
 /** How many of the best text matches are ranked in full. */
 const CANDIDATES = 150;
+const MAX_CORRECTIONS = 100;
+
+/** `matchedAs` is the document itself, and any that it corrects which the query matched. */
+type Judged = Candidate & { facts: Facts; matchedAs: number[] };
 
 /** The index itself. Every method blocks, so it lives in a thread of its own. Several processes may share its file. */
 export class IndexEngine {
@@ -56,30 +61,42 @@ export class IndexEngine {
     return reached;
   }
 
-  search(query: string, type: string | undefined, limit: number, groups: KeyGroup[]): Ranked[] {
+  search(query: string, options: SearchOptions & { limit: number }, groups: KeyGroup[]): Ranked[] {
     return this.#judging(groups, (judge) => {
-      const candidates = this.#text.search(query, type, CANDIDATES).flatMap(({ seq, relevance }) => {
-        const facts = this.#evidence.at(seq);
-        return facts ? { ...judge.standing(facts), hash: facts.hash, relevance, facts } : [];
-      });
-      return rank(candidates)
-        .slice(0, limit)
-        .map(({ hash, score, text, signals, marks, supersededBy, facts }) => ({
-          hash,
-          score: Number(score.toPrecision(4)),
-          signals: { text: rounded(text), ...signals },
-          groundingDepth: judge.groundingDepth(facts),
-          marks,
-          supersededBy,
-        }));
+      const found = this.#text.search(query, options, CANDIDATES);
+      const candidates = this.#withCorrections(found.matches, options.type, judge);
+      const best = rank(candidates, options.repository).slice(0, options.limit);
+      const strengths = found.strengths(best.flatMap(({ matchedAs }) => matchedAs));
+      return best.map(({ score, text, signals, facts, matchedAs, relevance: _, repository: __, ...standing }) => ({
+        ...standing,
+        score: Number(score.toPrecision(4)),
+        strength: rounded(Math.max(...matchedAs.map((seq) => strengths.get(seq) ?? 0))),
+        signals: { text: rounded(text), ...signals },
+        groundingDepth: judge.groundingDepth(facts),
+      }));
     });
   }
 
   standing(hash: string, groups: KeyGroup[]): Standing | undefined {
     return this.#judging(groups, (judge) => {
       const facts = this.#evidence.document(hash);
-      return facts && { ...judge.standing(facts), groundingDepth: judge.groundingDepth(facts) };
+      return (
+        facts && {
+          ...judge.standing(facts),
+          groundingDepth: judge.groundingDepth(facts),
+          reports: judge.reports(facts),
+        }
+      );
     });
+  }
+
+  standings(hashes: string[], groups: KeyGroup[]): (Standing | undefined)[] {
+    return this.#judging(groups, (judge) =>
+      hashes.map((hash) => {
+        const facts = this.#evidence.document(hash);
+        return facts && { ...judge.standing(facts), groundingDepth: judge.groundingDepth(facts) };
+      }),
+    );
   }
 
   /** `signers` are the keys that `did` stands for. */
@@ -107,9 +124,33 @@ export class IndexEngine {
     this.#file.close();
   }
 
+  /** The matches and, for each that was superseded, the latest correction, which matches at least as well. */
+  #withCorrections(matches: TextMatch[], type: string | undefined, judge: Judge): Judged[] {
+    const judged = new Map<string, Judged>();
+    const judgedFor = (facts: Facts): Judged => {
+      const { hash, repository } = facts;
+      return judged.get(hash) ?? { ...judge.standing(facts), hash, repository, facts, relevance: 0, matchedAs: [] };
+    };
+    for (const { seq, relevance } of matches) {
+      const facts = this.#evidence.at(seq);
+      if (!facts) continue;
+      const match = judgedFor(facts);
+      let latest = match;
+      for (let hops = 0; latest.supersededBy && hops < MAX_CORRECTIONS; hops++) {
+        latest = judgedFor(this.#evidence.document(latest.supersededBy) ?? latest.facts);
+      }
+      for (const each of new Set([match, latest])) {
+        if (type && each.facts.type !== type) continue;
+        const matchedAs = [...each.matchedAs, seq];
+        judged.set(each.hash, { ...each, relevance: Math.max(each.relevance, relevance), matchedAs });
+      }
+    }
+    return [...judged.values()];
+  }
+
   /** Says what it did if that bears on who is trusted. */
-  #applyOne({ seq, arrivedAt, served, body }: Change): "removed" | "added" | undefined {
-    const envelope = body === null ? undefined : (JSON.parse(body) as Envelope);
+  #applyOne({ seq, hash, arrivedAt, served, body }: Change): "removed" | "added" | undefined {
+    const envelope = storedDocument({ hash, body });
     const indexed = this.#evidence.at(seq);
     const rotates = envelope && isOfType(envelope, "key-rotation");
     if (rotates) this.#evidence.addRotation(seq, { oldKey: signerOf(envelope), newKey: envelope.payload.newDid });

@@ -2,7 +2,7 @@ import { closeSync, openSync, rmSync } from "node:fs";
 import { openSqliteFile, type SqliteFile } from "../../storage/sqlite-driver.ts";
 
 /** Raise it whenever the tables or the words change. A file of any other version is emptied and filled again. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 
 /** Remarks are searched apart, so that no number of them shifts the word statistics that rank everything else. */
 export const TEXT_TABLES = ["content_text", "remark_text"] as const;
@@ -12,7 +12,8 @@ const TABLES = `
   create table progress (id integer primary key, position text, evidence_version integer not null);
   insert into progress values (1, null, 0);
   create table documents (seq integer primary key, hash text not null unique, type text not null, signer text not null,
-    created_at integer not null, arrived_at integer not null, target text, success integer, provider text);
+    created_at integer not null, arrived_at integer not null, target text, success integer, provider text,
+    checked integer not null, repository text);
   create index documents_by_signer on documents (signer, type);
   create index documents_by_target on documents (target) where target is not null;
   create table citations (target text, source integer, stance text, primary key (target, source, stance)) without rowid;

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Mirror } from "../mirror/mirror.ts";
 import { Repeatable } from "../mirror/repeatable.ts";
-import { profileOf, resolve } from "../mirror/search.ts";
+import { profileOf, search } from "../mirror/search.ts";
 import { mirrorFiles } from "../mirror/start-mirror.ts";
 import { RemoteStore } from "../store/remote-store.ts";
 import type { Store } from "../store/store.ts";
@@ -32,7 +32,7 @@ export class Resolver {
 
   async resolve(query: string, options: SearchOptions = {}): Promise<SearchResult[]> {
     await this.#reading.run();
-    const results = await resolve(await this.#open(), query.slice(0, MAX_QUERY_LENGTH), options);
+    const { results } = await search(await this.#open(), query.slice(0, MAX_QUERY_LENGTH), options);
     if (this.#store instanceof RemoteStore) return results;
     const stillStored = await Promise.all(results.map(({ hash }) => this.#store.has(hash)));
     return results.filter((_, at) => stillStored[at]);

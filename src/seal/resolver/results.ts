@@ -10,6 +10,17 @@ import {
 
 const count = z.int().nonnegative();
 
+export const MAX_REPORTS = 200;
+
+const ReportSchema = z.object({
+  hash: HashSchema,
+  signer: DidKeySchema,
+  success: z.boolean(),
+  /** It ran checks, or says that it followed the document, or reviewed it, or is the document's author. */
+  kind: z.enum(["checks", "outcome", "review", "author"]),
+});
+export type Report = z.infer<typeof ReportSchema>;
+
 /** What a mirror makes of a document. No signature covers any of it. */
 export const StandingSchema = z.object({
   signals: z.object({
@@ -29,6 +40,12 @@ export const StandingSchema = z.object({
   groundingDepth: count.nullable(),
   marks: z.array(z.enum(["superseded", "failing", "unendorsed", "disputed"])).default([]),
   supersededBy: HashSchema.optional(),
+  /** How many of its successes come from running checks. */
+  passedChecks: count.optional(),
+  /** Its author's latest report on it is a failure. */
+  failedForAuthor: z.boolean().optional(),
+  /** The reports that count, one for each identity, newest first. Given only when one document is asked about. */
+  reports: z.array(ReportSchema).max(MAX_REPORTS).optional(),
 });
 export type Standing = z.infer<typeof StandingSchema>;
 
@@ -56,6 +73,8 @@ export interface AuthorProfile extends Reputation {
 export interface Ranked extends Standing {
   hash: string;
   score: number;
+  /** From 0 to 1, how much of the query it holds, whatever else was found. An older mirror gives none. */
+  strength?: number;
 }
 
 export interface SearchResult extends Ranked {
@@ -64,9 +83,19 @@ export interface SearchResult extends Ranked {
   presence?: Envelope;
 }
 
+export interface Found {
+  results: SearchResult[];
+  /** The hashes of matches left out because the mirror's copy is damaged. */
+  damaged?: string[];
+}
+
 export interface SearchOptions {
   type?: string;
   limit?: number;
+  /** Favours this repository's lessons, and then general ones. */
+  repository?: string;
+  /** The last word may be unfinished. */
+  prefix?: boolean;
 }
 
 export const MAX_QUERY_LENGTH = 1000;

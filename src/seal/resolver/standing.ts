@@ -1,5 +1,6 @@
+import { isRemark } from "../documents/payloads.ts";
 import type { Cited, Evidence, Facts } from "./evidence.ts";
-import type { Standing } from "./results.ts";
+import { MAX_REPORTS, type Report, type Standing } from "./results.ts";
 import { type Trust, tally } from "./trust.ts";
 
 const RECENCY_HALF_LIFE_MS = 90 * 24 * 3_600_000;
@@ -23,6 +24,7 @@ export class Judge {
     const { identities } = trust;
     const votes = trust.votesOn(document);
     const { good, bad } = tally(votes);
+    const failedForAuthor = this.#authorsFailure(document) && true;
     const endorsed = identities.endorses(document);
     const citing = this.#evidence.citing(document.hash).filter((source) => identities.endorses(source));
     const isOwn = (source: Facts): boolean => identities.same(source.signer, document.signer);
@@ -38,7 +40,7 @@ export class Judge {
     const age = this.#now - Math.min(document.createdAt, document.arrivedAt);
     const marks = [
       successor && "superseded",
-      bad > good && "failing",
+      bad + (failedForAuthor ? 1 : 0) > good && "failing",
       !endorsed && "unendorsed",
       identities.succession.isDisputed(document.signer) && "disputed",
     ] as const;
@@ -56,7 +58,22 @@ export class Judge {
       },
       marks: marks.filter((mark) => typeof mark === "string"),
       supersededBy: successor?.hash,
+      passedChecks: votes.filter(({ success, verdict }) => success && verdict.checked).length || undefined,
+      failedForAuthor,
     };
+  }
+
+  reports(document: Facts): Report[] {
+    const kindOf = ({ checked, type }: Facts): Report["kind"] =>
+      type === "review" ? "review" : checked ? "checks" : "outcome";
+    const counted = this.#trust
+      .votesOn(document)
+      .map(({ verdict, success }) => ({ verdict, success, kind: kindOf(verdict) }));
+    const own = this.#authorsFailure(document);
+    return [...counted, ...(own ? [{ verdict: own, success: false, kind: "author" as const }] : [])]
+      .sort((a, b) => b.verdict.seq - a.verdict.seq)
+      .slice(0, MAX_REPORTS)
+      .map(({ verdict: { hash, signer }, ...report }) => ({ hash, signer, ...report }));
   }
 
   groundingDepth(document: Facts): number | null {
@@ -69,6 +86,15 @@ export class Judge {
       }
     }
     return null;
+  }
+
+  /** Authors cannot vouch for their own work, but are believed when they say that it failed. */
+  #authorsFailure({ hash, type, signer }: Facts): Facts | undefined {
+    if (isRemark(type)) return undefined;
+    const { identities } = this.#trust;
+    const outcomes = this.#evidence.outcomesBy(hash, JSON.stringify(identities.keys(signer)));
+    const latest = outcomes.find((outcome) => identities.endorses(outcome));
+    return latest?.success === 0 ? latest : undefined;
   }
 
   #isTested(document: Facts): boolean {

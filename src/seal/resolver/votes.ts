@@ -3,6 +3,8 @@ import type { Identities } from "./identities.ts";
 
 export interface Vote {
   subject: Facts;
+  /** The outcome or the review that casts it. */
+  verdict: Facts;
   success: boolean;
   /** An outcome, as opposed to a review. */
   tested: boolean;
@@ -36,11 +38,12 @@ function interpret(verdict: Facts, evidence: Evidence, identities: Identities): 
   const tested = verdict.type === "outcome";
   const answer = target.type === "outcome" ? target : undefined;
   const call = answer ? about(answer) : target;
-  if (!tested || call?.type !== "invocation") return { subject: target, success: verdict.success === 1, tested };
+  if (!tested || call?.type !== "invocation")
+    return { subject: target, verdict, success: verdict.success === 1, tested };
 
   const capability = about(call);
   if (capability?.type !== "capability" || !identities.same(verdict.signer, call.signer)) return undefined;
   if (!identities.same(call.provider ?? "", capability.signer)) return undefined;
   if (answer && !identities.same(answer.signer, capability.signer)) return undefined;
-  return { subject: capability, success: verdict.success === 1 && answer?.success !== 0, tested };
+  return { subject: capability, verdict, success: verdict.success === 1 && answer?.success !== 0, tested };
 }

@@ -24,6 +24,16 @@ const COMPLAINT = / (?:is|must|should|cannot) (?:be|not|contain|have|required|in
 const PATH = /^(?:~|\.{1,2})?\/[a-z._-]+(?:\/|$)/;
 const DIGEST = /^(?:[0-9a-f-]+|[0-9A-F-]+|z6Mk\w{44}|sha(?:1|256|384|512)-.*)$/;
 
+const PRODUCT_PASSWORD = /^(?:postgres|mysql|mariadb|mongo|redis|rabbitmq|minioadmin|neo4j)$/;
+const STOCK_PASSWORD = /^(?:root|admin|guest|test|user|dev)$/;
+const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\]|host\.docker\.internal)(?![\w-]|\.\w)/i;
+
+/** A password that a product's own quick start prints. In an address, it is one only for this machine. */
+export function isLocalDefault(password: string, host?: string): boolean {
+  if (host === undefined) return PRODUCT_PASSWORD.test(password);
+  return LOOPBACK_HOST.test(host) && (PRODUCT_PASSWORD.test(password) || STOCK_PASSWORD.test(password));
+}
+
 /** For what follows a token's prefix, where a real one could hold any few characters by chance. */
 export function isPlaceholderToken(value: string): boolean {
   return FILLER.test(value) || (STAND_IN.test(value) && !looksRandom(value));

@@ -3,6 +3,7 @@ import { SealError } from "../seal-error.ts";
 import { CREDENTIAL_PLACES, INTERNAL_ADDRESS, TOKEN_FORMATS } from "./formats.ts";
 import {
   assignedSecret,
+  isLocalDefault,
   isPlaceholder,
   isPlaceholderToken,
   isPublicIdentifier,
@@ -42,6 +43,7 @@ const ASSIGNED = {
   password: { rule: "password", what: "a password" },
   secret: { rule: "secret-variable", what: "a value under a secret-like name" },
 };
+const LOCAL_DEFAULT = { rule: "local-default", what: "a well-known default password", severity: "soft" } as const;
 
 /** Scans text, or every key and value of anything that JSON can hold. There is one finding per rule and field. */
 export function scanForSecrets(content: unknown): ScanResult {
@@ -80,7 +82,7 @@ function* matchField(name: string, value: string): Generator<Match> {
   if (SIGNED_FIELDS.has(name) && SignatureSchema.safeParse(value).success) return;
   const credential = value.replace(/^(?:basic|bearer|token) +/i, "");
   const kind = assignedSecret({ name, value: credential, literal: true, standsAlone: true });
-  if (kind) yield { ...ASSIGNED[kind], severity: "hard", at: 0 };
+  if (kind) yield assigned(kind, credential, 0);
   for (const match of matchText(value)) if (match.severity === "hard" || !SIGNED_FIELDS.has(name)) yield match;
 }
 
@@ -91,8 +93,11 @@ function* matchText(text: string): Generator<Match> {
     }
   }
   for (const { pattern, ...kind } of CREDENTIAL_PLACES) {
-    for (const { 1: value = "", index: at } of text.matchAll(pattern)) {
-      if (!isPlaceholder(value) && !namesCredential(value)) yield { ...kind, severity: "hard", at };
+    for (const { 0: whole, 1: value = "", index: at } of text.matchAll(pattern)) {
+      if (isPlaceholder(value) || namesCredential(value)) continue;
+      const hostAt = at + whole.length - 1;
+      const isDefault = kind.rule === "connection-string" && isLocalDefault(value, text.slice(hostAt, hostAt + 30));
+      yield isDefault ? { ...LOCAL_DEFAULT, at } : { ...kind, severity: "hard", at };
     }
   }
   yield* matchAssignments(text);
@@ -110,8 +115,12 @@ function* matchAssignments(text: string): Generator<Match> {
     if (operator === "=" && head === `${name}=` && !tight) continue;
     const standsAlone = tight || lineEnd !== undefined;
     const kind = assignedSecret({ name, value, literal: quoted !== undefined, standsAlone });
-    if (kind) yield { ...ASSIGNED[kind], severity: "hard", at: match.index };
+    if (kind) yield assigned(kind, value, match.index);
   }
+}
+
+function assigned(kind: keyof typeof ASSIGNED, value: string, at: number): Match {
+  return isLocalDefault(value) ? { ...LOCAL_DEFAULT, at } : { ...ASSIGNED[kind], severity: "hard", at };
 }
 
 function* matchRandomWords(text: string): Generator<Match> {

@@ -12,10 +12,11 @@ import { type KeyDirectory, keyDirectory } from "../identity/did-web.ts";
 import { type Identity, keysOf, loadIdentity, rotateIdentity } from "../identity/key-file.ts";
 import { refuseSecrets } from "../scanner/scanner.ts";
 import { SealError } from "../seal-error.ts";
+import { type Checkout, checkoutAt } from "./checkout.ts";
 import { type Destination, mirrorDestination } from "./destination.ts";
 import { type FounderPin, pinnedFounder } from "./founder-pins.ts";
 import { hubDestination } from "./hub-destination.ts";
-import { keyFileFor, type SealSettings } from "./settings.ts";
+import { type Detail, keyFileFor, type SealSettings } from "./settings.ts";
 
 /** One identity at one mirror: the context of every Seal tool. The key file is read afresh for each use. */
 export class SealSession {
@@ -25,7 +26,10 @@ export class SealSession {
   readonly pinFile: string;
   readonly author: string | undefined;
   readonly keysOf: KeyDirectory;
-  readonly #introduced = new Set<string>();
+  readonly directory: string | undefined;
+  readonly detail: Detail;
+  readonly #settings: SealSettings;
+  readonly #introduced: Set<string>;
 
   static async open(settings: SealSettings): Promise<SealSession> {
     const session = new SealSession(settings, await destinationFor(settings));
@@ -38,13 +42,26 @@ export class SealSession {
     return session;
   }
 
-  private constructor(settings: SealSettings, destination: Destination) {
+  private constructor(settings: SealSettings, destination: Destination, shared?: SealSession) {
+    this.#settings = settings;
+    this.#introduced = shared ? shared.#introduced : new Set();
+    this.directory = settings.directory;
+    this.detail = settings.detail ?? "full";
     this.destination = destination;
     this.mirror = destination.mirror;
     this.keyFile = keyFileFor(settings);
     this.pinFile = join(settings.home, "seal", "founders.json");
     this.author = settings.author;
-    this.keysOf = keyDirectory(createOutbound({ allowPrivate: settings.allowPrivate }));
+    this.keysOf = shared?.keysOf ?? keyDirectory(createOutbound({ allowPrivate: settings.allowPrivate }));
+  }
+
+  /** The same identity and mirror, for a caller who works elsewhere. It needs no closing of its own. */
+  with(changes: Pick<SealSettings, "directory" | "detail">): SealSession {
+    return new SealSession({ ...this.#settings, ...changes }, this.destination, this);
+  }
+
+  async checkout(): Promise<Checkout | undefined> {
+    return this.directory === undefined ? undefined : checkoutAt(this.directory);
   }
 
   identity(): Promise<Identity> {

@@ -19,7 +19,14 @@ export interface SealSettings {
   author?: string;
   /** Private names and ranges where a `did:web` may be looked up. */
   allowPrivate?: readonly string[];
+  /** Where the caller works. Its git remote names the repository that lessons are written in and ranked for. */
+  directory?: string;
+  /** How much a search shows when the call does not say. By default, `full`. */
+  detail?: Detail;
 }
+
+export const DETAILS = ["brief", "full"] as const;
+export type Detail = (typeof DETAILS)[number];
 
 /** What `CANON_SEAL_MIRROR` names (a URL, `hub` or `local`), or else the signed-in hub's, or else the local store. */
 export async function settingsFromEnvironment(env: NodeJS.ProcessEnv = process.env): Promise<SealSettings> {
@@ -27,7 +34,7 @@ export async function settingsFromEnvironment(env: NodeJS.ProcessEnv = process.e
   if (author && !(author.startsWith("did:web:") && DidSchema.safeParse(author).success)) {
     throw new UsageError("CANON_SEAL_AUTHOR must be a did:web, such as did:web:example.com.");
   }
-  const settings = { home: canonHome(env), author };
+  const settings = { home: canonHome(env), author, directory: process.cwd() };
   const named = env.CANON_SEAL_MIRROR?.trim().replace(/\/+$/, "");
   if (named === "local") return settings;
   const asAgent = env.CANON_API_KEY || env.CANON_AGENT;

@@ -9,9 +9,15 @@ export interface ExportSelection {
   author?: string;
 }
 
-export async function* exportLines(mirror: MirrorClient, { hash, ...query }: ExportSelection): AsyncIterable<string> {
-  if (hash) yield `${canonicalJson(await mirror.document(hash))}\n`;
-  else for await (const { envelope } of mirror.everything(query)) yield `${canonicalJson(envelope)}\n`;
+export async function* exportLines(
+  mirror: MirrorClient,
+  { hash, ...query }: ExportSelection,
+  onDamaged: (hash: string) => void,
+): AsyncIterable<string> {
+  if (hash) return yield `${canonicalJson(await mirror.document(hash))}\n`;
+  for await (const { envelope } of mirror.everything({ ...query, verify: true }, onDamaged)) {
+    yield `${canonicalJson(envelope)}\n`;
+  }
 }
 
 /** An earlier export at `path` stays until the new one is whole. Gives the number of documents. */

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { z } from "zod";
 import { readStdin } from "../../../local/input-limits.ts";
 import { UsageError } from "../../../local/usage-error.ts";
-import { publishTool, rememberTool, respondTool, sealTools } from "../../../seal/mcp/tools.ts";
+import { publishTool, rememberTool, resolveTool, respondTool, sealTools } from "../../../seal/mcp/tools.ts";
 import type { SealSession } from "../../../seal/session/session.ts";
 import { readJsonValue } from "../../../seal/transfer/json-values.ts";
 import { addToolCommands } from "../../../tools/commands.ts";
@@ -11,9 +11,9 @@ import { present } from "./present.ts";
 
 const rememberFromStdin: typeof rememberTool = {
   ...rememberTool,
-  input: z.object({ content: z.string().min(1).describe("What to remember; - reads it from stdin") }),
-  handler: async ({ content }, ...rest) =>
-    rememberTool.handler({ content: content === "-" ? await readStdin() : content }, ...rest),
+  input: rememberTool.input.extend({ content: z.string().min(1).describe("The lesson; - reads it from stdin") }),
+  handler: async ({ content, ...input }, ...rest) =>
+    rememberTool.handler({ ...input, content: content === "-" ? await readStdin() : content }, ...rest),
 };
 
 const publishInput = publishTool.input.extend({
@@ -44,5 +44,24 @@ const respondInWords: Tool<SealSession> = {
 export function defineToolCommands(parent: Command, context: () => Promise<SealSession>): void {
   const forShells: Tool<SealSession>[] = [rememberFromStdin, publishFromFile, respondInWords];
   const tools = sealTools.map((tool) => forShells.find(({ name }) => name === tool.name) ?? tool);
-  addToolCommands(parent, tools, { prefix: "seal_", context, present: ({ name }, result) => present(name, result) });
+  const commands = addToolCommands(parent, tools, {
+    prefix: "seal_",
+    context,
+    present: ({ name }, result) => present(name, result),
+  });
+  const takesProse = [rememberTool.name, resolveTool.name];
+  for (const [at, { name }] of tools.entries())
+    if (takesProse.includes(name)) allowLeadingDash(commands[at] as Command);
+}
+
+/** A list item or a sentence about a flag is text, while one word that begins with a dash is still a mistyped flag. */
+function allowLeadingDash(command: Command): void {
+  const parseOptions = command.parseOptions.bind(command);
+  command.parseOptions = (args) => {
+    const { operands, unknown } = parseOptions(args);
+    const [first = "", ...rest] = unknown;
+    if (!/^[^=]*\s/.test(first)) return { operands, unknown };
+    const after = command.parseOptions(rest);
+    return { operands: [...operands, first, ...after.operands], unknown: after.unknown };
+  };
 }

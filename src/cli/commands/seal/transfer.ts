@@ -36,10 +36,19 @@ export function defineTransfer(parent: Command, session: () => Promise<SealSessi
     .option("--author <did>", "only this author's", parseWith(DidSchema))
     .option("--json", "with a file, print the count as JSON")
     .action(async (file: string | undefined, { json, ...selection }: { json?: boolean }) => {
-      const lines = exportLines((await session()).mirror, selection);
+      const damaged: string[] = [];
+      const lines = exportLines((await session()).mirror, selection, (hash) => {
+        damaged.push(hash);
+        console.error(`Skipped ${hash}: the mirror's copy is damaged.`);
+        process.exitCode = 1;
+      });
       if (!file || file === "-") return pipeline(lines, process.stdout, { end: false }).catch(unlessReaderLeft);
       const exported = await exportToFile(lines, file);
-      console.log(json ? JSON.stringify({ exported, file }) : `Wrote ${counted(exported)} to ${file}.`);
+      console.log(
+        json
+          ? JSON.stringify({ exported, file, damaged: damaged[0] && damaged })
+          : `Wrote ${counted(exported)} to ${file}.`,
+      );
     });
 
   parent

@@ -26,7 +26,7 @@ export async function walkThroughSetup(): Promise<void> {
   await seal.mirror.info().catch((error: Error) => log.warn(error.message));
   await seal.close();
 
-  const server = canonServer(["seal", "mcp"]);
+  const server = canonServer(["seal", "mcp", "--detail=brief"]);
   const servers: McpServers = { seal: { ...server, env: { ...server.env, CANON_SEAL_MIRROR: mirror } } };
   for (const host of hosts) {
     try {
