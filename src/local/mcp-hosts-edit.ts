@@ -13,6 +13,8 @@ export interface ConfigFormat {
 }
 
 const BYTE_ORDER_MARK = "\uFEFF";
+/** A flag that Canon writes as `--name=value` gives way to one that the entry already has. */
+const DEFAULT_FLAG = /^--[\w-]+=/;
 const JsonObject = z.record(z.string(), z.unknown());
 const LocalServer = z.looseObject({
   command: z.string(),
@@ -55,10 +57,13 @@ export function withServers(
 /** Keeps the earlier entry's other keys, its variables, and the flags that followed the same subcommand. */
 function withAdditions(server: McpServers[string], earlier: unknown): object {
   const { args = [], env: earlierEnv, ...keys } = LocalServer.safeParse(earlier).data ?? {};
-  const isSameSubcommand = isDeepStrictEqual(args.slice(1, server.args.length), server.args.slice(1));
-  const flags = isSameSubcommand ? args.slice(server.args.length) : [];
+  const subcommand = server.args.filter((arg) => !DEFAULT_FLAG.test(arg));
+  const isSameSubcommand = isDeepStrictEqual(args.slice(1, subcommand.length), subcommand.slice(1));
+  const flags = isSameSubcommand ? args.slice(subcommand.length) : [];
+  const nameOf = (flag: string): string => flag.replace(/=.*/s, "");
+  const ours = server.args.filter((arg) => !DEFAULT_FLAG.test(arg) || !flags.map(nameOf).includes(nameOf(arg)));
   const env = (earlierEnv || server.env) && { ...earlierEnv, ...server.env };
-  return { ...keys, command: server.command, args: [...server.args, ...flags], ...(env && { env }) };
+  return { ...keys, command: server.command, args: [...ours, ...flags], ...(env && { env }) };
 }
 
 function serversIn(

@@ -9,7 +9,6 @@ const MACHINE_FIELDS = new Set([
   "citations",
   "expiresAt",
   "effectiveAt",
-  "sectionId",
 ]);
 const IDENTIFIER = /^(?:sha256:[0-9a-f]{64}|did:key:\w+)$/;
 
@@ -19,6 +18,7 @@ export function textOf({ type, payload }: Draft): { headline: string; body: stri
   const { [field ?? ""]: headline = describeVerdict(type, payload), ...rest } = payload;
   // Where a lesson comes from is not what it is about.
   if (typeof rest.repository === "string") Object.assign(rest, { repository: undefined, files: undefined });
+  if (typeof rest.sectionId === "string") Object.assign(rest, { sectionId: undefined, source: undefined });
   return { headline: String(headline), body: strings(rest).join("\n") };
 }
 

@@ -6,7 +6,7 @@ import { textOf } from "../documents/text.ts";
 import type { Envelope } from "../envelope/envelope.ts";
 import type { TextTable } from "./index-file.ts";
 import type { SearchOptions } from "./results.ts";
-import { strengthOf } from "./strength.ts";
+import { quotes, strengthOf } from "./strength.ts";
 import { indexWords, queryTerms, words } from "./terms.ts";
 
 export interface TextMatch {
@@ -69,7 +69,7 @@ export class TextSearch {
     const unknown = asked.filter(({ frequency }) => frequency === 0);
     return {
       matches: terms.length > 0 ? this.#best(table, terms, type, limit) : [],
-      strengths: (seqs) => this.#strengths(table, [...terms, ...unknown], seqs),
+      strengths: (seqs) => this.#strengths(table, query, [...terms, ...unknown], seqs),
     };
   }
 
@@ -90,8 +90,8 @@ export class TextSearch {
   }
 
   /** Phrases repeat their words, and a number that nothing holds is a line or a process, so neither is weighed. */
-  #strengths(table: TextTable, terms: Term[], seqs: number[]): Map<number, number> {
-    const { holding, size } = this.#statements[table];
+  #strengths(table: TextTable, query: string, terms: Term[], seqs: number[]): Map<number, number> {
+    const { holding, size, text } = this.#statements[table];
     const weighed = terms
       .filter(({ term, frequency }) => !term.includes(" ") && (frequency > 0 || !/^"\d+"$/.test(term)))
       .map(({ term, frequency }) => ({
@@ -101,7 +101,7 @@ export class TextSearch {
     const documentCount = size.get() ?? 0;
     const wordsFor = (seq: number) =>
       weighed.map(({ frequency, holders }) => ({ frequency, isHeld: holders.includes(seq) }));
-    return new Map(seqs.map((seq) => [seq, strengthOf(wordsFor(seq), documentCount)]));
+    return new Map(seqs.map((seq) => [seq, strengthOf(wordsFor(seq), documentCount, () => quotes(text.get(seq) ?? "", query))]));
   }
 
   /** The index holds stems, so an unfinished word is either the start of one or, as "migrati" is, already past its end. */
@@ -144,6 +144,7 @@ function prepare(file: SqliteFile, table: TextTable) {
         `select rowid from ${table}(?) where rowid in (select value from json_each(?))`,
       )
       .pluck(),
+    text: file.prepare<[number], string>(`select title || ' ' || body from ${table} where rowid = ?`).pluck(),
     size: file.prepare<[], number>(`select count(*) from ${table}_docsize`).pluck(),
     best: file.prepare<unknown[], TextMatch>(`${select} ${order}`),
     // The plus keeps SQLite from running the whole search again for each candidate.

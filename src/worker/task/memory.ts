@@ -3,6 +3,8 @@ import type { Change, CheckResult, PullRequest } from "../../protocol/work-value
 import type { ToolServer } from "../../runtime/types.ts";
 import { fetchTool, resolveTool } from "../../seal/mcp/tools.ts";
 import { SealError } from "../../seal/seal-error.ts";
+import { checkoutAt } from "../../seal/session/checkout.ts";
+import type { SealSession } from "../../seal/session/session.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Checked } from "../git/worktree.ts";
 import { lineageNotes, noteForLineage } from "./lineage.ts";
@@ -14,15 +16,15 @@ const fetched = z.object({ hash: z.string(), title: z.string().catch("") });
 
 /** Search and fetch, and nothing that writes. What the model fetches is noted as what the work relied on. */
 export function memoryTools(run: Run): ToolServer<unknown> {
-  const { seal } = run.workplace;
+  const seal = async (): Promise<SealSession> => (await run.workplace.seal.get()).with({ directory: run.clone.root, detail: "brief" });
   const search: Tool<unknown> = {
     ...resolveTool,
-    handler: async (input, _, call) => resolveTool.handler(resolveTool.input.parse(input), await seal.get(), call),
+    handler: async (input, _, call) => resolveTool.handler(resolveTool.input.parse(input), await seal(), call),
   };
   const fetch: Tool<unknown> = {
     ...fetchTool,
     async handler(input, _, call) {
-      const document = await fetchTool.handler(fetchTool.input.parse(input), await seal.get(), call);
+      const document = await fetchTool.handler(fetchTool.input.parse(input), await seal(), call);
       const { hash, title } = fetched.parse(document);
       run.report.addDocument({ hash, title, use: "read" });
       if (run.assignment.change)
@@ -78,6 +80,7 @@ export async function publishLessons(
       error: shortened(`${title}\n\n${change.body}`),
       fix: shortened(summary),
       verified: success === true,
+      repository: (await checkoutAt(run.clone.root))?.repository,
       context: { ...evidence, pullRequest: pullRequest.url },
       citations: reliedOn.map((hash) => ({ hash, stance: "uses" })),
     });

@@ -5,6 +5,7 @@ import { hashField } from "../../../seal/mcp/entry.ts";
 import type { SealSession } from "../../../seal/session/session.ts";
 import { exportLines, exportToFile } from "../../../seal/transfer/export.ts";
 import { type Fault, importDocuments, verifyDocuments } from "../../../seal/transfer/import.ts";
+import { markdownFilesAt } from "../../../seal/transfer/markdown-files.ts";
 import { parseWith } from "../../parse-with.ts";
 import { printable } from "./present.ts";
 
@@ -53,12 +54,15 @@ export function defineTransfer(parent: Command, session: () => Promise<SealSessi
 
   parent
     .command("import")
-    .summary("Publish documents that are already signed")
-    .description("Verify, scan and publish documents that are already signed. It is safe to repeat.")
-    .argument("<file>", FILE)
+    .summary("Publish Markdown as lessons, or documents that are already signed")
+    .description("Publish a lesson for each section of Markdown, or verify, scan and publish signed documents. It is safe to repeat.")
+    .argument("<file>", `a Markdown file, a folder of them, or ${FILE}`)
+    .option("--general", "the Markdown's lessons hold beyond this repository")
     .option("--json", "print the result as JSON")
-    .action(async (file: string, { json }: { json?: boolean }) => {
+    .action(async (file: string, { json, general = false }: { json?: boolean; general?: boolean }) => {
+      const markdown = await markdownFilesAt(file);
       const seal = await session();
+      if (markdown) return importLessons(seal, markdown, general, json);
       await seal.destination.bind?.((await seal.identity()).current);
       const result = await importDocuments(seal.mirror, file);
       const { imported, alreadyHeld, deleted, faults } = result;
@@ -67,8 +71,18 @@ export function defineTransfer(parent: Command, session: () => Promise<SealSessi
     });
 }
 
-function report(summary: string, faults: Fault[]): void {
-  const shown = faults.filter(({ code }, at) => at < 20 || code === "too_many_faults");
+async function importLessons(seal: SealSession, files: string[], general: boolean, json = false): Promise<void> {
+  const { importMarkdown } = await import("../../../seal/transfer/import-markdown.ts");
+  const result = await importMarkdown(seal, files, general);
+  const { imported, replaced, alreadyHeld, repositories, warnings, faults } = result;
+  for (const { place, message } of warnings) console.error(printable(`Warning: ${place}: ${message}`));
+  const origin = repositories[0] ? ` for ${repositories.join(", ")}` : "";
+  const summary = `Imported ${counted(imported, "lesson")}${origin}: ${replaced} replaced, ${alreadyHeld} already held, ${faults.length} refused.`;
+  report(json ? JSON.stringify(result) : summary, faults, faults.length);
+}
+
+function report(summary: string, faults: Fault[], most = 20): void {
+  const shown = faults.filter(({ code }, at) => at < most || code === "too_many_faults");
   for (const { place, message } of shown) console.error(printable(`${place}: ${message}`));
   console.log(summary);
   if (faults.length > 0) process.exitCode = 1;
@@ -78,6 +92,6 @@ function unlessReaderLeft(error: NodeJS.ErrnoException): void {
   if (error.code !== "EPIPE") throw error;
 }
 
-function counted(documents: number): string {
-  return `${documents} document${documents === 1 ? "" : "s"}`;
+function counted(count: number, noun = "document"): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
