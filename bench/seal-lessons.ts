@@ -23,7 +23,10 @@ const { lessons, questions }: { lessons: { id: string; text: string; questions: 
   JSON.parse(readFileSync(new URL("seal-lessons.json", import.meta.url), "utf8"));
 
 /** Remembers the lessons, and asks one half of the questions in brief. */
-export async function askLessons(half: Question["half"], uses: { phrasings?: boolean; questions?: boolean }): Promise<Answered[]> {
+export async function askLessons(
+  half: Question["half"],
+  uses: { phrasings?: boolean; questions?: boolean },
+): Promise<Answered[]> {
   const { call } = await testSession({});
   const hashes = new Map<string | undefined, string>();
   for (const { id, text, questions } of lessons) {

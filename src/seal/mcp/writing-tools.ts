@@ -41,6 +41,10 @@ export const publishTool = sealTool({
   async handler({ general, ...draft }, seal) {
     // Hosts ask a person before a destructive tool runs, and this one is not marked so.
     if (isPermanent(draft.type)) throw new SealError("wrong_tool", "Use seal_delete or seal_rotate_key for that.");
+    const convener = draft.type === "meeting" ? MeetingSoFar.safeParse(draft.payload).data?.convener : undefined;
+    if (convener && convener !== (await seal.signingKey()).did) {
+      throw new SealError("not_the_convener", `Only ${convener}, who spoke first, can publish this meeting.`);
+    }
     const isLocal = LESSON_TYPES.includes(draft.type) && !general && draft.payload.repository === undefined;
     const published = await seal.publish(learnedIn(isLocal ? await seal.checkout() : undefined, draft));
     return { ...receiptFor(published), note: await noteOnReport(seal, published.envelope) };

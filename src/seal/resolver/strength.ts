@@ -22,8 +22,10 @@ export interface QueryWord {
 
 /** The share of a query that a document holds, from 0 to 1. A word counts by its rarity, and in full if nothing holds it. */
 export function strengthOf(asked: QueryWord[], documentCount: number, isQuoted: () => boolean): number {
-  const rarity = (frequency: number): number => Math.log(1 + (documentCount + UNSEEN_DOCUMENTS) / Math.max(1, frequency));
-  const weigh = (some: QueryWord[]): number => some.reduce((sum, { frequency }) => sum + rarity(frequency) / rarity(1), 0);
+  const rarity = (frequency: number): number =>
+    Math.log(1 + (documentCount + UNSEEN_DOCUMENTS) / Math.max(1, frequency));
+  const weigh = (some: QueryWord[]): number =>
+    some.reduce((sum, { frequency }) => sum + rarity(frequency) / rarity(1), 0);
   const held = asked.filter(({ isHeld }) => isHeld);
   if (held.length === 0) return 0;
   const whole = weigh(asked);
@@ -36,7 +38,9 @@ export function quotes(text: string, query: string): boolean {
   const spaced = ` ${words(text.slice(0, MAX_QUOTING_LENGTH)).join(" ")} `;
   return words(query).some((_, at, all) => {
     const run = all.slice(at, at + 3);
-    return run.length === 3 && run.filter((word) => STOP_WORDS.has(word)).length < 2 && spaced.includes(` ${run.join(" ")} `);
+    return (
+      run.length === 3 && run.filter((word) => STOP_WORDS.has(word)).length < 2 && spaced.includes(` ${run.join(" ")} `)
+    );
   });
 }
 

@@ -101,7 +101,9 @@ export class TextSearch {
     const documentCount = size.get() ?? 0;
     const wordsFor = (seq: number) =>
       weighed.map(({ frequency, holders }) => ({ frequency, isHeld: holders.includes(seq) }));
-    return new Map(seqs.map((seq) => [seq, strengthOf(wordsFor(seq), documentCount, () => quotes(text.get(seq) ?? "", query))]));
+    return new Map(
+      seqs.map((seq) => [seq, strengthOf(wordsFor(seq), documentCount, () => quotes(text.get(seq) ?? "", query))]),
+    );
   }
 
   /** The index holds stems, so an unfinished word is either the start of one or, as "migrati" is, already past its end. */

@@ -137,3 +137,15 @@ test("the largest document of hostile text is scanned without backtracking", () 
     expect(scanForSecrets(unit.repeat(256_000 / unit.length)).blocked, unit).toBe(false);
   }
 });
+
+test.each([
+  ["postgres://postgres:postgres@localhost", "soft"],
+  ["DATABASE_URL=postgres://postgres:postgres@127.0.0.1:5432/app", "soft"],
+  ["amqp://guest:guest@[::1]/", "soft"],
+  ["POSTGRES_PASSWORD=postgres", "soft"],
+  ["postgres://postgres:postgres@db.example.com/app", "hard"],
+  ["postgres://postgres:postgres@localhost.example.com/app", "hard"],
+  ["postgres://postgres:hunter22@localhost/app", "hard"],
+])("a default password only warns on this machine: %s is %s", (text, severity) => {
+  expect(scanForSecrets(text).findings).toMatchObject([{ severity }]);
+});

@@ -32,7 +32,14 @@ interface Lesson {
 
 /** Publishes a lesson for each section. One that is refused holds up no other, and a repeat sends only what changed. */
 export async function importMarkdown(seal: SealSession, files: string[], general: boolean): Promise<MarkdownImport> {
-  const result: MarkdownImport = { imported: 0, replaced: 0, alreadyHeld: 0, repositories: [], warnings: [], faults: [] };
+  const result: MarkdownImport = {
+    imported: 0,
+    replaced: 0,
+    alreadyHeld: 0,
+    repositories: [],
+    warnings: [],
+    faults: [],
+  };
   const keypair = await seal.signingKey();
   const held = await importedEarlier(seal);
 
@@ -48,7 +55,8 @@ export async function importMarkdown(seal: SealSession, files: string[], general
       result[earlier ? "replaced" : "imported"]++;
       result.warnings.push(...warnings.slice(0, 3).map(({ rule, message }) => ({ place, code: rule, message })));
     }
-    if (typeof repository === "string" && !result.repositories.includes(repository)) result.repositories.push(repository);
+    if (typeof repository === "string" && !result.repositories.includes(repository))
+      result.repositories.push(repository);
   }
 
   let place = "";

@@ -22,7 +22,10 @@ export async function markdownFilesAt(path: string): Promise<string[] | undefine
       if (entry.isFile() && MARKDOWN.test(entry.name)) files.push(join(folder, entry.name));
     }
     if (files.length > MAX_FILES) {
-      throw new SealError("too_large", `${path} holds more than ${MAX_FILES} Markdown files. Import its folders one by one.`);
+      throw new SealError(
+        "too_large",
+        `${path} holds more than ${MAX_FILES} Markdown files. Import its folders one by one.`,
+      );
     }
   }
   if (files.length === 0) throw new SealError("empty_file", `${path} holds no Markdown files.`);
@@ -34,6 +37,7 @@ export async function readMarkdownFile(path: string): Promise<string> {
     if (!cause.code) throw new SealError("too_large", cause.message, { cause });
     throw new SealError("unreadable_file", `Cannot read it (${cause.code}).`, { cause });
   });
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new SealError("unreadable_file", "It is not UTF-8 text. Save it as UTF-8.");
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new SealError("unreadable_file", "It is not UTF-8 text. Save it as UTF-8.");
   return new TextDecoder().decode(bytes);
 }

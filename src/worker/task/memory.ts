@@ -16,7 +16,8 @@ const fetched = z.object({ hash: z.string(), title: z.string().catch("") });
 
 /** Search and fetch, and nothing that writes. What the model fetches is noted as what the work relied on. */
 export function memoryTools(run: Run): ToolServer<unknown> {
-  const seal = async (): Promise<SealSession> => (await run.workplace.seal.get()).with({ directory: run.clone.root, detail: "brief" });
+  const seal = async (): Promise<SealSession> =>
+    (await run.workplace.seal.get()).with({ directory: run.clone.root, detail: "brief" });
   const search: Tool<unknown> = {
     ...resolveTool,
     handler: async (input, _, call) => resolveTool.handler(resolveTool.input.parse(input), await seal(), call),

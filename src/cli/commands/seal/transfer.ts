@@ -55,7 +55,9 @@ export function defineTransfer(parent: Command, session: () => Promise<SealSessi
   parent
     .command("import")
     .summary("Publish Markdown as lessons, or documents that are already signed")
-    .description("Publish a lesson for each section of Markdown, or verify, scan and publish signed documents. It is safe to repeat.")
+    .description(
+      "Publish a lesson for each section of Markdown, or verify, scan and publish signed documents. It is safe to repeat.",
+    )
     .argument("<file>", `a Markdown file, a folder of them, or ${FILE}`)
     .option("--general", "the Markdown's lessons hold beyond this repository")
     .option("--json", "print the result as JSON")
