@@ -61,6 +61,20 @@ test("comments, other servers and the person's own variables stay", async () => 
 });
 
 test.each([
+  [["--mine"], ["--detail=brief", "--mine"]],
+  [["--detail=brief"], ["--detail=brief"]],
+  [
+    ["--detail", "full"],
+    ["--detail", "full"],
+  ],
+])("a default flag is written once, and gives way to the person's: %j", (earlier, expected) => {
+  const entry = (flags) => ({ seal: { ...seal, args: [...seal.args, ...flags] } });
+  const file = JSON.stringify({ servers: entry(earlier) });
+  const edited = withServers(Buffer.from(file), entry(["--detail=brief"]), { section: "servers" }, "file");
+  expect(JSON.parse(edited ?? file).servers).toEqual(entry(expected));
+});
+
+test.each([
   [
     { command: "old", args: ["old.js", "seal", "mcp", "--mine"], type: "stdio", timeout: 5, env: {} },
     { ...seal, args: [...seal.args, "--mine"], type: "stdio", timeout: 5, env: {} },

@@ -117,7 +117,10 @@ test.skipIf(!script)("in a terminal, canon-mcp adds itself to a host", async () 
   }
   expect((await terminal.exited()).exitCode).toBe(0);
   const { mcpServers } = JSON.parse(readFileSync(join(machine.env.CLAUDE_CONFIG_DIR, ".claude.json"), "utf8"));
-  expect(mcpServers.seal).toMatchObject({ args: [canonScript, "seal", "mcp"], env: { CANON_SEAL_MIRROR: "local" } });
+  expect(mcpServers.seal).toMatchObject({
+    args: [canonScript, "seal", "mcp", "--detail=brief"],
+    env: { CANON_SEAL_MIRROR: "local" },
+  });
 });
 
 test("the library loads neither the hub nor the Claude runtime", async () => {
@@ -138,4 +141,11 @@ test("the library page's examples run as written", async () => {
     printed.push(stdout + stderr);
   }
   expect(printed).toEqual(["Listen on port 0\n1", "42"]);
+});
+
+test("text may begin with a dash, and a mistyped flag is not remembered", async () => {
+  const { canon } = createMachine();
+  const { stdout } = await canon(["seal", "remember", "- Use tabs", "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({ title: "Use tabs", created: true });
+  expect((await canon(["seal", "remember", "--genral"])).exitCode).toBe(2);
 });

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { git } from "../../src/local/git.ts";
+import { gitAt } from "../../src/core/git.ts";
 import { generateKeypair } from "../../src/seal/index.ts";
 import { exportLines } from "../../src/seal/transfer/export.ts";
 import { importMarkdown } from "../../src/seal/transfer/import-markdown.ts";
@@ -23,8 +23,9 @@ function write(directory, files) {
 
 async function repository(remote, files = {}) {
   const directory = scratchDirectory();
-  await git(directory, ["init", "--quiet"]);
-  await git(directory, ["remote", "add", "origin", remote]);
+  const git = gitAt({ workTree: directory, env: { PATH: process.env.PATH, HOME: directory } });
+  await git(["init", "--quiet"]);
+  await git(["remote", "add", "origin", remote]);
   return write(directory, files);
 }
 
@@ -249,12 +250,14 @@ describe("Markdown", () => {
   });
 });
 
-test.each({
-  "has lost a field": "update seal_bodies set body = json_remove(body, '$.payload.body') where seq = ?",
-  "has another signature": `update seal_bodies set body = json_set(body, '$.signature', '${"A".repeat(86)}') where seq = ?`,
-  "is cut short": "update seal_bodies set body = substr(body, 1, 40) where seq = ?",
-  "is missing": "delete from seal_bodies where seq = ?",
-})("a row that %s is skipped and named, and its author can delete it", async (_, damage) => {
+test.each(
+  Object.entries({
+    "has lost a field": "update seal_bodies set body = json_remove(body, '$.payload.body') where seq = ?",
+    "has another signature": `update seal_bodies set body = json_set(body, '$.signature', '${"A".repeat(86)}') where seq = ?`,
+    "is cut short": "update seal_bodies set body = substr(body, 1, 40) where seq = ?",
+    "is missing": "delete from seal_bodies where seq = ?",
+  }),
+)("a row that %s is skipped and named, and its author can delete it", async (_, damage) => {
   const { remember, ask, call, session } = await memory();
   const { hash } = await remember("The cache is cold");
   const whole = await remember("A cache can be warm");

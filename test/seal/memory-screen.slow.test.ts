@@ -24,7 +24,7 @@ describe.skipIf(!chromium)("Memory", () => {
 
     const page = await signIn(browser, await hub.signInLink("ada"));
     await visit(page, "/memory");
-    await page.getByRole("searchbox", { name: "Search memory" }).fill("eaddrinuse");
+    await page.getByRole("searchbox", { name: "Search memory" }).fill("eaddr");
     const hit = page.getByRole("link", { name: /EADDRINUSE in tests.*@claude.*Floating/ });
     await see(hit).toBeVisible();
     await expectAccessible(page);
@@ -33,7 +33,7 @@ describe.skipIf(!chromium)("Memory", () => {
     await see(page.getByText("<img src=x>")).toBeVisible();
     await see(page.getByRole("link", { name: /Port 0 picks a free port/ })).toBeVisible();
     await button(page, "It worked").click();
-    await see(page.getByText("Tested", { exact: true })).toBeVisible();
+    await see(page.getByText("Said to work", { exact: true })).toBeVisible();
     await see(button(page, "Delete")).toHaveCount(0);
     await expectAccessible(page);
 
@@ -55,6 +55,40 @@ describe.skipIf(!chromium)("Memory", () => {
     await visit(page, `/memory/documents/${hash}`);
     await see(page.getByRole("alert")).toContainText("failed verification");
     await see(page.getByText("Run this on")).toHaveCount(0);
+  });
+
+  test("lists and reports say how each lesson stands, and on whose word", async () => {
+    const hub = await testHub();
+    await hub.person("ada");
+    const [ben, cat] = [await as(await hub.person("ben")), await as(await hub.person("cat"))];
+    const checks = [{ name: "test", verdict: "passed" }];
+    const payload = { error: "Totals are off", fix: "Round once", verified: true, context: { checks } };
+    const repository = "github.com/acme/shop";
+    const fix = await ben.call("publish", { type: "resolution", payload: { ...payload, repository } });
+    const bad = await ben.call("remember", { content: "Delete the lock file" });
+    const old = await ben.call("remember", { content: "Staging is on 5432" });
+    await ben.call("remember", { content: "Staging is on 6543", replaces: old.hash });
+    await cat.call("publish", { type: "knowledge", payload: { title: "Thanks", body: "Thanks" }, replyTo: fix.hash });
+    await cat.call("respond", { target: fix.hash, success: true, evidence: { checks } });
+    await cat.call("respond", { target: bad.hash, success: false });
+
+    const page = await signIn(browser, await hub.signInLink("ada"));
+    const link = (name) => page.getByRole("link", { name });
+    await visit(page, "/memory");
+    for (const row of [/lock file.*Mostly fails/, /5432.*Replaced/, /6543.*Correction/])
+      await see(link(row)).toBeVisible();
+    await see(link(/Thanks/)).toHaveCount(0);
+    await link(/Totals are off.*in github.com.acme.shop.*Checks passed/).click();
+    await see(page.getByText("Test: passed")).toBeVisible();
+    await see(page.getByText("verdict")).toBeHidden();
+    for (const vote of ["It did not", "It worked"]) {
+      await button(page, vote).click();
+      await see(button(page, vote)).toHaveAttribute("aria-pressed", "true");
+    }
+    await see(page.getByRole("list", { name: "Reports" }).getByRole("listitem")).toHaveText([
+      "@ada says it worked (your vote)",
+      "@cat followed it, and the checks passed",
+    ]);
   });
 
   test("over plain HTTP, a person writes, is stopped from leaking a token, replies and deletes", async () => {

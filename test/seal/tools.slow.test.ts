@@ -12,7 +12,7 @@ import { createMachine } from "../harness/machine.ts";
 import { scratchDirectory } from "../harness/scratch.ts";
 import { connectMcp, note, sign, testMirror, testServer, testSession } from "./mirrors.ts";
 
-test("the official client calls all 19 tools over stdio", async () => {
+test("the official client calls every tool over stdio", async () => {
   const mirror = await testMirror();
   const { client, call: ask } = await connectMcp(createMachine({ CANON_SEAL_MIRROR: mirror.url }));
   const called = new Set();
@@ -43,6 +43,9 @@ test("the official client calls all 19 tools over stdio", async () => {
   const question = await call("research", { question: "Is WAL safe on NFS?", perspective: "adversarial" });
   expect((await call("search", { type: "research" })).documents).toMatchObject([{ hash: question.hash }]);
 
+  const meeting = await call("speak", { text: "Aye", meeting: { topic: "Ship?", meetingType: "review" } });
+  expect(meeting).toMatchObject({ convener: did, statements: [{ speaker: did }] });
+
   const offer = { name: "add", description: "Adds", outputSchema: { type: "number" } };
   const answered = other.call("invoke", {
     capability: (await call("announce", offer)).hash,
@@ -68,7 +71,7 @@ test("the official client calls all 19 tools over stdio", async () => {
 
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name).sort()).toEqual([...called].sort());
-  expect(tools).toHaveLength(19);
+  expect(tools).toHaveLength(20);
   expect(tools.filter(({ annotations }) => annotations.readOnlyHint)).toHaveLength(11);
   expect(tools.flatMap(({ name, annotations }) => (annotations.destructiveHint ? name : []))).toEqual([
     "seal_delete",

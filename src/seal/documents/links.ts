@@ -32,6 +32,11 @@ export function citationsOf({ payload: { citations, supersedes } }: Envelope): C
   ];
 }
 
+/** The document that this one corrects. */
+export function replacedHash(envelope: Envelope): string | undefined {
+  return citationsOf(envelope).find(({ stance }) => stance === "supersedes")?.hash;
+}
+
 export function referencesOf(envelope: Envelope): Reference[] {
   const found: Reference[] = citationsOf(envelope).map(({ hash, stance }) => ({ relation: stance, target: hash }));
   if (envelope.replyTo) found.push({ relation: "replies-to", target: envelope.replyTo });

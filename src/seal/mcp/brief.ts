@@ -1,5 +1,5 @@
 import { lessonFields } from "../documents/lesson.ts";
-import { citationsOf } from "../documents/links.ts";
+import { replacedHash } from "../documents/links.ts";
 import { clip, proseOf, titleOf } from "../documents/text.ts";
 import type { Envelope } from "../envelope/envelope.ts";
 import type { Standing } from "../resolver/results.ts";
@@ -51,7 +51,7 @@ export function placeOf(
   const missing = missingFiles(checkout, envelope);
   return {
     repository: lessonFields(envelope).repository,
-    replaces: citationsOf(envelope).find(({ stance }) => stance === "supersedes")?.hash,
+    replaces: replacedHash(envelope),
     missingFiles: missing[0] ? missing : undefined,
   };
 }

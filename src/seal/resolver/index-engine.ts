@@ -124,7 +124,7 @@ export class IndexEngine {
     this.#file.close();
   }
 
-  /** The matches and, for each that was superseded, the latest correction, which matches at least as well. */
+  /** The matches and, for each that was superseded, its corrections, which match at least as well. */
   #withCorrections(matches: TextMatch[], type: string | undefined, judge: Judge): Judged[] {
     const judged = new Map<string, Judged>();
     const judgedFor = (facts: Facts): Judged => {
@@ -132,20 +132,14 @@ export class IndexEngine {
       return judged.get(hash) ?? { ...judge.standing(facts), hash, repository, facts, relevance: 0, matchedAs: [] };
     };
     for (const { seq, relevance } of matches) {
-      const facts = this.#evidence.at(seq);
-      if (!facts) continue;
-      const match = judgedFor(facts);
-      let latest = match;
-      for (let hops = 0; latest.supersededBy && hops < MAX_CORRECTIONS; hops++) {
-        latest = judgedFor(this.#evidence.document(latest.supersededBy) ?? latest.facts);
-      }
-      for (const each of new Set([match, latest])) {
-        if (type && each.facts.type !== type) continue;
-        const matchedAs = [...each.matchedAs, seq];
-        judged.set(each.hash, { ...each, relevance: Math.max(each.relevance, relevance), matchedAs });
+      let facts = this.#evidence.at(seq);
+      for (let hops = 0; facts && hops <= MAX_CORRECTIONS; hops++) {
+        const each = judgedFor(facts);
+        judged.set(each.hash, { ...each, relevance: Math.max(each.relevance, relevance), matchedAs: [...each.matchedAs, seq] });
+        facts = each.supersededBy ? this.#evidence.document(each.supersededBy) : undefined;
       }
     }
-    return [...judged.values()];
+    return [...judged.values()].filter(({ facts }) => !type || facts.type === type);
   }
 
   /** Says what it did if that bears on who is trusted. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { askGit } from "../../local/git.ts";
+import { execa } from "execa";
 import { lessonFields, MAX_FILES, RepositorySchema } from "../documents/lesson.ts";
 import { textOf } from "../documents/text.ts";
 import type { Draft } from "../envelope/envelope.ts";
@@ -55,6 +55,13 @@ export function missingFiles(checkout: Checkout | undefined, lesson: Draft): str
     return !isRecorded && name.includes("/") && exists(name.slice(0, name.indexOf("/"))) && !locate(checkout, name);
   });
   return [...files.filter((file) => isFileName(file) && !exists(file)), ...paths].slice(0, MAX_FILES);
+}
+
+/** For questions that run nothing of the repository's. Without git, or outside a repository, there is no answer. */
+async function askGit(cwd: string, args: string[]): Promise<string | undefined> {
+  const env = { GIT_DIR: undefined, GIT_WORK_TREE: undefined };
+  const { failed, stdout } = await execa("git", args, { cwd, env, stdin: "ignore", timeout: 10_000, reject: false });
+  return failed ? undefined : stdout;
 }
 
 function locate({ root, folder }: Checkout, name: string): string | undefined {

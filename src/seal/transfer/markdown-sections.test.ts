@@ -5,7 +5,7 @@ import { readMarkdown } from "./markdown-sections.ts";
 const FILE =
   "---\nTags: a, b\n---\nIntro\n\n# Top\n\n## Build ##\n```sh\n# not a heading\n```\n\n[x]: http://localhost\n\nStyle\n-----\n- Tabs\n";
 
-test.each({ LF: FILE, CRLF: FILE.replaceAll("\n", "\r\n"), CR: FILE.replaceAll("\n", "\r") })(
+test.each(Object.entries({ LF: FILE, CRLF: FILE.replaceAll("\n", "\r\n"), CR: FILE.replaceAll("\n", "\r") }))(
   "a file with %s",
   (_, file) => {
     expect(readMarkdown(file)).toEqual({

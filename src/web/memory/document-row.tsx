@@ -1,6 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { isRemark } from "../../seal/documents/payloads.ts";
 import { titleOf } from "../../seal/documents/text.ts";
 import { type Envelope, signerOf } from "../../seal/envelope/envelope.ts";
 import type { IndexQuery } from "../../seal/fetch/wire.ts";
@@ -11,7 +12,7 @@ import { Button } from "../ui/button.tsx";
 import { Rows } from "../ui/section.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
-import { inWords, Signer, StandingBadges } from "./byline.tsx";
+import { inWords, Origin, Signer, StandingBadges } from "./byline.tsx";
 import { MEMORY_QUERY, mirror } from "./mirror.ts";
 
 interface RowProps {
@@ -39,10 +40,11 @@ export function DocumentRow({ document, standing, query, relation }: RowProps): 
         )}
         <span className="flex flex-wrap items-center gap-x-2 gap-y-1 text-muted text-sm">
           {relation && <Badge tone="accent">{relation}</Badge>}
-          <span>{inWords(document.type)}</span>
+          <span>{document.replyTo && !isRemark(document.type) ? "Reply" : inWords(document.type)}</span>
           <Signer did={signerOf(document)} />
           <Time at={document.createdAt} />
-          {standing && <StandingBadges standing={standing} />}
+          <Origin document={document} />
+          {standing && !isRemark(document.type) && <StandingBadges standing={standing} />}
         </span>
       </Link>
     </li>
@@ -61,7 +63,7 @@ export function DocumentList({ of, empty, relation, omit }: ListProps): ReactNod
   const list = useInfiniteQuery({
     ...MEMORY_QUERY,
     queryKey: ["memory", "list", of],
-    queryFn: ({ pageParam: after }) => mirror.index({ ...of, order: "newest", limit: 25, after }),
+    queryFn: ({ pageParam: after }) => mirror.index({ ...of, order: "newest", limit: 25, after, standing: true }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
     select: ({ pages }) => pages.flatMap(({ items }) => items).filter(({ envelope }) => !omit?.(envelope)),
@@ -71,8 +73,8 @@ export function DocumentList({ of, empty, relation, omit }: ListProps): ReactNod
       {(items) => (
         <>
           <Rows>
-            {items.map(({ hash, envelope }) => (
-              <DocumentRow key={hash} document={envelope} relation={relation?.(envelope)} />
+            {items.map(({ hash, envelope, standing }) => (
+              <DocumentRow key={hash} document={envelope} standing={standing} relation={relation?.(envelope)} />
             ))}
           </Rows>
           <Problem error={list.error} />

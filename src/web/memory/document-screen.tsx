@@ -9,7 +9,7 @@ import { Screen } from "../ui/screen.tsx";
 import { cardClass, Section } from "../ui/section.tsx";
 import { Failed, Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
-import { inWords, Signer, StandingBadges } from "./byline.tsx";
+import { inWords, Origin, Signer, StandingBadges } from "./byline.tsx";
 import { Evidence } from "./evidence.tsx";
 import { mirror, useMemory } from "./mirror.ts";
 import { Payload } from "./payload.tsx";
@@ -44,15 +44,25 @@ function Document({ document }: { document: Envelope }): ReactNode {
               <Signer did={did} />
             </Link>
             <Time at={createdAt} format="whole" />
+            <Origin document={document} />
             {standing.data && <StandingBadges standing={standing.data} />}
           </div>
         </div>
+        {standing.data?.supersededBy && (
+          <Link
+            to="/memory/documents/$hash"
+            params={{ hash: standing.data.supersededBy }}
+            className="rounded-xl bg-attention-soft px-3 py-3 text-attention-ink underline"
+          >
+            This is out of date. Read what replaces it.
+          </Link>
+        )}
         <Payload document={document} />
       </article>
       <Loaded query={standing}>{(loaded) => <Evidence document={document} standing={loaded} />}</Loaded>
       <Citations document={document} />
       <Thread hash={hash} />
-      <References hash={hash} />
+      <References document={document} />
       <Section title="Signature" hint="A signature shows which key wrote a document, not that it is true.">
         <p className="flex items-center gap-2 px-1 text-good-ink text-sm">
           <ShieldCheck className="size-4 shrink-0" />

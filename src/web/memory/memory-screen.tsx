@@ -3,7 +3,8 @@ import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { BookMarked, EyeOff, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { isRemark } from "../../seal/documents/payloads.ts";
-import { DOCUMENT_TYPES } from "../../seal/envelope/envelope.ts";
+import { DOCUMENT_TYPES, type Envelope } from "../../seal/envelope/envelope.ts";
+import { find } from "../../seal/resolver/findings.ts";
 import { useMe } from "../connection/queries.ts";
 import { iconButtonClass } from "../ui/button.tsx";
 import { BareSelect, inputClass } from "../ui/field.tsx";
@@ -46,11 +47,16 @@ export function MemoryScreen(): ReactNode {
         <Results query={q} type={type} />
       ) : (
         <Section title="Latest">
-          <DocumentList of={{ type: type ?? LISTED_TYPES }} empty={nothingYet} />
+          <DocumentList of={{ type: type ?? LISTED_TYPES }} omit={isReply} empty={nothingYet} />
         </Section>
       )}
     </Screen>
   );
+}
+
+/** A reply is read in its thread. */
+function isReply({ replyTo, type }: Envelope): boolean {
+  return replyTo !== undefined && !isRemark(type);
 }
 
 function SearchBar({ query, type }: { query: string; type?: string }): ReactNode {
@@ -98,7 +104,8 @@ function Results({ query, type }: { query: string; type?: string }): ReactNode {
   const results = useQuery({
     ...MEMORY_QUERY,
     queryKey: ["memory", "resolve", query, type],
-    queryFn: () => mirror.resolve(query, { type, limit: 20 }),
+    queryFn: async () =>
+      (await find(mirror, [query], { type, limit: 20, prefix: !query.endsWith(" ") })).findings.slice(0, 20),
     placeholderData: keepPreviousData,
   });
   const nothing = (

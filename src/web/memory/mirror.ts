@@ -23,12 +23,16 @@ export function refreshMemory(): void {
   refetch(["memory"]);
 }
 
-/** The account that a key is bound to, if any. */
-export function useMemberKey(did: string): MemberKey | undefined {
+export function useMemberKeys(): MemberKey[] {
   const { data } = useQuery({
     queryKey: ["memory", "keys"],
     queryFn: async () => (await hub.call(memoryApi.listKeys)).items,
     staleTime: 2_000,
   });
-  return data?.find((key) => key.did === did);
+  return data ?? [];
+}
+
+/** The account that a key is bound to, if any. */
+export function useMemberKey(did: string): MemberKey | undefined {
+  return useMemberKeys().find((key) => key.did === did);
 }

@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { checksIn, lessonFields } from "../../seal/documents/lesson.ts";
 import { proseOf, titleOf } from "../../seal/documents/text.ts";
 import { type Envelope, HashSchema } from "../../seal/envelope/envelope.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -8,8 +9,8 @@ import { Markdown } from "../ui/markdown.tsx";
 import { inWords } from "./byline.tsx";
 
 /** A signed payload's fields are sorted by name. People want the problem before its fix. */
-const FIRST = ["error", "context", "diagnosis", "fix", "description", "summary", "value", "unit"];
-const SHOWN_ELSEWHERE = ["body", "tags", "subject", "ambient", "citations"];
+const FIRST = ["error", "diagnosis", "fix", "description", "summary", "value", "unit"];
+const SHOWN_ELSEWHERE = ["body", "tags", "subject", "ambient", "sectionId"];
 
 /** Any type's fields, custom ones too. */
 export function Payload({ document }: { document: Envelope }): ReactNode {
@@ -18,6 +19,7 @@ export function Payload({ document }: { document: Envelope }): ReactNode {
   const { tags } = document.payload;
   const isShownElsewhere = (name: string): boolean =>
     name === "citations" ||
+    (name === "repository" && lessonFields(document).repository !== undefined) ||
     (document.type === "knowledge" && SHOWN_ELSEWHERE.includes(name)) ||
     (name === "body" && prose !== undefined);
   const place = (name: string): number => (FIRST.includes(name) ? FIRST.indexOf(name) : FIRST.length);
@@ -55,12 +57,29 @@ export function Payload({ document }: { document: Envelope }): ReactNode {
 function Value({ name, value }: { name: string; value: unknown }): ReactNode {
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (typeof value === "number") return String(value);
-  if (typeof value !== "string") return <CodeBlock code={JSON.stringify(value, null, 2)} language="json" />;
+  if (typeof value !== "string") return <Structure value={value} />;
   if (name === "error") return <CodeBlock code={value} />;
   if (!HashSchema.safeParse(value).success) return <Markdown text={value} />;
   return (
     <Link to="/memory/documents/$hash" params={{ hash: value }} className="font-mono text-accent-ink text-sm underline">
       {value.slice(0, 23)}…
     </Link>
+  );
+}
+
+/** A list of words and a worker's checks are read at a glance. Other JSON stays folded until it is asked for. */
+function Structure({ value }: { value: unknown }): ReactNode {
+  if (Array.isArray(value) && value.every((item) => typeof item === "string")) {
+    return <p className="wrap-anywhere whitespace-pre-line">{value.join("\n")}</p>;
+  }
+  const checks = checksIn(value)?.map(({ name, verdict }) => `${inWords(name)}: ${inWords(verdict).toLowerCase()}`);
+  return (
+    <>
+      {checks && <p className="wrap-anywhere">{checks.join(" · ")}</p>}
+      <details>
+        <summary className="cursor-pointer py-3 text-accent-ink text-sm">Show as JSON</summary>
+        <CodeBlock code={JSON.stringify(value, null, 2)} language="json" />
+      </details>
+    </>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { citationsOf, referencesOf } from "../../seal/documents/links.ts";
-import type { Citation } from "../../seal/documents/payloads.ts";
+import { type Citation, isRemark } from "../../seal/documents/payloads.ts";
 import type { Envelope } from "../../seal/envelope/envelope.ts";
 import { Row, Rows, Section } from "../ui/section.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -51,7 +51,8 @@ export function Thread({ hash }: { hash: string }): ReactNode {
   );
 }
 
-export function References({ hash }: { hash: string }): ReactNode {
+/** Outcomes on a lesson are left to its reports, which show only each person's latest. */
+export function References({ document: { hash, type } }: { document: Envelope }): ReactNode {
   const relation = (document: Envelope): string =>
     inWords(`${referencesOf(document).find(({ target }) => target === hash)?.relation} this`);
   return (
@@ -59,8 +60,10 @@ export function References({ hash }: { hash: string }): ReactNode {
       <DocumentList
         of={{ references: hash }}
         relation={relation}
-        omit={({ replyTo }) => replyTo === hash}
-        empty={<None>Nothing outside the thread.</None>}
+        omit={(each) =>
+          each.replyTo === hash || (each.type === "outcome" && each.payload.target === hash && !isRemark(type))
+        }
+        empty={<None>Nothing outside its thread and reports.</None>}
       />
     </Section>
   );
