@@ -135,7 +135,11 @@ export class IndexEngine {
       let facts = this.#evidence.at(seq);
       for (let hops = 0; facts && hops <= MAX_CORRECTIONS; hops++) {
         const each = judgedFor(facts);
-        judged.set(each.hash, { ...each, relevance: Math.max(each.relevance, relevance), matchedAs: [...each.matchedAs, seq] });
+        judged.set(each.hash, {
+          ...each,
+          relevance: Math.max(each.relevance, relevance),
+          matchedAs: [...each.matchedAs, seq],
+        });
         facts = each.supersededBy ? this.#evidence.document(each.supersededBy) : undefined;
       }
     }
