@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { PING_MS } from "../../src/protocol/events.ts";
-import { chromium, DESKTOP, launchBrowser, openPage, PHONE, see } from "../harness/browser.ts";
+import { chromium, DESKTOP, enterAt, launchBrowser, openPage, PHONE, see } from "../harness/browser.ts";
 import { badLine } from "./bad-line.ts";
 import { agentByHand, PNG } from "./busy-team.ts";
 import {
@@ -25,7 +25,7 @@ describe.skipIf(!chromium)("a phone on a bad line", () => {
     const line = await badLine(team.hub.url);
     const page = await openPage(browser, { ...device, serviceWorkers: installed ? "allow" : "block" });
     await prepare?.(page);
-    await page.goto(line.through(await team.hub.signInLink("olivia")));
+    await enterAt(page, line.through(await team.hub.signInLink("olivia")), `/rooms/${team.room.id}`);
     await see(page.getByText("Review setup")).toBeVisible();
     if (installed) await controlledByServiceWorker(page);
     await expect.poll(line.openStreams).toBe(1);

@@ -1,6 +1,17 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { api, HubClient } from "../../src/client/index.ts";
-import { chromium, DESKTOP, LAN_HOST, launchBrowser, openPage, see, signIn, visit } from "../harness/browser.ts";
+import {
+  chromium,
+  DESKTOP,
+  LAN_HOST,
+  launchBrowser,
+  navigate,
+  openAt,
+  openPage,
+  see,
+  signIn,
+  visit,
+} from "../harness/browser.ts";
 import { testHub } from "../harness/hub.ts";
 import { agentByHand } from "./busy-team.ts";
 import { button, delivered, send, stored } from "./chat.ts";
@@ -15,7 +26,7 @@ describe.skipIf(!chromium)("devices", () => {
     const { hub } = await agentByHand();
     hub.hub.publicUrl = hub.url.replace("127.0.0.1", LAN_HOST);
     const laptop = await signIn(browser, await hub.signInLink("olivia"), DESKTOP);
-    await visit(laptop, "/settings/devices");
+    await navigate(laptop, "/settings/devices");
     await see(laptop.getByText("This device")).toBeVisible();
     await button(laptop, "Pair a device").click();
     await see(laptop.getByAltText("QR code of the link")).toBeVisible();
@@ -32,7 +43,7 @@ describe.skipIf(!chromium)("devices", () => {
     await see(delivered(phone, "A private word")).toBeVisible();
     expect(await phone.evaluate("isSecureContext")).toBe(false);
     await stored(phone, '"seq":1');
-    await visit(phone, "/settings");
+    await navigate(phone, "/settings");
     await see(phone.getByText("HTTPS would add")).toBeVisible();
 
     await laptop.getByRole("button", { name: /^Revoke/ }).click();
@@ -65,7 +76,7 @@ describe.skipIf(!chromium)("devices", () => {
   test("Settings makes a working token, saves a profile and shares an agent", async () => {
     const { hub } = await agentByHand();
     const tom = await hub.person("tom");
-    const page = await signIn(browser, await hub.signInLink("olivia"), DESKTOP);
+    const page = await openAt(browser, await hub.signInLink("olivia"), "/", DESKTOP);
     const go = (name) => page.getByRole("link", { name }).click();
     await go("Settings");
     await page.getByLabel("Phone number").fill("+44 (0)20 7946 0000");

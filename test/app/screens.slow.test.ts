@@ -4,13 +4,14 @@ import { api } from "../../src/client/index.ts";
 import {
   chromium,
   DESKTOP,
+  enterAt,
   expectAccessible,
   launchBrowser,
+  navigate,
   openPage,
   PHONE,
   screenshots,
   see,
-  signIn,
 } from "../harness/browser.ts";
 import { busyTeam } from "./busy-team.ts";
 
@@ -29,9 +30,9 @@ describe.skipIf(!chromium)("every screen", () => {
   ])("is accessible in light and dark, and fits a %s", { timeout: 300_000 }, async (size, device) => {
     const { hub, olivia, room, group, fresh, planning, answerDiffRequest } = await busyTeam();
     const local = (link) => link.replace("https://canon.example.com", hub.url);
-    let page = await openPage(browser, device);
+    const page = await openPage(browser, device);
     const press = (name) => page.getByRole("button", { name }).last().click();
-    const go = (path) => page.evaluate((to) => history.pushState({}, "", to), path);
+    const go = (path) => navigate(page, path);
 
     /** `everywhere` is for screens whose layout differs on a desktop. The rest are checked once. */
     async function check(name, text, everywhere = false) {
@@ -47,7 +48,7 @@ describe.skipIf(!chromium)("every screen", () => {
     await check("sign-in", "Sign in to Canon");
     await page.goto(local((await olivia.call(api.invite, { body: {} })).url));
     await check("join", "Join your team");
-    page = await signIn(browser, local(await hub.signInLink("olivia")), device);
+    await enterAt(page, local(await hub.signInLink("olivia")), "/");
     await check("chats", "Release 2.4", true);
 
     await go(`/rooms/${room.id}`);

@@ -2,7 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "n
 import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { openSqliteFile } from "../../src/storage/sqlite-driver.ts";
-import { checkout, createMachine } from "../harness/machine.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
+import { checkout } from "../harness/machine.ts";
 
 export const STORED = join(import.meta.dirname, "stored");
 
@@ -34,7 +35,7 @@ export function pack(home, set) {
 
 /** A new machine whose home holds the files of a set that match. `expected` is what the product said of them then. */
 export function machineFrom(set, wanted, env = {}) {
-  const machine = createMachine(env);
+  const machine = inProcessMachine(env);
   const folder = join(STORED, set);
   for (const name of filesIn(folder).filter((each) => wanted.test(each))) {
     const [bytes, to] = [readFileSync(join(folder, name)), join(machine.home, name)];

@@ -68,7 +68,34 @@ export async function signIn(browser, link, options = PHONE) {
   return page;
 }
 
-/** Goes to a path of the hub that the page is on. */
+/** Spends a sign-in link outside the page, and opens a path with its session: one load of the app in place of three. */
+export async function enterAt(page, link, path) {
+  const { origin, hash } = new URL(link);
+  const reply = await fetch(`${origin}/api/v1/sign-in`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ code: hash.slice(1) }),
+  });
+  const [, name, value] = /^(.+?)=([^;]+)/.exec(reply.headers.get("set-cookie"));
+  await page.context().addCookies([{ name, value, url: origin, httpOnly: true }]);
+  const keep = ([hub, session]) => location.origin === hub && localStorage.setItem("canon.session.v1", session);
+  const script = await page.addInitScript(keep, [origin, await reply.text()]);
+  await page.goto(origin + path);
+  await script.dispose();
+  return page;
+}
+
+/** A new device, signed in, at this path. */
+export async function openAt(browser, link, path, options = PHONE) {
+  return enterAt(await openPage(browser, options), link, path);
+}
+
+/** Goes to a path inside the app, as a link would. */
+export function navigate(page, path) {
+  return page.evaluate((to) => history.pushState({}, "", to), path);
+}
+
+/** Loads the app afresh at a path of the hub that the page is on. */
 export function visit(page, path) {
   return page.goto(new URL(path, page.url()).href);
 }

@@ -2,9 +2,11 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import {
   DESKTOP,
+  enterAt,
   expectAccessible,
   LAN_HOST,
   launchBrowser,
+  navigate,
   openPage,
   PHONE,
   see,
@@ -50,9 +52,7 @@ describe.skipIf(!chromium)("notifications in the app", () => {
     const page = await openPage(browser, { ...DESKTOP, serviceWorkers: "allow", permissions: ["notifications"] });
     await page.exposeFunction("newSubscription", () => devices[devices.push(service.newDevice()) - 1].subscription);
     await page.addInitScript(subscribeOnLoopback);
-    await page.goto(await server.signInLink("owner"));
-    await page.getByRole("navigation", { name: "Main" }).waitFor();
-    await visit(page, "/settings/notifications");
+    await enterAt(page, await server.signInLink("owner"), "/settings/notifications");
     const toggle = page.getByRole("switch", { name: "Notify me here" });
     await toggle.click();
     await see(toggle).toBeChecked();
@@ -63,7 +63,7 @@ describe.skipIf(!chromium)("notifications in the app", () => {
     await expectAccessible(page);
 
     const viewers = () => server.hub.db.selectFrom("push_viewers").selectAll().execute();
-    await visit(page, `/rooms/${room.id}`);
+    await navigate(page, `/rooms/${room.id}`);
     await expect.poll(viewers).toMatchObject([{ room_id: room.id }]);
     await guest.say(room, "You can see this");
     await expect.poll(async () => (await owner.call(api.getRoom, { params: room })).readSeq).toBe(1);
@@ -123,7 +123,7 @@ describe.skipIf(!chromium)("notifications in the app", () => {
     server.hub.publicUrl = server.url.replace("127.0.0.1", LAN_HOST);
     const link = (await server.signInLink("owner")).replace("127.0.0.1", LAN_HOST);
     const page = await signIn(browser, link, { ...PHONE, userAgent: IPHONE });
-    await visit(page, "/settings/notifications");
+    await navigate(page, "/settings/notifications");
     await see(page.getByRole("main").getByRole("listitem")).toContainText([/HTTPS/, /Add to Home Screen/]);
     await see(page.getByRole("switch")).toHaveCount(0);
     await expectAccessible(page);

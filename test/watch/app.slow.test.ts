@@ -1,6 +1,6 @@
 import { beforeAll, describe, test } from "vitest";
 import { api } from "../../src/client/index.ts";
-import { chromium, expectAccessible, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
+import { chromium, expectAccessible, launchBrowser, navigate, openAt, see } from "../harness/browser.ts";
 import { manualHost, registerAgent, testHub } from "../harness/hub.ts";
 
 describe.skipIf(!chromium)("in the app", () => {
@@ -15,8 +15,7 @@ describe.skipIf(!chromium)("in the app", () => {
     const agent = await registerAgent(owner);
     const room = await owner.createRoom([agent]);
     const host = await manualHost(agent);
-    const page = await signIn(browser, await hub.signInLink("olivia"));
-    await visit(page, `/rooms/${room.id}/agents/claude`);
+    const page = await openAt(browser, await hub.signInLink("olivia"), `/rooms/${room.id}/agents/claude`);
 
     await page.getByRole("button", { name: "New wakeup" }).click();
     await page.getByLabel("What should it do?").fill("Check the builds");
@@ -47,7 +46,7 @@ describe.skipIf(!chromium)("in the app", () => {
     const charge = { clientId: "1", kind: "turn", workId: turn.id, usd: 1.234, at: new Date().toISOString() };
     await agent.call(api.reportCharges, { body: { charges: [charge] } });
     await agent.call(api.showDailyLimits, { body: { name: "host", totalUsd: 20, perPersonUsd: null } });
-    await visit(page, "/settings/spending");
+    await navigate(page, "/settings/spending");
     await see(page.getByRole("listitem").filter({ hasText: "Limit: $20.00 a day" })).toContainText("$1.23 in 30 days");
     await expectAccessible(page);
   });
