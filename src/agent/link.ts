@@ -17,13 +17,13 @@ import {
   untilAnswered,
 } from "../client/index.ts";
 import { waitForHub } from "../client/retry.ts";
+import { type CardResult, Cards } from "../core/cards.ts";
 import { agentFolder, lockAgent, recordLaunch } from "../local/agent-launches.ts";
 import type { AgentCredential } from "../local/agent-profiles.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../local/json-file.ts";
 import type { Log } from "../local/log.ts";
 import type { AgentMode } from "../protocol/agents.ts";
 import { HOST_HEARTBEAT_MS, type Turn, type TurnEnding } from "../protocol/host.ts";
-import { Cards } from "./approvals/cards.ts";
 import { Replies } from "./delivery/replies.ts";
 
 const FAREWELL_MS = 2_000;
@@ -47,13 +47,14 @@ export interface LinkListener {
   onEvent?(event: HubEvent): void;
 }
 
+export type CardRequest = Omit<z.input<typeof api.openCard.body>, "clientId">;
+
 export type AgentAccount = Me & { owner: Author };
 
 /** An agent's hold on its hub, for a host and a channel alike: the local lock, the lease, the stream, cards and replies. */
 export class AgentLink {
   readonly hub: HubClient;
   readonly agent: AgentAccount;
-  readonly cards: Cards;
   /** The agent's own folder in the Canon home. */
   readonly folder: string;
   /** Resolves with the cause once the hub has refused for good: another holds the lease, or the key is revoked. */
@@ -61,6 +62,7 @@ export class AgentLink {
   readonly #options: LinkOptions;
   readonly #leaseId = newClientId();
   readonly #closing = new AbortController();
+  readonly #cards = new Cards();
   readonly #replies: Replies;
   readonly #unlock: () => Promise<void>;
   readonly #heldTurns = new Set<string>();
@@ -85,7 +87,6 @@ export class AgentLink {
     this.#unlock = unlock;
     this.agent = agent;
     this.hub = hub.withLease(this.#leaseId);
-    this.cards = new Cards(this.hub);
     this.folder = agentFolder(home, agent.id);
     this.#replies = new Replies({ home, log, agentId: agent.id, hub: this.hub, signal: this.#closing.signal });
     this.lost = new Promise((resolve) => {
@@ -145,6 +146,22 @@ export class AgentLink {
     return this.#replies.deliver(turnId, ending, alsoSaving).finally(() => this.#heldTurns.delete(turnId));
   }
 
+  /** Puts a card to the owner or the turn's starter, and waits. If `signal` aborts, `withdrawal` is its reason. */
+  ask(
+    request: CardRequest,
+    given: { signal: AbortSignal; withdrawal: string; starterId?: string },
+  ): Promise<CardResult> {
+    const { signal, withdrawal: reason, starterId } = given;
+    const body = { ...request, clientId: newClientId() };
+    return this.#cards.ask({
+      open: () => this.hub.call(api.openCard, { body }),
+      reread: (id) => this.hub.call(api.getCard, { params: { id }, signal }),
+      withdraw: (id) => this.hub.call(api.cancelCard, { params: { id }, body: { reason } }),
+      answererIds: [this.agent.owner.id, ...(starterId && request.answerer === "starter" ? [starterId] : [])],
+      signal,
+    });
+  }
+
   /** Posts a notice that belongs to no turn. It replies to `message`, so that its author's phone is told. */
   async notify(message: Message, text: string): Promise<void> {
     const { signal } = this.#closing;
@@ -179,7 +196,7 @@ export class AgentLink {
           ready();
         } else if (event.type === "turn.queued") listener.onWork(event.data.roomId);
         else if (event.type === "turn.stop") listener.onStop(event.data.turnId);
-        else if (event.type === "card.updated") this.cards.changed(event.data.id);
+        this.#cards.hear(event);
         listener.onEvent?.(event);
       };
       const onDown = (error: Error): void => {

@@ -1,4 +1,4 @@
-import type { Runtime } from "../runtime/find-runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 
 export function signInAdvice({ loginCommand }: Runtime): string {
   return [

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { uses } from "../runtime/claude/tool-uses.ts";
 import type { ModelRequest } from "../sim/model/request.ts";
-import { call, type ReplyBlock, type Script, say } from "../sim/model/script.ts";
+import { type ReplyBlock, type Script, say } from "../sim/model/script.ts";
 import { CART_FILE, FAULTY_LINE } from "./demo-project.ts";
 
 const WORD_MS = 35;
@@ -20,8 +21,8 @@ export function speak(text: string): ReplyBlock {
 const fixRounding: Scene = {
   suggestion: "Fix the rounding bug in the cart",
   reply([read, asked, edited], project) {
-    const file_path = join(project, CART_FILE);
-    if (!read) return [speak("I'll start with how the total is worked out."), call("Read", { file_path })];
+    const file = join(project, CART_FILE);
+    if (!read) return [speak("I'll start with how the total is worked out."), uses.read(file)];
     if (read.failed) return [speak("I wasn't allowed to read the file, so I'll leave it there.")];
     if (!read.text.includes(FAULTY_LINE.trim())) return [speak("That is fixed already: `total` gives whole cents.")];
     if (!asked) {
@@ -29,13 +30,11 @@ const fixRounding: Scene = {
         { label: "To the nearest cent", description: "What most tills do" },
         { label: "Down", description: "Always in the customer's favour" },
       ];
-      const questions = [{ question: ROUNDING_QUESTION, header: "Rounding", options, multiSelect: false }];
       const found = "Tax is added and never rounded, so three items at $19.99 come to **6491.7525** cents.";
-      return [speak(found), call("AskUserQuestion", { questions })];
+      return [speak(found), uses.ask({ question: ROUNDING_QUESTION, header: "Rounding", options })];
     }
     const fixed = `  return Math.${/="down/i.test(asked.text) ? "floor" : "round"}(subtotal * (1 + TAX_RATE));`;
-    if (!edited)
-      return [speak("That takes one line."), call("Edit", { file_path, old_string: FAULTY_LINE, new_string: fixed })];
+    if (!edited) return [speak("That takes one line."), uses.edit(file, FAULTY_LINE, fixed)];
     if (edited.failed) return [speak(`Understood. \`${CART_FILE}\` is as it was.`)];
     return [
       speak(
@@ -48,8 +47,7 @@ const fixRounding: Scene = {
 const runTests: Scene = {
   suggestion: "Run the tests",
   reply([ran]) {
-    if (!ran)
-      return [speak("Running them."), call("Bash", { command: "node --test", description: "Run the test suite" })];
+    if (!ran) return [speak("Running them."), uses.command("node --test", "Run the test suite")];
     if (!ran.failed) return [speak("The test passes.")];
     if (!ran.text.startsWith("Exit code")) return [speak("Understood. I ran nothing.")];
     return [speak(`The test fails: a total is not a whole number of cents. Try **${fixRounding.suggestion}**.`)];

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { uses } from "../runtime/claude/tool-uses.ts";
 import type { ModelRequest } from "../sim/model/request.ts";
-import { call, pause, type ReplyBlock, type Script, say } from "../sim/model/script.ts";
+import { pause, type ReplyBlock, type Script, say } from "../sim/model/script.ts";
 import { type Scene, speak } from "./demo-chat.ts";
 import { FEATURES, FREE_DELIVERY, JOBS, type Job, SLICES, WISH_LISTS } from "./demo-work-samples.ts";
 
@@ -13,7 +14,7 @@ export const proposeScene: Scene = {
   suggestion: "Propose a fix for delivery at exactly $50",
   reply([proposed]) {
     if (!proposed)
-      return [speak("That is one for a worker."), call("mcp__canon__propose_change", { ...FREE_DELIVERY })];
+      return [speak("That is one for a worker."), uses.mcp("canon", "propose_change", { ...FREE_DELIVERY })];
     return [speak("I've written it up. Tap **Run with worker**, and its pull request will appear here.")];
   },
 };
@@ -35,26 +36,24 @@ function stepsFor(prompt: string, results: Results): ReplyBlock[] {
       .split("\n")
       .at(-1)
       ?.split(/: (.*)/) ?? [];
-  const read = (file_path: string): ReplyBlock => call("Read", { file_path });
   const scanned = FEATURES.find(({ feature }) => feature.name === subject);
   const job = JOBS.find(({ title }) => title === subject);
   if (ask.startsWith("Discover")) {
     const features = FEATURES.map(({ feature }) => feature);
-    return [read("README.md"), call("Glob", { pattern: "src/*" }), call("StructuredOutput", { features })];
+    return [uses.read("README.md"), uses.listFiles("src/*"), uses.result({ features })];
   }
   if (ask.startsWith("Scan")) {
     const { guide = { overview: "The demo's model has no script for this feature.", sections: [] }, changes = [] } =
       scanned ?? {};
-    return [...(scanned?.feature.paths.map(read) ?? []), call("StructuredOutput", { guide, changes })];
+    return [...(scanned?.feature.paths.map(uses.read) ?? []), uses.result({ guide, changes })];
   }
   if (ask.startsWith("Plan") && subject === WISH_LISTS.title)
-    return [read("README.md"), call("StructuredOutput", { slices: SLICES })];
+    return [uses.read("README.md"), uses.result({ slices: SLICES })];
   if (ask.startsWith("Make") && job) return jobSteps(job, results);
   if (ask.startsWith("Make") || ask.startsWith("Answer")) {
     const content = `The demo's model is scripted, so it only writes down what it was asked.\n\n${prompt}\n`;
-    const file_path = `notes/${Date.now()}.md`;
     return [
-      call("Write", { file_path, content }),
+      uses.write(`notes/${Date.now()}.md`, content),
       say("The demo's model is scripted, so it only added a note of the request."),
     ];
   }
@@ -66,15 +65,12 @@ function jobSteps({ search, ask, edit, files, summary }: Job, results: Results):
   const hash = /sha256:[0-9a-f]{64}/.exec(results[0]?.text ?? "")?.[0];
   const options = ask?.options.map((label) => ({ label, description: "" }));
   return [
-    search && call("mcp__seal__seal_resolve", { query: search, type: "resolution" }),
-    search && hash && call("mcp__seal__seal_fetch", { hash }),
-    edit && call("Read", { file_path: edit.path }),
-    ask &&
-      call("AskUserQuestion", {
-        questions: [{ question: ask.question, header: "Decision", options, multiSelect: false }],
-      }),
-    edit && call("Edit", { file_path: edit.path, old_string: edit.from, new_string: edit.to(heard) }),
-    ...Object.entries(files).map(([file_path, content]) => call("Write", { file_path, content })),
+    search && uses.mcp("seal", "seal_resolve", { query: search, type: "resolution" }),
+    search && hash && uses.mcp("seal", "seal_fetch", { hash }),
+    edit && uses.read(edit.path),
+    ask && uses.ask({ question: ask.question, header: "Decision", options }),
+    edit && uses.edit(edit.path, edit.from, edit.to(heard)),
+    ...Object.entries(files).map(([path, content]) => uses.write(path, content)),
     say(summary),
   ].filter((step) => typeof step === "object");
 }

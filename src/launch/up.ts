@@ -8,7 +8,7 @@ import { type RunningHub, startHub } from "../hub/start-hub.ts";
 import { createLog } from "../local/log.ts";
 import { takeProcessLock } from "../local/process-lock.ts";
 import { handleFrom } from "../protocol/values.ts";
-import type { Runtime } from "../runtime/find-runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { Teardown } from "./teardown.ts";
 
 export interface UpOptions {

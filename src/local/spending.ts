@@ -49,10 +49,14 @@ export class SpendingLedger {
     this.limits = limits;
   }
 
+  get isLimited(): boolean {
+    return this.limits.totalUsd !== null || this.limits.perPersonUsd !== null;
+  }
+
   /** What may still be spent today. `guestId` is whoever asks, unless that is the owner. */
   async allowance(guestId?: string): Promise<Allowance> {
     const { totalUsd, perPersonUsd } = this.limits;
-    if (totalUsd === null && perPersonUsd === null) return { leftUsd: Infinity };
+    if (!this.isLimited) return { leftUsd: Infinity };
     const spent = await this.#read();
     const inAll = (totalUsd ?? Infinity) - spent.totalUsd;
     const forGuest = guestId ? (perPersonUsd ?? Infinity) - (spent.usdByPerson[guestId] ?? 0) : Infinity;

@@ -14,7 +14,6 @@ import { serveMethods } from "./methods.ts";
 import { keepTidying } from "./task/kept-worktrees.ts";
 import { recoverOrphans } from "./task/records.ts";
 import { type RunningTask, startTask } from "./task/run-task.ts";
-import { reportCharges } from "./task/spending.ts";
 import { watchChanges } from "./watch-changes.ts";
 import type { ServedRepo, Workplace } from "./workplace.ts";
 
@@ -60,7 +59,10 @@ export class Daemon {
     const beat = async (): Promise<void> => {
       await this.#announce(true);
       this.#wake();
-      await reportCharges(workplace, this.#graceOver.signal).catch(() => {});
+      const { signal } = this.#graceOver;
+      await workplace.ledger
+        .report((charges) => workplace.hub.call(spendingApi.reportCharges, { body: { charges }, signal }))
+        .catch(() => {});
     };
     this.#presence = startHeartbeat({ everyMs: workplace.timing.presenceMs, beat, onLost: refuse });
     this.#stream = subscribe(workplace.hub, {
@@ -93,8 +95,12 @@ export class Daemon {
   #hear(event: HubEvent): void {
     const { type, data } = event;
     this.#methods.hear(event).catch((err: unknown) => this.#workplace.log.warn({ err }, "A request failed"));
+    const { cards } = this.#workplace;
+    cards.hear(event);
     if (type === "stream.ready") this.#presence?.now();
     if (type !== "task.updated" || !this.#repos.has(data.repoId)) return;
+    // A teammate's card is not on the owner's stream. Only its task shows that it has closed.
+    if (this.#running.has(data.id) && !data.waitingFor) cards.lookAgain();
     if (data.state === "queued") this.#wake();
     else if (data.cancelRequested || data.state !== "running") this.#running.get(data.id)?.renewNow();
   }

@@ -7,11 +7,12 @@ import { withFileLock } from "../local/file-lock.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../local/json-file.ts";
 import type { Log } from "../local/log.ts";
 import { isInside, resolvedPath } from "../local/paths.ts";
-import { findRuntime } from "../runtime/find-runtime.ts";
+import { findClaude } from "../runtime/claude/runtime.ts";
+import { ownersModelSettings } from "../runtime/claude/settings.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { readConfig } from "./config.ts";
 import { modelEnvironment } from "./containment/environment.ts";
 import { fromHome } from "./containment/home.ts";
-import { readOwnersSettings } from "./containment/owners-settings.ts";
 import { Clone } from "./git/clone.ts";
 import type { ServedRepo, Workplace } from "./workplace.ts";
 
@@ -62,9 +63,13 @@ export async function readyClone(
   return { config, clone, github };
 }
 
-export async function readyRuntime(home: string, env: NodeJS.ProcessEnv, log: Log): Promise<Workplace["runtime"]> {
-  const { env: added, ...settings } = await readOwnersSettings(env);
-  const runtime = await findRuntime({ cwd: home, env: modelEnvironment({ ...env, ...added }), trust: "owner", log });
-  if (runtime.signedIn) return { executable: runtime.executable, env: runtime.env, settings };
+/** The runtime gets the variables of the owner's Claude Code settings too, less any that the model may not have. */
+export async function readyRuntime(
+  { env, log, runtime: given }: { env: NodeJS.ProcessEnv; log: Log; runtime?: Runtime },
+  home: string,
+): Promise<Pick<Workplace, "runtime" | "modelEnv">> {
+  const modelEnv = modelEnvironment({ ...env, ...(await ownersModelSettings(env)).env });
+  const runtime = given ?? (await findClaude({ cwd: home, env: modelEnv, trust: "owner", log }));
+  if (runtime.signedIn) return { runtime, modelEnv };
   throw new Error(`Claude is not signed in. Set ANTHROPIC_API_KEY, or run:\n  ${runtime.loginCommand}`);
 }

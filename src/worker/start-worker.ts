@@ -2,6 +2,7 @@ import { z } from "zod";
 import { HubClient } from "../client/hub-client.ts";
 import { untilAnswered, waitForHub } from "../client/retry.ts";
 import { type Gh, installedGh } from "../core/github/gh.ts";
+import { Cards } from "../core/cards.ts";
 import { canonHome } from "../local/home.ts";
 import type { Log } from "../local/log.ts";
 import { personCredential } from "../local/person-credential.ts";
@@ -10,6 +11,7 @@ import { UsageError } from "../local/usage-error.ts";
 import { accountsApi } from "../protocol/accounts.ts";
 import { workApi } from "../protocol/work.ts";
 import type { Queuers } from "../protocol/work-values.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { lazySession } from "../seal/session/session.ts";
 import { sandboxProblem } from "./containment/commands.ts";
 import { Daemon } from "./daemon.ts";
@@ -24,6 +26,8 @@ export interface WorkerOptions {
   directories: string[];
   env: NodeJS.ProcessEnv;
   log: Log;
+  /** By default, the Claude Code that is found on this machine. */
+  runtime?: Runtime;
   concurrency?: number;
   /** By default everyone where there is a sandbox, and only the owner where there is none. */
   queuers?: Queuers;
@@ -62,7 +66,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     repos.set(id, { ...ready, repoId: id });
   }
   const [runtime, whyNoSandbox] = await Promise.all([
-    readyRuntime(home, env, log),
+    readyRuntime(options, home),
     options.sandbox === false ? "It was turned off with --no-sandbox." : sandboxProblem(env),
   ]);
   const sandboxed = whyNoSandbox === undefined;
@@ -77,7 +81,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     home,
     env,
     log,
-    runtime,
+    ...runtime,
+    cards: new Cards(),
     sandboxed,
     queuers,
     timing,

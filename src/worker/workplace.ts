@@ -1,10 +1,11 @@
 import type { HubClient } from "../client/hub-client.ts";
 import type { GitHub } from "../core/github/github.ts";
+import type { Cards } from "../core/cards.ts";
 import type { Log } from "../local/log.ts";
 import type { SpendingLedger } from "../local/spending.ts";
 import type { Author } from "../protocol/accounts.ts";
 import type { Queuers } from "../protocol/work-values.ts";
-import type { Launcher } from "../runtime/types.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { SealSession } from "../seal/session/session.ts";
 import type { RepoConfig } from "./config.ts";
 import type { Clone } from "./git/clone.ts";
@@ -20,8 +21,10 @@ export interface Workplace {
   /** The worker's own environment, tokens included. Children get less. */
   env: NodeJS.ProcessEnv;
   log: Log;
-  /** With the few of the owner's Claude Code settings that it takes over. */
-  runtime: Launcher & { settings: Record<string, unknown> };
+  runtime: Runtime;
+  /** The runtime's environment. */
+  modelEnv: Record<string, string>;
+  cards: Cards;
   sandboxed: boolean;
   queuers: Queuers;
   timing: Timing;

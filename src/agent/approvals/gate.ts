@@ -1,14 +1,15 @@
+import { staysInside } from "../../core/tool-paths.ts";
 import { isInside } from "../../local/paths.ts";
-import type { Screening } from "../../runtime/types.ts";
+import type { Screening } from "../../runtime/runtime.ts";
+import type { CallKind, ToolCall } from "../../runtime/tool-call.ts";
 import type { Verb } from "../verbs/verb.ts";
-import { READING_TOOLS } from "./call-paths.ts";
 
-/** A tool call, with its path resolved. */
-export interface GatedCall {
-  name: string;
-  /** The file or folder that it reads or writes, if that is known. */
-  path?: string;
-  verb?: Pick<Verb, "scope" | "localPathNeedsExemption">;
+type GatedVerb = Pick<Verb, "scope" | "localPathNeedsExemption">;
+
+export interface GatedCall<Known extends GatedVerb = GatedVerb> extends Pick<ToolCall, "kind" | "name"> {
+  /** The files and folders that it reads or writes, resolved, as far as that is known. */
+  reach: string[];
+  verb?: Known;
 }
 
 export interface GatedTurn {
@@ -27,7 +28,7 @@ export interface GatePolicy {
   exemptTools: ReadonlySet<string>;
 }
 
-const CONVERSATIONAL = new Set(["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ToolSearch"]);
+const CONVERSATIONAL = new Set<CallKind>(["question", "plan", "bookkeeping"]);
 
 const ALLOW: Screening = { kind: "allow" };
 const ASK: Screening = { kind: "ask" };
@@ -35,21 +36,22 @@ const FOLLOW_MODE: Screening = { kind: "follow-mode" };
 
 /** What must happen before this call runs. On a non-owner's turn, anything not recognised needs a card. */
 export function gate(call: GatedCall, turn: GatedTurn, policy: GatePolicy): Screening {
-  if (touchesCanonsFiles(call, turn, policy)) return deny("That is one of Canon's own files, or another room's.");
+  if (call.reach.some((path) => isCanonsOwn(path, turn, policy)))
+    return deny("That is one of Canon's own files, or another room's.");
   if (call.verb?.scope === "owner" && !turn.startedByOwner) return deny("Only the owner's turns can do this.");
   if (call.verb?.scope === "approved") return ASK;
-  if (call.verb?.scope === "room" && !call.path) return ALLOW;
+  if (call.verb?.scope === "room" && call.reach.length === 0) return ALLOW;
   if (readsInside(turn.mediaFolder, call)) return ALLOW;
   if (turn.startedByOwner || policy.exemptTools.has(call.name)) return asTheModeSays(call, turn);
-  if (CONVERSATIONAL.has(call.name)) return FOLLOW_MODE;
+  if (CONVERSATIONAL.has(call.kind)) return FOLLOW_MODE;
   if (call.verb?.localPathNeedsExemption) return deny("The owner has not let others post files of this machine here.");
   if (turn.mode !== "default") return deny("Only the owner's turns can use tools in this permission mode.");
   if (turn.readsAllowed && isPlainRead(call, turn)) return call.verb ? ALLOW : FOLLOW_MODE;
   return ASK;
 }
 
-export function readsInside(directory: string, { name, path, verb }: GatedCall): boolean {
-  return path !== undefined && (READING_TOOLS.has(name) || verb !== undefined) && isInside(directory, path);
+export function readsInside(directory: string, { kind, reach, verb }: GatedCall): boolean {
+  return (kind === "read" || kind === "search" || verb !== undefined) && staysInside(directory, reach);
 }
 
 /** The runtime would read inside the project unasked, but it does not know that a verb only reads. */
@@ -62,8 +64,8 @@ function isPlainRead(call: GatedCall, turn: GatedTurn): boolean {
   return readsInside(turn.directory, call) && !(call.verb && turn.readsRestricted);
 }
 
-function touchesCanonsFiles({ path }: GatedCall, turn: GatedTurn, { home }: GatePolicy): boolean {
-  if (path === undefined || !isInside(home, path) || isInside(turn.mediaFolder, path)) return false;
+function isCanonsOwn(path: string, turn: GatedTurn, { home }: GatePolicy): boolean {
+  if (!isInside(home, path) || isInside(turn.mediaFolder, path)) return false;
   return !(isInside(home, turn.directory) && turn.directory !== home && isInside(turn.directory, path));
 }
 

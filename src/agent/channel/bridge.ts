@@ -5,7 +5,7 @@ import { answerError, HttpError, invalid } from "../../http/http-error.ts";
 import { type Listening, listen } from "../../http/listen.ts";
 import type { Log } from "../../local/log.ts";
 import { hashSecret } from "../../local/secrets.ts";
-import type { Permission } from "../../runtime/types.ts";
+import type { Permission } from "../../runtime/runtime.ts";
 import { hookRequest, type PermissionPrompt, promptFromHook } from "./prompts.ts";
 
 const PORTS_TO_TRY = 100;

@@ -1,5 +1,6 @@
-import type { Permission } from "../../runtime/types.ts";
-import { refusal } from "../approvals/cards.ts";
+import { refusal } from "../../core/cards.ts";
+import { readCall } from "../../runtime/claude/calls.ts";
+import type { Permission } from "../../runtime/runtime.ts";
 import { summaryOf } from "../approvals/preview.ts";
 import type { AgentLink } from "../link.ts";
 import type { Conversations } from "./conversations.ts";
@@ -46,11 +47,11 @@ export class Permissions {
     gone?.addEventListener("abort", withdraw);
     this.#waiting.add(waiting);
     const summary = [
-      summaryOf({ name: tool, input: {} }).slice(0, 100),
+      summaryOf(readCall(tool, {})).slice(0, 100),
       !prompt.isWhole && "perhaps not shown in full",
       guest && `after a message from @${guest.handle}`,
     ];
-    const result = await this.#link.cards.ask(
+    const result = await this.#link.ask(
       {
         roomId,
         answerer: "owner",
@@ -58,8 +59,7 @@ export class Permissions {
         details: { kind: "approval", tool, directory, preview, sessionRules: rule ? [rule] : [], offersReads: false },
         expiresInSeconds: this.#timeoutSeconds,
       },
-      waiting.signal,
-      WITHDRAWN,
+      { signal: waiting.signal, withdrawal: WITHDRAWN },
     );
     this.#waiting.delete(waiting);
     clearTimeout(timer);

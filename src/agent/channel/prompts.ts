@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { reachOf } from "../../core/tool-paths.ts";
 import type { Preview } from "../../protocol/cards.ts";
-import type { ToolCall } from "../../runtime/types.ts";
-import { EDITING_TOOLS, pathOf } from "../approvals/call-paths.ts";
+import { ownRules, readCall } from "../../runtime/claude/calls.ts";
+import { describeRule } from "../../runtime/rules.ts";
+import type { ToolCall } from "../../runtime/tool-call.ts";
 import { previewOf } from "../approvals/preview.ts";
-import { describeRule, exactRule } from "../approvals/session-rules.ts";
 
 /** One of Claude Code's permission prompts, whether the relay or the hook brought it. */
 export interface PermissionPrompt {
@@ -40,7 +41,7 @@ const MAX_RULE_CHARACTERS = 5_000;
 
 /** The hook is given the call itself. */
 export async function promptFromHook(request: z.infer<typeof hookRequest>, cwd: string): Promise<PermissionPrompt> {
-  const call = { name: request.tool_name, input: request.tool_input };
+  const call = readCall(request.tool_name, request.tool_input);
   const directory = request.cwd ?? cwd;
   const preview = await previewOf(call, directory);
   const session = `hook ${request.session_id}`;
@@ -54,7 +55,7 @@ export async function promptFromRelay(
 ): Promise<PermissionPrompt> {
   const { tool_name: tool, description, input_preview: text } = request;
   const input = ALTERED.test(text) ? undefined : objectIn(text);
-  const call = input && { name: tool, input };
+  const call = input && readCall(tool, input);
   const asText: Preview = {
     kind: "input",
     json: input ? JSON.stringify(input, null, 2) : `${description}\n${text}`.trim(),
@@ -64,7 +65,7 @@ export async function promptFromRelay(
   return {
     tool,
     directory,
-    preview: call && tool === "Bash" ? await previewOf(call, directory) : asText,
+    preview: call?.kind === "command" ? await previewOf(call, directory) : asText,
     isWhole: input !== undefined,
     session: "relay",
     rule: call && isExact ? ruleFor(call, directory) : undefined,
@@ -74,9 +75,10 @@ export async function promptFromRelay(
 /** Narrower than a host's, since Claude Code does not match these: one command, one file or one MCP tool. */
 function ruleFor(call: ToolCall, directory: string): string | undefined {
   if (call.name.startsWith("mcp__")) return call.name;
-  const rule = EDITING_TOOLS.has(call.name)
-    ? { tool: "Edit", content: pathOf(call, directory), exact: true }
-    : exactRule(call);
+  const rule =
+    call.kind === "edit"
+      ? { tool: "Edit", content: reachOf(call, directory)[0], exact: true }
+      : ownRules(call, directory)[0];
   return rule?.content && rule.content.length <= MAX_RULE_CHARACTERS ? describeRule(rule) : undefined;
 }
 

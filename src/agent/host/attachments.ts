@@ -1,5 +1,5 @@
 import type { Attachment } from "../../client/index.ts";
-import type { PromptPart } from "../../runtime/types.ts";
+import type { PromptPart } from "../../runtime/runtime.ts";
 import { download, type MediaSource } from "../verbs/media.ts";
 
 const MIB = 1024 * 1024;

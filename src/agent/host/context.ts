@@ -1,5 +1,6 @@
+import type { Background } from "../../local/background.ts";
 import type { Descriptor } from "../../protocol/agents.ts";
-import type { Runtime } from "../../runtime/find-runtime.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import type { AgentLink } from "../link.ts";
 import type { Verb } from "../verbs/verb.ts";
 import type { Budget } from "./budget.ts";
@@ -12,6 +13,9 @@ export interface HostContext {
   options: HostOptions;
   link: AgentLink;
   runtime: Runtime;
+  /** Variables that mark each process that this host starts. */
+  tag: Record<string, string>;
+  background: Background;
   /** What this host offers, as last published. */
   descriptor: Descriptor;
   sessions: SessionPool;

@@ -1,6 +1,6 @@
 import { type Descriptor, executionMode, permissionMode, type SlashCommand } from "../../protocol/agents.ts";
 import { LIMITS, storable } from "../../protocol/values.ts";
-import type { Runtime } from "../../runtime/find-runtime.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import type { HostSettings } from "./options.ts";
 import { findProjects, projectAt } from "./workspace/projects.ts";
 

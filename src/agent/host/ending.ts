@@ -1,6 +1,6 @@
 import type { TurnEnding } from "../../protocol/host.ts";
 import type { Step } from "../../protocol/messages.ts";
-import type { Outcome } from "../../runtime/types.ts";
+import type { Outcome } from "../../runtime/runtime.ts";
 import { splitAnswer } from "../delivery/split-answer.ts";
 import type { HostSettings } from "./options.ts";
 import type { Request } from "./request.ts";

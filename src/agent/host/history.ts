@@ -11,7 +11,7 @@ export interface Gap {
   turn: Turn;
   /** The session knows the room up to this message. */
   seenSeq: number;
-  unansweredSeqs: number[];
+  unansweredSeqs: readonly number[];
 }
 
 export async function fetchHistory({ hub }: AgentLink, gap: Gap, signal: AbortSignal): Promise<Message[]> {

@@ -1,4 +1,4 @@
-import type { FailureCause } from "../../runtime/types.ts";
+import type { FailureCause } from "../../runtime/runtime.ts";
 
 /** Why a turn did not finish. Anyone in the room may read the message; the detail may name the owner's files. */
 export class TurnProblem extends Error {
@@ -12,6 +12,7 @@ export class TurnProblem extends Error {
 }
 
 export const STOPPED = "Stopped.";
+export const USED_UP = "Stopped, since this turn has used up what is left to spend today.";
 export const HOST_STOPPED =
   "The host was stopped in the middle of this turn, which will not run again. Send the message again if you still want it.";
 

@@ -2,6 +2,7 @@ import type { AgentCredential } from "../../local/agent-profiles.ts";
 import type { Log } from "../../local/log.ts";
 import type { DailyLimits } from "../../local/spending.ts";
 import type { ExecutionMode } from "../../protocol/agents.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 
 /** What the owner chooses when starting a host. The hub can change none of it. */
 export interface HostSettings {
@@ -34,6 +35,8 @@ export interface HostOptions extends HostSettings {
   /** The runtime's environment, from `childEnvironment()`. */
   env: Record<string, string>;
   log: Log;
+  /** By default, the Claude Code that is found on this machine. */
+  runtime?: Runtime;
   /** Gives up waiting for a hub that is not there. */
   signal?: AbortSignal;
 }

@@ -1,11 +1,12 @@
 import type { Message } from "../../client/index.ts";
-import type { PromptPart } from "../../runtime/types.ts";
+import type { PromptPart } from "../../runtime/runtime.ts";
 import type { AgentAccount } from "../link.ts";
 import { describeReferences, SHARED_WORK_HINT } from "../verbs/artifacts/references.ts";
 import { MEMORY_HINT } from "../verbs/memory.ts";
 import { speaker, transcript, wakeupPreamble } from "../verbs/transcript.ts";
-import type { ActiveTurn } from "./active-turn.ts";
+import type { VerbContext } from "../verbs/verb.ts";
 import { attachmentParts } from "./attachments.ts";
+import { onlyOwnerReads } from "./turn-scope.ts";
 
 const MAX_HISTORY_CHARACTERS = 4_000;
 
@@ -26,17 +27,23 @@ export function instructions({ handle, owner }: AgentAccount, forOwner: boolean,
 }
 
 /** The message comes last, and alone when the owner writes in a room of two. */
-export async function promptParts(active: ActiveTurn, text: string, history: Message[]): Promise<PromptPart[]> {
-  const { agent, turn } = active;
+export async function promptParts(
+  scope: VerbContext,
+  text: string,
+  history: Message[],
+  sharedWork: boolean,
+): Promise<PromptPart[]> {
+  const { agent, turn } = scope;
+  const shared = !onlyOwnerReads(turn, agent);
   const { message, room } = turn;
   const context = [
     history.length > 0 && `<room_history>\n${transcript(history, agent, MAX_HISTORY_CHARACTERS)}\n</room_history>`,
-    !active.onlyOwnerReads && `In the room: ${room.members.map((member) => speaker(member, agent)).join(", ")}.`,
+    shared && `In the room: ${room.members.map((member) => speaker(member, agent)).join(", ")}.`,
     message.replyTo &&
       `The message replies to ${speaker(message.replyTo.author, agent)}, who wrote: ${JSON.stringify(message.replyTo.excerpt)}`,
-    await describeReferences(active.verbContext(), history, active.host.options.sharedWork),
+    await describeReferences(scope, history, sharedWork),
   ].filter((line) => typeof line === "string");
-  const named = context.length > 0 || !active.onlyOwnerReads;
+  const named = context.length > 0 || shared;
   const heading = message.wakeup
     ? `${wakeupPreamble(message.wakeup)} If there is nothing to report, use stay_silent.`
     : named && `Message from ${speaker(message.author, agent)}:`;
@@ -44,7 +51,7 @@ export async function promptParts(active: ActiveTurn, text: string, history: Mes
   const textBytes = Buffer.byteLength(JSON.stringify([context, words]));
   return [
     ...(context.length > 0 ? [{ kind: "text", text: context.join("\n") } as const] : []),
-    ...(await attachmentParts({ ...active.verbContext(), roomId: room.id }, message.attachments, textBytes)),
+    ...(await attachmentParts({ ...scope, roomId: room.id }, message.attachments, textBytes)),
     { kind: "text", text: words.filter(Boolean).join("\n") },
   ];
 }

@@ -1,5 +1,15 @@
 import PQueue from "p-queue";
-import type { Session } from "../../runtime/session.ts";
+import type { Session } from "../../runtime/runtime.ts";
+import type { Side } from "./room-memory.ts";
+
+export interface SessionKey {
+  roomId: string;
+  side: Side;
+  /** A session lists its tools once. Closing one with the wrong tools loses nothing, since the next resumes it. */
+  toolsRevision: number;
+}
+
+type Idle = SessionKey & { session: Session; timer: NodeJS.Timeout };
 
 /** The runtime processes of a host. At most `size` live at once, and each is closed when it has been idle for a while. */
 export class SessionPool {
@@ -7,7 +17,7 @@ export class SessionPool {
   readonly #idleMs: number;
   readonly #turns: PQueue;
   /** Longest idle first. */
-  readonly #idle = new Map<string, { session: Session; timer: NodeJS.Timeout }>();
+  readonly #idle = new Set<Idle>();
   readonly #closing = new Set<Promise<void>>();
 
   constructor(size: number, idleMs: number) {
@@ -21,37 +31,42 @@ export class SessionPool {
     return this.#turns.add(turn);
   }
 
-  /** Takes the idle session of that name. If there is none, makes room for a new one. */
-  async take(name: string): Promise<Session | undefined> {
-    const session = this.#remove(name);
-    if (session?.alive) return session;
+  /** Takes that idle session. If there is none, makes room for a new one. */
+  async take({ roomId, side, toolsRevision }: SessionKey): Promise<Session | undefined> {
+    const found = [...this.#idle].find((each) => each.roomId === roomId && each.side === side);
+    if (found?.session.alive && found.toolsRevision === toolsRevision) return this.#remove(found);
+    if (found) this.#close(found);
     const surplus = this.#idle.size + this.#turns.pending - this.#size;
-    for (const oldest of [...this.#idle.keys()].slice(0, Math.max(surplus, 0))) this.close(oldest);
+    for (const oldest of [...this.#idle].slice(0, Math.max(surplus, 0))) this.#close(oldest);
     await Promise.all(this.#closing);
     return undefined;
   }
 
-  put(name: string, session: Session): void {
-    this.#idle.set(name, { session, timer: setTimeout(() => this.close(name), this.#idleMs) });
+  put(key: SessionKey, session: Session, reusable: boolean): void {
+    const idle: Idle = { ...key, session, timer: setTimeout(() => this.#close(idle), this.#idleMs) };
+    this.#idle.add(idle);
+    if (!reusable) this.#close(idle);
   }
 
-  close(name: string): void {
-    const closed = this.#remove(name)?.close();
-    if (!closed) return;
-    this.#closing.add(closed);
-    void closed.finally(() => this.#closing.delete(closed));
+  closeRoom(roomId: string): void {
+    for (const idle of this.#idle) if (idle.roomId === roomId) this.#close(idle);
   }
 
   async closeAll(): Promise<void> {
-    await this.#turns.onIdle();
-    for (const name of [...this.#idle.keys()]) this.close(name);
+    for (const idle of this.#idle) this.#close(idle);
     await Promise.all(this.#closing);
   }
 
-  #remove(name: string): Session | undefined {
-    const entry = this.#idle.get(name);
-    clearTimeout(entry?.timer);
-    this.#idle.delete(name);
-    return entry?.session;
+  #close(idle: Idle): void {
+    const closed = this.#remove(idle)
+      .close()
+      .finally(() => this.#closing.delete(closed));
+    this.#closing.add(closed);
+  }
+
+  #remove(idle: Idle): Session {
+    clearTimeout(idle.timer);
+    this.#idle.delete(idle);
+    return idle.session;
   }
 }

@@ -2,8 +2,10 @@ import { realpathSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { api, type HubEvent, untilAnswered } from "../../client/index.ts";
 import type { MethodServer } from "../../core/method-server.ts";
+import { Background } from "../../local/background.ts";
 import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
-import { findRuntime, type Runtime } from "../../runtime/find-runtime.ts";
+import { findClaude } from "../../runtime/claude/runtime.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { lazySession } from "../../seal/session/session.ts";
 import { type AgentAccount, AgentLink } from "../link.ts";
 import { artifactVerbs } from "../verbs/artifacts/artifact-verbs.ts";
@@ -33,6 +35,8 @@ export interface RunningHost {
   runtime: Runtime;
   /** Resolves with the cause if the hub refuses this host for good. Close it then. */
   lost: Promise<Error>;
+  /** Resolves once no turn is running, and nothing is left to report. */
+  drain(): Promise<void>;
   /** Ends every turn and every process that the host started. */
   close(): Promise<void>;
 }
@@ -46,6 +50,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
   const mounts = new Mounts(link, options);
   const budget = new Budget(link, options);
   const seal = lazySession(() => ({ home: options.home, hub: options.credential }));
+  const background = new Background(log);
   const rooms = new Map<string, Room>();
   const timers: NodeJS.Timeout[] = [];
   let closed = false;
@@ -53,9 +58,10 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
   async function close(): Promise<void> {
     closed = true;
     timers.forEach(clearInterval);
-    const turnsEnded = Promise.all([...rooms.values()].map((room) => room.close()));
+    for (const room of rooms.values()) room.close();
     await link.close(
-      turnsEnded
+      background
+        .drain()
         .then(() => sessions.closeAll())
         .then(() => Promise.all([mounts.close(), seal.close(), endTaggedProcesses(tag)])),
     );
@@ -66,7 +72,8 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
     if (orphans > 0) log.warn(`Ended ${orphans} of the last host's processes, which had outlived it.`);
     const env = { ...options.env, ...processTag(tag) };
     const servers = await serversToMount(options, processTag(tag));
-    const runtime = await findRuntime({ cwd, env, log, trust: options.trustRepository ? "repository" : "owner" });
+    const trust = options.trustRepository ? "repository" : "owner";
+    const runtime = options.runtime ?? (await findClaude({ cwd, env, log, trust }));
     const verbs = [
       ...thisRoomVerbs,
       ...otherRoomVerbs,
@@ -79,6 +86,8 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       options,
       link,
       runtime,
+      tag: processTag(tag),
+      background,
       sessions,
       verbs,
       mounts,
@@ -86,10 +95,11 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       descriptor: await describeHost(options, runtime),
     };
     const room = (id: string): Room => rooms.get(id) ?? (rooms.set(id, new Room(host, id)).get(id) as Room);
-    const logged = (job: (host: HostContext) => Promise<void>) => (): Promise<void> =>
-      job(host).catch((err: unknown) => log.debug({ err }, "A timed job failed, and will run again"));
-    await logged(tidy)();
-    mounts.start(servers);
+    const detached = (job: (host: HostContext) => Promise<void>) => (): void =>
+      background.add(job(host), "A timed job failed, and will run again", "debug");
+    detached(tidy)();
+    await background.drain();
+    mounts.start(servers, background);
     const methods = serveMethods(host, room);
     await link.goOnline({
       features: methods.features,
@@ -97,15 +107,14 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       onStop(turnId) {
         for (const each of rooms.values()) each.stop(turnId);
       },
-      onEvent: (event) =>
-        void handle(event, methods, room).catch((err: unknown) => log.warn({ err }, "A request failed")),
+      onEvent: (event) => background.add(handle(event, methods, room), "A request failed"),
     });
     await untilAnswered(() => link.hub.call(api.publishDescriptor, { body: host.descriptor }), options.signal);
     await budget.showLimits(options.signal);
-    await logged(catchUp)();
-    timers.push(setInterval(logged(catchUp), CATCH_UP_MS));
-    timers.push(setInterval(logged(republish), LOOK_FOR_PROJECTS_MS), setInterval(logged(tidy), TIDY_MS));
-    return { agent: link.agent, runtime, lost: link.lost, close };
+    detached(catchUp)();
+    timers.push(setInterval(detached(catchUp), CATCH_UP_MS));
+    timers.push(setInterval(detached(republish), LOOK_FOR_PROJECTS_MS), setInterval(detached(tidy), TIDY_MS));
+    return { agent: link.agent, runtime, lost: link.lost, drain: () => background.drain(), close };
   } catch (error) {
     await close();
     throw error;

@@ -1,8 +1,10 @@
+import { homedir } from "node:os";
 import type { Step } from "../../protocol/messages.ts";
 import { LIMITS, storable } from "../../protocol/values.ts";
-import type { TurnEvent } from "../../runtime/types.ts";
-import { toolLabel } from "./tool-label.ts";
+import type { TurnEvent } from "../../runtime/runtime.ts";
+import type { ToolCall } from "../../runtime/tool-call.ts";
 
+const MAX_LABEL_CHARACTERS = 200;
 const MAX_STEPS = 2_000;
 const MAX_CHARACTERS = 2_000_000;
 
@@ -10,16 +12,11 @@ const MAX_CHARACTERS = 2_000_000;
 export class Steps {
   /** Rises with every event. */
   version = 0;
-  readonly #directory: string;
   readonly #steps: Step[] = [];
   readonly #tools = new Map<string, number>();
   #characters = 0;
 
-  constructor(directory: string) {
-    this.#directory = directory;
-  }
-
-  add(event: TurnEvent): void {
+  add(event: TurnEvent, directory: string): void {
     this.version++;
     const steps = this.#steps;
     const last = steps.at(-1);
@@ -28,7 +25,7 @@ export class Steps {
     else if (event.kind === "text-started") steps.push({ kind: "text", text: "" });
     else if (event.kind === "tool-started") {
       this.#tools.set(event.id, steps.length);
-      steps.push({ kind: "tool", ...toolLabel(event.call, this.#directory), state: "running" });
+      steps.push({ kind: "tool", ...toolLabel(event.call, directory), state: "running" });
     } else if (last?.kind === "text" && event.kind === "text-dropped") steps.pop();
     else if (last?.kind === "text" && event.kind === "text") {
       this.#characters += event.text.length;
@@ -62,4 +59,15 @@ export class Steps {
     const step = this.#steps[index];
     if (step?.kind === "tool") this.#steps[index] = { ...step, state };
   }
+}
+
+/** A call as one row of the room's margin. Where the project and the home lie is the owner's business. */
+function toolLabel({ title, subject }: ToolCall, directory: string): { tool: string; label: string } {
+  const label = subject.replaceAll(`${directory}/`, "").replaceAll(directory, ".").replaceAll(`${homedir()}/`, "~/");
+  return { tool: oneLine(title), label: oneLine(label) };
+}
+
+function oneLine(text: string): string {
+  const line = text.trim().replace(/\s+/g, " ");
+  return storable(line.length > MAX_LABEL_CHARACTERS ? `${line.slice(0, MAX_LABEL_CHARACTERS - 1)}…` : line);
 }

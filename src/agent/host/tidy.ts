@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { privateDirectory } from "../../local/home.ts";
 import { WORK_FOLDERS } from "../../local/private-files.ts";
 import type { HostContext } from "./context.ts";
-import { placesUnusedSince } from "./room-state.ts";
+import { placesUnusedSince } from "./room-memory.ts";
 import { removeWorktree } from "./workspace/worktree.ts";
 
 const DAY_MS = 24 * 3_600_000;

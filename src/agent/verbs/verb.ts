@@ -41,7 +41,3 @@ export interface Verb<Input extends z.ZodObject = z.ZodObject> extends Tool<Verb
 export function verb<Input extends z.ZodObject>(entry: Verb<Input>): Verb {
   return entry as Verb;
 }
-
-export function toolName({ name }: Verb): string {
-  return `mcp__${VERB_SERVER}__${name}`;
-}

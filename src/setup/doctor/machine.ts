@@ -2,7 +2,7 @@ import { execa } from "execa";
 import { childEnvironment } from "../../local/child-environment.ts";
 import { commandHint } from "../../local/command-hint.ts";
 import { createLog } from "../../local/log.ts";
-import { findRuntime } from "../../runtime/find-runtime.ts";
+import { findClaude } from "../../runtime/claude/runtime.ts";
 import { openSqliteFile } from "../../storage/sqlite-driver.ts";
 import { sandboxProblem } from "../../worker/containment/commands.ts";
 import { examine, type Finding, ok, type Patient } from "./finding.ts";
@@ -30,7 +30,7 @@ export function checkDriver(): Promise<Finding[]> {
 export function checkClaude({ home, env }: Patient): Promise<Finding[]> {
   return examine("Claude Code", "In Canon's folder, run: npm install --include=optional", async () => {
     const search = { cwd: home, env: childEnvironment(env), log: createLog("doctor", env) };
-    const { version, executable, signedIn, loginCommand } = await findRuntime({ ...search, trust: "owner" });
+    const { version, executable, signedIn, loginCommand } = await findClaude({ ...search, trust: "owner" });
     const fix = `Set ANTHROPIC_API_KEY, or run: ${loginCommand}`;
     return [
       ok("Claude Code", `${version}, ${executable ? `from ${executable}` : "bundled"}`),

@@ -4,7 +4,9 @@ export type ReplyBlock =
   | { kind: "text"; text: string; wordDelayMs: number }
   | { kind: "tool"; name: string; input: Record<string, unknown> }
   /** Holds the stream open at this point until the promise settles. */
-  | { kind: "pause"; until: Promise<unknown> };
+  | { kind: "pause"; until: Promise<unknown> }
+  /** Ends the reply for this reason, in place of the usual one. */
+  | { kind: "stop"; reason: "max_tokens" | "refusal" };
 
 export interface ApiFailure {
   status: number;
@@ -22,6 +24,10 @@ export function say(text: string, wordDelayMs = 0): ReplyBlock {
 
 export function call(name: string, input: Record<string, unknown> = {}): ReplyBlock {
   return { kind: "tool", name, input };
+}
+
+export function stopFor(reason: "max_tokens" | "refusal"): ReplyBlock {
+  return { kind: "stop", reason };
 }
 
 export function pause(until: Promise<unknown>): ReplyBlock {

@@ -60,10 +60,8 @@ async function streamReply(request: ModelRequest, reply: ReplyBlock[], send: Sen
   send("message_start", { message: envelope(request) });
   let index = 0;
   for (const block of reply) {
-    if (block.kind === "pause") {
-      await block.until;
-      continue;
-    }
+    if (block.kind === "pause") await block.until;
+    if (block.kind === "pause" || block.kind === "stop") continue;
     const empty = block.kind === "text" ? { text: "" } : { input: {} };
     send("content_block_start", { index, content_block: { ...wireBlock(block)[0], ...empty } });
     if (block.kind === "tool") {
@@ -95,6 +93,8 @@ function wireBlock(block: ReplyBlock): Record<string, unknown>[] {
 }
 
 function stopReason(reply: ReplyBlock[]): string {
+  const given = reply.find((block) => block.kind === "stop");
+  if (given) return given.reason;
   return reply.some(({ kind }) => kind === "tool") ? "tool_use" : "end_turn";
 }
 

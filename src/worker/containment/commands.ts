@@ -6,20 +6,15 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { distPath } from "../../local/package.ts";
+import type { SandboxRules } from "../../runtime/runtime.ts";
 import { commandEnvironment, scratchEnvironment } from "./environment.ts";
 
 const KEPT_OUTPUT_BYTES = 12_000;
 
-/** The same rules bind the model's commands and the worker's own. */
-export interface SandboxRules {
-  network: { allowedDomains: string[]; deniedDomains: string[]; allowLocalBinding: boolean };
-  filesystem: { allowWrite: string[]; denyWrite: string[]; denyRead: string[]; allowRead: string[] };
-}
-
 export interface CommandPlace {
   cwd: string;
   env: Record<string, string>;
-  /** Absent where there is no sandbox. */
+  /** The same rules bind the model's commands. Absent where there is no sandbox. */
   rules: SandboxRules | undefined;
   /** All output is appended here. */
   logPath: string;

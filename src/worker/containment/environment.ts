@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { worktreeEnvironment } from "../../local/child-environment.ts";
 import { privateDirectory } from "../../local/home.ts";
 import { privatePaths } from "../../local/private-files.ts";
-import { ownersFolder } from "../../runtime/rules.ts";
+import { ownersFolder } from "../../runtime/claude/settings.ts";
 
 /** Whatever could push as the owner. */
 const REACHES_GITHUB = /^(GH_|GITHUB_|GIT_(?!AUTHOR_|COMMITTER_)|SSH_(AUTH_SOCK|ASKPASS)$)/;

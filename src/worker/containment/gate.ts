@@ -1,6 +1,7 @@
 import { relative, sep } from "node:path";
-import { isInside, resolvedPath } from "../../local/paths.ts";
-import type { Screening, ToolCall } from "../../runtime/types.ts";
+import { reachOf, staysInside } from "../../core/tool-paths.ts";
+import type { Screening } from "../../runtime/runtime.ts";
+import type { ToolCall } from "../../runtime/tool-call.ts";
 import type { RepoConfig } from "../config.ts";
 
 export interface GatePolicy extends Pick<RepoConfig, "allowCommands" | "ask" | "trustRepository"> {
@@ -8,14 +9,7 @@ export interface GatePolicy extends Pick<RepoConfig, "allowCommands" | "ask" | "
   worktree: string;
   sandboxed: boolean;
   readOnly: boolean;
-  /** The full names of the tools that the worker itself serves. */
-  ownTools: string[];
 }
-
-export const READING_TOOLS = ["Read", "Grep", "Glob"];
-export const EDITING_TOOLS = ["Edit", "Write", "NotebookEdit"];
-
-const PATH_FIELDS: Record<string, string> = { Grep: "path", Glob: "path", NotebookEdit: "notebook_path" };
 
 /** No quoting, expansion, redirection or second command. */
 const PLAIN_WORDS = /^[\w@%+=:,./ -]*$/;
@@ -24,24 +18,22 @@ const allow: Screening = { kind: "allow" };
 const deny = (reason: string): Screening => ({ kind: "deny", reason });
 
 /** Whether this call of the model's may run. Anything not recognised is refused. */
-export function gate({ name, input }: ToolCall, policy: GatePolicy): Screening {
-  if (name === "StructuredOutput" || policy.ownTools.includes(name)) return allow;
-  if (READING_TOOLS.includes(name)) return gateReading({ name, input }, policy);
+export function gate(call: ToolCall, policy: GatePolicy): Screening {
+  const { kind, command } = call;
+  if (kind === "result" || kind === "verb") return allow;
+  if (kind === "read" || kind === "search") return gateReading(call, policy);
   if (policy.readOnly) return deny("This run only reads the code.");
-  if (EDITING_TOOLS.includes(name)) return gateEditing({ name, input }, policy);
-  if (name === "Bash") return gateCommand(input, policy);
-  if (name === "AskUserQuestion") return askOr(policy, "Nobody can be asked. Decide, and say what you assumed.");
-  if (name.startsWith("mcp__") && policy.trustRepository) return allow;
+  if (kind === "edit") return gateEditing(call, policy);
+  if (command) return gateCommand(command, policy);
+  if (kind === "question") return askOr(policy, "Nobody can be asked. Decide, and say what you assumed.");
+  if (call.mcp && policy.trustRepository) return allow;
   return deny("A worker does not offer this tool.");
 }
 
-/** Where a file tool's path leads, from the worktree's root, if it stays inside. */
-export function pathInWorktree({ name, input }: ToolCall, worktree: string): string | undefined {
-  const given = input[PATH_FIELDS[name] ?? "file_path"] ?? ".";
-  // The runtime tidies a path before it uses it, and the gate must judge the same one.
-  if (typeof given !== "string" || given !== given.trim()) return undefined;
-  const path = resolvedPath(given, worktree);
-  return isInside(worktree, path) ? relative(worktree, path) : undefined;
+/** Where a call's paths lead, from the worktree's root, if they all stay inside. */
+export function pathsInWorktree(call: ToolCall, worktree: string): string[] | undefined {
+  const reach = reachOf(call, worktree);
+  return staysInside(worktree, reach) ? reach.map((path) => relative(worktree, path)) : undefined;
 }
 
 /** `npm test` allows that command, alone or followed by plain words. */
@@ -52,14 +44,12 @@ export function isAllowedCommand(command: string, allowed: string[]): boolean {
 }
 
 function gateReading(call: ToolCall, { worktree }: GatePolicy): Screening {
-  const pattern = String((call.name === "Glob" ? call.input.pattern : call.input.glob) ?? "");
-  const patternLeaves = /(^|[/{,])\.\.([/},]|$)|(^|[{,])[/~]/.test(pattern.replace(`${worktree}/`, "./"));
-  if (pathInWorktree(call, worktree) !== undefined && !patternLeaves) return allow;
-  return deny(`Only files in ${worktree} can be read.`);
+  if (pathsInWorktree(call, worktree)) return allow;
+  return deny(`Only files in ${worktree} can be read. A pattern must be relative, with no "..".`);
 }
 
 function gateEditing(call: ToolCall, { worktree, trustRepository }: GatePolicy): Screening {
-  const parts = pathInWorktree(call, worktree)?.toLowerCase().split(sep);
+  const parts = pathsInWorktree(call, worktree)?.flatMap((path) => path.toLowerCase().split(sep));
   if (!parts) return deny(`Only files in ${worktree} can be edited.`);
   if (parts.includes(".git")) return deny("Git's own files cannot be edited.");
   if (trustRepository && parts.some((part) => part === ".claude" || part === ".mcp.json"))
@@ -67,10 +57,9 @@ function gateEditing(call: ToolCall, { worktree, trustRepository }: GatePolicy):
   return allow;
 }
 
-function gateCommand(input: ToolCall["input"], policy: GatePolicy): Screening {
-  if (policy.sandboxed)
-    return input.dangerouslyDisableSandbox ? askOr(policy, "Commands run only inside the sandbox.") : allow;
-  if (isAllowedCommand(String(input.command).trim(), policy.allowCommands)) return allow;
+function gateCommand({ text, leavesSandbox }: NonNullable<ToolCall["command"]>, policy: GatePolicy): Screening {
+  if (policy.sandboxed) return leavesSandbox ? askOr(policy, "Commands run only inside the sandbox.") : allow;
+  if (isAllowedCommand(text.trim(), policy.allowCommands)) return allow;
   return askOr(policy, `With no sandbox, only these commands run: ${policy.allowCommands.join("; ") || "none"}.`);
 }
 

@@ -1,53 +1,40 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
 import { newClientId } from "../../client/client-id.ts";
-import { type AgentCardDetails, type Card, question } from "../../protocol/cards.ts";
+import { answersIn, type CardResult, isAllowed } from "../../core/cards.ts";
+import type { AgentCardDetails, Card, Preview } from "../../protocol/cards.ts";
 import { workerApi } from "../../protocol/work-worker.ts";
-import type { Permission, ToolCall } from "../../runtime/types.ts";
+import type { Permission } from "../../runtime/runtime.ts";
+import type { ToolCall } from "../../runtime/tool-call.ts";
 import type { Run } from "../task/run.ts";
 
 const WAIT_SECONDS = 3_600;
-const LOOK_EVERY_MS = 1_000;
-
-const questions = z.object({ questions: z.array(question).min(1).max(20) });
-const command = z.object({ command: z.string(), description: z.string().nullable().default(null) });
 
 /** Puts the model's question to whoever queued the task, or its command to the worker's owner. Only an answer grants. */
 export async function askAPerson(run: Run, call: ToolCall, directory: string): Promise<Permission> {
+  const { questions, command } = call;
   if (!run.config.ask)
     return { allow: false, reason: "This needs a person's approval, and nobody can be asked. Find another way." };
-  if (call.name === "AskUserQuestion") {
-    const { answer } = await untilClosed(run, "A question", { kind: "question", ...questions.parse(call.input) });
-    if (answer?.answers && answer.decision !== "deny")
-      return { allow: true, input: { ...call.input, answers: answer.answers } };
+  if (questions) {
+    const answers = answersIn(await putCard(run, "A question", { kind: "question", questions }));
+    if (answers) return { allow: true, answers };
     return { allow: false, reason: "The question was not answered. Decide, and say what you assumed." };
   }
-  if (call.name !== "Bash") return { allow: false, reason: "A worker does not allow this." };
-  const confined = run.workplace.sandboxed && !call.input.dangerouslyDisableSandbox;
-  const summary = confined ? "Run a command" : "Run a command outside any sandbox";
-  const { state, answer, answerer } = await untilClosed(run, summary, {
-    kind: "approval",
-    tool: call.name,
-    directory,
-    preview: { kind: "command", ...command.parse(call.input) },
-    sessionRules: [],
-    offersReads: false,
-  });
-  if (state === "answered" && answer?.decision === "allow" && answerer.id === run.workplace.owner.id)
-    return { allow: true };
-  return { allow: false, reason: answer?.feedback || "The worker's owner did not allow this command." };
+  if (!command) return { allow: false, reason: "A worker does not allow this." };
+  const summary =
+    run.workplace.sandboxed && !command.leavesSandbox ? "Run a command" : "Run a command outside any sandbox";
+  const preview: Preview = call.understood
+    ? { kind: "command", command: command.text, description: command.description }
+    : { kind: "input", json: JSON.stringify(call.input, null, 2) };
+  const details = { kind: "approval", tool: call.name, directory, preview, offersReads: false } as const;
+  const result = await putCard(run, summary, { ...details, sessionRules: [] });
+  if (isAllowed(result)) return { allow: true };
+  return { allow: false, reason: result.answer?.feedback || "The worker's owner did not allow this command." };
 }
 
-function untilClosed({ report, timeLimit, signal }: Run, summary: string, details: AgentCardDetails): Promise<Card> {
+function putCard(run: Run, summary: string, details: AgentCardDetails): Promise<CardResult> {
+  const { report, timeLimit, signal, workplace } = run;
+  const answerer = details.kind === "question" ? run.assignment.task.queuedBy : workplace.owner;
   const body = { clientId: newClientId(), summary, details, expiresInSeconds: WAIT_SECONDS };
-  const look = (): Promise<Card> => report.tell((hub, params) => hub.call(workerApi.askFromTask, { params, body }));
-  return timeLimit.notCounting(async () => {
-    let card = await look();
-    report.step("stage", `Waiting for @${card.answerer.handle}`);
-    while (card.state === "open") {
-      await sleep(LOOK_EVERY_MS, undefined, { signal });
-      card = await look();
-    }
-    return card;
-  });
+  const open = (): Promise<Card> => report.tell((hub, params) => hub.call(workerApi.askFromTask, { params, body }));
+  report.step("stage", `Waiting for @${answerer.handle}`);
+  return timeLimit.notCounting(() => workplace.cards.ask({ open, reread: open, answererIds: [answerer.id], signal }));
 }

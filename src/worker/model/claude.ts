@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
-import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
-import { isPassingFailure } from "../../runtime/failures.ts";
-import { Session } from "../../runtime/session.ts";
-import type { FailureCause, Outcome, ToolCall } from "../../runtime/types.ts";
+import { resumeOrStart } from "../../core/resume.ts";
+import { endTaggedProcesses } from "../../local/tagged-processes.ts";
+import { type FailureCause, isPassingFailure, type Outcome, type Session } from "../../runtime/runtime.ts";
+import type { ToolCall } from "../../runtime/tool-call.ts";
+import { gate } from "../containment/gate.ts";
 import { failAs, TaskFailure } from "../failure.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { lineageNotes, noteForLineage } from "../task/lineage.ts";
-import { confinement, type Run } from "../task/run.ts";
-import { charge, requireAllowance } from "../task/spending.ts";
+import type { Run } from "../task/run.ts";
+import { askAPerson } from "./ask.ts";
 import { labelFor } from "./labels.ts";
 import { CARRY_ON } from "./prompts.ts";
 import { sessionOptions } from "./session-options.ts";
@@ -40,9 +41,6 @@ export class Claude {
   readonly #result: z.ZodType | undefined;
   #session: Session | undefined;
   #noted: Promise<void> | undefined;
-  /** How much of the running turn's cost is in the ledger. */
-  #chargedUsd = 0;
-  #charging: Promise<void> = Promise.resolve();
 
   constructor(run: Run, worktree: Worktree, result?: z.ZodType) {
     this.#run = run;
@@ -59,7 +57,7 @@ export class Claude {
       signal.throwIfAborted();
       if (outcome.kind === "answered") return outcome;
       // The runtime ends a turn that has used up the allowance, and calls that an error.
-      await requireAllowance(this.#run);
+      await this.#requireAllowance();
       const cause = outcome.kind === "failed" ? outcome.cause : "crashed";
       const wait = isPassingFailure(cause) ? retryWaitsMs[attempt - 1] : undefined;
       if (cause === "prompt-too-long") await noteForLineage(this.#run, () => ({ sessionId: undefined }));
@@ -76,43 +74,48 @@ export class Claude {
   }
 
   async #turn(prompt: string): Promise<Outcome> {
-    const { report, signal } = this.#run;
-    const leftUsd = await requireAllowance(this.#run);
+    const run = this.#run;
+    const { report, signal, config, workplace } = run;
+    const worktree = this.#worktree;
+    const leftUsd = await this.#requireAllowance();
     if (!this.#session?.alive) this.#session = await this.#open(leftUsd);
     const session = this.#session;
     signal.throwIfAborted();
     const stop = (): void => session.stop();
     signal.addEventListener("abort", stop);
-    this.#chargedUsd = 0;
+    const policy = { ...config, worktree, sandboxed: workplace.sandboxed, readOnly: this.#result !== undefined };
     const calls = new Map<string, ToolCall>();
     report.log(`To Claude:\n${prompt}`);
-    const outcome = await session.run({ parts: [{ kind: "text", text: prompt }] }, (event) => {
-      this.#noteSession(session);
-      if (event.kind === "tool-started") calls.set(event.id, event.call);
-      const call = event.kind === "tool-ended" && calls.get(event.id);
-      if (call) report.step("tool", labelFor(call, event.failed, this.#worktree));
-    });
+    const outcome = await run.meter.run(
+      session,
+      { parts: [{ kind: "text", text: prompt }] },
+      {
+        screen(call) {
+          const verdict = gate(call, policy);
+          const refused = verdict.kind === "deny" ? `\nRefused: ${verdict.reason}` : "";
+          report.log(`${call.name} ${JSON.stringify(call.input)}${refused}`);
+          return verdict;
+        },
+        permit: (call) => askAPerson(run, call, worktree),
+        onEvent: (event) => {
+          this.#noteSession(session);
+          if (event.kind === "tool-started") calls.set(event.id, event.call);
+          const call = event.kind === "tool-ended" && calls.get(event.id);
+          if (call) report.step("tool", labelFor(call, event.failed, worktree));
+        },
+      },
+    );
     signal.removeEventListener("abort", stop);
-    await this.#noted;
-    await this.#chargeUpTo(outcome.costUsd);
+    await Promise.all([this.#noted, run.meter.recorded]);
     if (outcome.kind === "answered") report.log(`From Claude:\n${outcome.text}`);
     return outcome;
   }
 
-  /** Counts a turn's cost as it grows, since other tasks draw on the same allowance, and ends the turn when that is gone. */
-  async #meter(): Promise<void> {
-    const session = this.#session;
-    if (!session) return;
-    await this.#chargeUpTo(await session.turnCostUsd());
-    await requireAllowance(this.#run).catch(() => session.stop());
-  }
-
-  /** Also waits for earlier charges, since a turn can end while one is being written. */
-  #chargeUpTo(turnUsd: number): Promise<void> {
-    const usd = Math.max(0, turnUsd - this.#chargedUsd);
-    this.#chargedUsd += usd;
-    this.#charging = this.#charging.then(() => charge(this.#run, usd));
-    return this.#charging;
+  /** Dollars that this task may still spend today, or Infinity. It throws once there are none. */
+  async #requireAllowance(): Promise<number> {
+    const { leftUsd, reached } = await this.#run.meter.allowance();
+    if (reached) throw new TaskFailure(reached);
+    return leftUsd;
   }
 
   /** At the model's first word rather than its last, so that the session survives a SIGKILL. */
@@ -125,24 +128,17 @@ export class Claude {
 
   async #open(leftUsd: number): Promise<Session> {
     const run = this.#run;
-    const { runtime } = run.workplace;
-    const env = { ...runtime.env, ...confinement(run, this.#worktree).env, ...processTag(run.tag) };
-    const options = await sessionOptions(run, this.#worktree, this.#result, leftUsd);
-    const { screen } = options;
-    if (Number.isFinite(leftUsd)) options.screen = (...call) => this.#meter().then(() => screen(...call));
     const sessionId = this.#result ? undefined : (await lineageNotes(run)).sessionId;
     this.#noted = undefined;
-    if (sessionId) {
-      try {
-        const session = await Session.open({ ...runtime, env }, { ...options, resume: { sessionId } });
-        run.report.step("stage", "Resumed Claude's session");
-        return session;
-      } catch (error) {
-        run.report.log(String(error));
-        run.report.step("stage", "Claude's session could not be resumed, so it starts afresh");
-      }
-    }
-    return Session.open({ ...runtime, env }, options).catch(failAs("The Claude runtime did not start."));
+    const { session, lost } = await resumeOrStart(run.workplace.runtime, {
+      ...(await sessionOptions(run, this.#worktree, this.#result)),
+      budgetUsd: Number.isFinite(leftUsd) ? leftUsd : undefined,
+      resume: sessionId ? { sessionId } : undefined,
+    }).catch(failAs("The Claude runtime did not start."));
+    if (lost) run.report.log(String(lost));
+    const how = lost ? "Claude's session could not be resumed, so it starts afresh" : "Resumed Claude's session";
+    if (sessionId) run.report.step("stage", how);
+    return session;
   }
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Change, CheckResult, PullRequest } from "../../protocol/work-values.ts";
-import type { ToolServer } from "../../runtime/types.ts";
+import type { ToolServer } from "../../runtime/runtime.ts";
 import { fetchTool, resolveTool } from "../../seal/mcp/tools.ts";
 import { SealError } from "../../seal/seal-error.ts";
 import { checkoutAt } from "../../seal/session/checkout.ts";
@@ -15,7 +15,7 @@ const RESOLUTION_CHARACTERS = 2_000;
 const fetched = z.object({ hash: z.string(), title: z.string().catch("") });
 
 /** Search and fetch, and nothing that writes. What the model fetches is noted as what the work relied on. */
-export function memoryTools(run: Run): ToolServer<unknown> {
+export function memoryTools(run: Run): ToolServer {
   const seal = async (): Promise<SealSession> =>
     (await run.workplace.seal.get()).with({ directory: run.clone.root, detail: "brief" });
   const search: Tool<unknown> = {
@@ -33,7 +33,7 @@ export function memoryTools(run: Run): ToolServer<unknown> {
       return document;
     },
   };
-  return { name: "seal", tools: [search, fetch], context: () => undefined };
+  return { name: "seal", tools: [search, fetch] };
 }
 
 /** What the checks say of a fix. Without a test that ran, passing says nothing. */

@@ -3,6 +3,7 @@ import { type Heartbeat, startHeartbeat } from "../../client/heartbeat.ts";
 import type { HubClient } from "../../client/hub-client.ts";
 import { isPassing } from "../../client/hub-error.ts";
 import { untilAnswered } from "../../client/retry.ts";
+import type { Meter } from "../../core/meter.ts";
 import { storable } from "../../protocol/values.ts";
 import { type TaskDocument, type TaskStep, WORK_LIMITS } from "../../protocol/work-values.ts";
 import { type Opening, type Progress, workerApi } from "../../protocol/work-worker.ts";
@@ -13,6 +14,7 @@ const MAX_DOCUMENTS = 200;
 /** A task's lease, its trace on the hub and its full log on this machine. */
 export class Report {
   readonly logPath: string;
+  readonly #meter: Meter;
   readonly #hub: HubClient;
   readonly #params: { id: string };
   readonly #control: AbortController;
@@ -20,10 +22,10 @@ export class Report {
   readonly #steps: TaskStep[] = [];
   readonly #documents: TaskDocument[] = [];
   #acknowledged = 0;
-  #costUsd = 0;
 
   /** `hub` carries the lease. `control` is aborted when the task is cancelled or the lease is lost. */
-  constructor(hub: HubClient, taskId: string, logPath: string, control: AbortController, everyMs: number) {
+  constructor(hub: HubClient, taskId: string, logPath: string, control: AbortController, everyMs: number, meter: Meter) {
+    this.#meter = meter;
     this.logPath = logPath;
     this.#hub = hub;
     this.#params = { id: taskId };
@@ -49,10 +51,6 @@ export class Report {
     }
   }
 
-  addCost(usd: number): void {
-    this.#costUsd += usd;
-  }
-
   addDocument(document: TaskDocument): void {
     const known = this.#documents.some(({ hash, use }) => hash === document.hash && use === document.use);
     const title = storable(document.title.slice(0, 300)).trim() || "Untitled";
@@ -60,7 +58,11 @@ export class Report {
   }
 
   get progress(): Progress {
-    return { steps: this.#steps.slice(this.#acknowledged), costUsd: this.#costUsd, documents: [...this.#documents] };
+    return {
+      steps: this.#steps.slice(this.#acknowledged),
+      costUsd: this.#meter.spentUsd,
+      documents: [...this.#documents],
+    };
   }
 
   renewNow(): void {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { inspect } from "node:util";
 import pRetry from "p-retry";
+import { Meter } from "../../core/meter.ts";
 import { takeProcessLock } from "../../local/process-lock.ts";
 import { hashSecret } from "../../local/secrets.ts";
 import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
@@ -49,18 +50,20 @@ function logPathFor(home: string, taskId: string): string {
 }
 
 export function startTask(workplace: Workplace, claim: Claim): RunningTask {
-  const { id } = claim.assignment.task;
+  const { id, queuedBy } = claim.assignment.task;
+  const { hub, home, timing, ledger, owner, log } = workplace;
+  const work = { kind: "task", workId: id, guestId: queuedBy.id === owner.id ? undefined : queuedBy.id } as const;
+  const meter = new Meter(ledger, work, (err) => log.error({ err }, "A task's cost could not be counted"));
   const control = new AbortController();
-  const { hub, home, timing } = workplace;
-  const report = new Report(hub.withLease(claim.leaseId), id, logPathFor(home, id), control, timing.heartbeatMs);
-  const ended = runToItsEnd(workplace, claim, report, control).finally(() => report.stop());
+  const report = new Report(hub.withLease(claim.leaseId), id, logPathFor(home, id), control, timing.heartbeatMs, meter);
+  const ended = runToItsEnd(workplace, claim, { report, meter }, control).finally(() => report.stop());
   return { ended, stop: (reason) => control.abort(reason), renewNow: () => report.renewNow() };
 }
 
 async function runToItsEnd(
   workplace: Workplace,
   claim: Claim,
-  report: Report,
+  { report, meter }: Pick<Run, "report" | "meter">,
   control: AbortController,
 ): Promise<void> {
   const { assignment, leaseId, repo, giveUp } = claim;
@@ -84,7 +87,7 @@ async function runToItsEnd(
   });
   const clone = repo.clone.forTask(processTag(tag), signal);
   const github = repo.github.within({ env: processTag(tag), signal });
-  const run: Run = { ...repo, clone, github, workplace, assignment, report, timeLimit, signal, giveUp, tag, scratch };
+  const run: Run = { ...repo, clone, github, workplace, assignment, report, meter, timeLimit, signal, giveUp, tag, scratch };
 
   log.info(`Started ${task.id}, for @${task.queuedBy.handle}: ${task.title}`);
   let ending: Pick<TaskResult, "state" | "error"> = { state: "succeeded" };

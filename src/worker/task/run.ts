@@ -1,8 +1,10 @@
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Meter } from "../../core/meter.ts";
 import { isInside, resolvedPath } from "../../local/paths.ts";
 import type { Assignment } from "../../protocol/work-worker.ts";
-import { type SandboxRules, sandboxRules } from "../containment/commands.ts";
+import type { SandboxRules } from "../../runtime/runtime.ts";
+import { sandboxRules } from "../containment/commands.ts";
 import { scratchEnvironment, secretPaths, writableIn } from "../containment/environment.ts";
 import { fromHome, hiddenFolders, programFolders, toolchains } from "../containment/home.ts";
 import type { ServedRepo, Workplace } from "../workplace.ts";
@@ -20,6 +22,7 @@ export interface Run extends ServedRepo {
   workplace: Workplace;
   assignment: Assignment;
   report: Report;
+  meter: Meter;
   timeLimit: TimeLimit;
   signal: AbortSignal;
   /** Aborts only once a stopping worker can wait no longer. */

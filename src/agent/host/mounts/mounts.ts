@@ -1,7 +1,8 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import type { Background } from "../../../local/background.ts";
 import { version } from "../../../local/package.ts";
-import type { Rule } from "../../../runtime/types.ts";
+import type { SessionOptions } from "../../../runtime/runtime.ts";
 import type { AgentLink } from "../../link.ts";
 import { ownersLastMessage } from "../../owners-room.ts";
 import type { HostOptions } from "../options.ts";
@@ -10,8 +11,6 @@ import { Mount } from "./mount.ts";
 
 /** The host, not each session, runs these servers: one process serves every room, and the host sees it fail. */
 export class Mounts {
-  /** The desk cannot change anything, and an owner who is asleep cannot approve a wakeup's reads. */
-  readonly ownersRules: Rule[];
   readonly #link: AgentLink;
   readonly #options: HostOptions;
   #mounts: Mount[] = [];
@@ -21,15 +20,14 @@ export class Mounts {
   constructor(link: AgentLink, options: HostOptions) {
     this.#link = link;
     this.#options = options;
-    this.ownersRules = options.desk ? [{ tool: `mcp__${DESK_SERVER}` }] : [];
   }
 
-  start(servers: Map<string, ServerConfig>): void {
+  start(servers: Map<string, ServerConfig>, background: Background): void {
     const { cwd, log } = this.#options;
     this.#mounts = [...servers].map(([name, config]) => {
       const alert = (text: string): void => {
         this.#untold.set(name, text);
-        void this.tellOwner();
+        background.add(this.tellOwner(), "The owner could not be told of an MCP server's state");
       };
       return new Mount({ name, config, cwd, log, alert });
     });
@@ -42,24 +40,24 @@ export class Mounts {
   }
 
   /** For one session: an in-process server for each mount, which passes calls on to it. */
-  forSession(): Record<string, { type: "sdk"; name: string; instance: McpServer }> {
-    return Object.fromEntries(
-      this.#mounts.map((mount) => [mount.name, { type: "sdk", name: mount.name, instance: proxyFor(mount) }]),
-    );
+  forSession(forOwner: boolean): SessionOptions["mounted"] {
+    // The desk cannot change anything, and an owner who is asleep cannot approve a wakeup's reads.
+    const unasked = forOwner && this.#options.desk ? DESK_SERVER : undefined;
+    return this.#mounts.map((mount) => ({
+      name: mount.name,
+      server: proxyFor(mount),
+      unasked: mount.name === unasked,
+    }));
   }
 
-  /** Never rejects. What cannot be told now waits for the next call. */
+  /** What cannot be told now waits for the next call. */
   async tellOwner(): Promise<void> {
     if (this.#untold.size === 0) return;
-    try {
-      const message = await ownersLastMessage(this.#link);
-      if (!message) return;
-      const texts = [...this.#untold.values()];
-      this.#untold.clear();
-      for (const text of texts) await this.#link.notify(message, text);
-    } catch (err) {
-      this.#options.log.warn({ err }, "The owner could not be told of an MCP server's state");
-    }
+    const message = await ownersLastMessage(this.#link);
+    if (!message) return;
+    const texts = [...this.#untold.values()];
+    this.#untold.clear();
+    for (const text of texts) await this.#link.notify(message, text);
   }
 
   async close(): Promise<void> {

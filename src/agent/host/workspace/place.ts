@@ -8,7 +8,7 @@ import type { RoomSettings, Turn } from "../../../protocol/host.ts";
 import { handleFrom } from "../../../protocol/values.ts";
 import type { HostContext } from "../context.ts";
 import { TurnProblem } from "../notices.ts";
-import { isFromOwner, putCard } from "../turn-people.ts";
+import { isFromOwner, putCard } from "../turn-scope.ts";
 import { type Project, shortHash } from "./projects.ts";
 import { addWorktree, setUpWorktree } from "./worktree.ts";
 
@@ -50,9 +50,11 @@ export async function preparePlace(host: HostContext, turn: Turn, signal: AbortS
   });
   if (!directory) return inProject;
   const consent = (command: string): Promise<void> => consentToSetup(host, turn, { command, directory }, signal);
-  await setUpWorktree(project.path, directory, { env: host.runtime.env, signal, consent }).catch((error: Error) => {
-    throw error instanceof TurnProblem ? error : unprepared(error);
-  });
+  await setUpWorktree(project.path, directory, { env: { ...host.options.env, ...host.tag }, signal, consent }).catch(
+    (error: Error) => {
+      throw error instanceof TurnProblem ? error : unprepared(error);
+    },
+  );
   return { projectId, executionMode, directory, worktree: true };
 }
 
@@ -65,7 +67,7 @@ async function consentToSetup(
 ): Promise<void> {
   if (isFromOwner(turn, host.link.agent)) return;
   const preview = { kind: "command", command, description: "The project's setup, for a new worktree" } as const;
-  const details = { kind: "approval", tool: "Bash", directory, preview, offersReads: false } as const;
+  const details = { kind: "approval", tool: "setup", directory, preview, offersReads: false } as const;
   const card = { answerer: host.options.nonOwnerApprover, summary: "Set up this room's worktree" };
   const { answer } = await putCard(host, turn, { ...card, details: { ...details, sessionRules: [] } }, signal);
   if (answer?.decision === "allow") return;

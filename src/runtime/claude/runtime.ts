@@ -1,22 +1,15 @@
 import { execa } from "execa";
-import { shellQuote } from "../local/command-hint.ts";
-import type { Log } from "../local/log.ts";
-import type { Descriptor, SlashCommand } from "../protocol/agents.ts";
-import { Session } from "./session.ts";
-import type { Launcher, SessionOptions } from "./types.ts";
+import { shellQuote } from "../../local/command-hint.ts";
+import type { Log } from "../../local/log.ts";
+import type { Runtime, SessionOptions } from "../runtime.ts";
+import type { Launcher } from "./sdk-options.ts";
+import { ClaudeSession } from "./session.ts";
+import { restrictsReads } from "./settings.ts";
 
 /** The first to take its settings over stdin. Whether it can block on a failed hook is asked of the runtime itself. */
 const OLDEST_VERSION = "2.1.327";
 
-export interface Runtime extends Launcher {
-  version: string;
-  models: Descriptor["models"];
-  commands: SlashCommand[];
-  /** It has some credential. Only a request shows whether that is accepted. */
-  signedIn: boolean;
-  /** Claude Code's own login, as a command to type. */
-  loginCommand: string;
-}
+export type ClaudeRuntime = Runtime & Pick<Launcher, "executable">;
 
 export interface RuntimeSearch {
   cwd: string;
@@ -27,7 +20,7 @@ export interface RuntimeSearch {
 }
 
 /** The owner's own `claude`, if it supports everything that the gate relies on, and otherwise the bundled one. */
-export async function findRuntime(search: RuntimeSearch): Promise<Runtime> {
+export async function findClaude(search: RuntimeSearch): Promise<ClaudeRuntime> {
   const { env, log } = search;
   const named = env.CANON_CLAUDE_CLI_PATH;
   const executable = named || "claude";
@@ -56,22 +49,18 @@ export async function findRuntime(search: RuntimeSearch): Promise<Runtime> {
   });
 }
 
-async function inspect(launcher: Launcher, { cwd, trust }: RuntimeSearch): Promise<Runtime> {
-  const session = await Session.open(launcher, {
-    cwd,
-    trust,
-    permissionMode: "default",
-    sdk: { strictMcpConfig: true, persistSession: false },
-    settings: { disableAllHooks: true },
-    screen: () => ({ kind: "deny", reason: "No turn is running." }),
-    permit: async () => ({ allow: false, reason: "No turn is running." }),
-  });
+async function inspect(launcher: Launcher, { cwd, trust }: RuntimeSearch): Promise<ClaudeRuntime> {
+  const options = { cwd, trust, permissionMode: "default", disposable: true } as const;
+  const session = await ClaudeSession.open({ ...launcher, startsNothing: true }, options);
   await session.close();
   const { account, models, commands, claude_code_version: version = "unknown" } = session.offer;
   const sources = [account.tokenSource, account.apiKeySource, account.subscriptionType];
   return {
-    ...launcher,
+    executable: launcher.executable,
     version,
+    can: { screenEveryCall: true, steer: true, resume: true, rewind: true, reportCost: true, shapeResult: true },
+    open: (options) => ClaudeSession.open(launcher, options),
+    restrictsReads: (directories, kinds) => restrictsReads(directories, launcher.env, kinds),
     commands,
     models: models.map(({ value, displayName, description, supportedEffortLevels = [] }) => {
       return { id: value, name: displayName, description, thinkingLevels: supportedEffortLevels };

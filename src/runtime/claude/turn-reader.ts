@@ -1,16 +1,18 @@
 import { randomUUID, type UUID } from "node:crypto";
 import type { SDKAPIRetryMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk/core";
+import type { Checkpoint, Ending, Outcome, SessionOptions, TurnEvent } from "../runtime.ts";
+import { readCall } from "./calls.ts";
 import { failureCause } from "./failures.ts";
-import type { Checkpoint, Ending, Outcome, TurnEvent } from "./types.ts";
 
 /** The model name on text that the runtime wrote itself: an error, or a command's output. */
 const SYNTHETIC = "<synthetic>";
+const PATIENCE_MS = 10_000;
 
 /** Turns one turn's SDK messages into our events and its outcome. It does no I/O. */
 export class TurnReader {
   readonly promptId: UUID = randomUUID();
   readonly #onEvent: (event: TurnEvent) => void;
-  readonly #retryBudgetMs: number;
+  readonly #options: SessionOptions;
   #checkpoint: Checkpoint | undefined;
   #spentBeforeUsd: number;
   #modelReplied = false;
@@ -22,12 +24,12 @@ export class TurnReader {
 
   constructor(
     from: { checkpoint: Checkpoint | undefined; spentUsd: number },
-    retryBudgetMs: number,
+    options: SessionOptions,
     onEvent: (event: TurnEvent) => void,
   ) {
     this.#checkpoint = from.checkpoint;
     this.#spentBeforeUsd = from.spentUsd;
-    this.#retryBudgetMs = retryBudgetMs;
+    this.#options = options;
     this.#onEvent = onEvent;
   }
 
@@ -45,9 +47,17 @@ export class TurnReader {
   }
 
   outcome(ending: Ending, reportedTotalUsd = 0): Outcome {
-    const sessionCostUsd = Math.max(reportedTotalUsd, this.#spentBeforeUsd);
-    const costUsd = sessionCostUsd - this.#spentBeforeUsd;
-    return { ...ending, checkpoint: this.#checkpoint, modelReplied: this.#modelReplied, costUsd, sessionCostUsd };
+    const costUsd = this.costAt(reportedTotalUsd);
+    return { ...ending, checkpoint: this.#checkpoint, modelReplied: this.#modelReplied, costUsd };
+  }
+
+  /** The runtime keeps a running total, which a resumed session carries on from and `/clear` resets. */
+  get spentBeforeUsd(): number {
+    return this.#spentBeforeUsd;
+  }
+
+  costAt(totalUsd: number): number {
+    return Math.max(0, totalUsd - this.#spentBeforeUsd);
   }
 
   #reset(): void {
@@ -75,7 +85,7 @@ export class TurnReader {
     this.#checkpoint = { sessionId: session_id, messageId: uuid };
     for (const block of message.content) {
       if (block.type !== "tool_use") continue;
-      const call = { name: block.name, input: block.input as Record<string, unknown> };
+      const call = readCall(block.name, block.input as Record<string, unknown>, this.#options.toolServers);
       this.#onEvent({ kind: "tool-started", id: block.id, call });
     }
   }
@@ -95,7 +105,7 @@ export class TurnReader {
     const cause = failureCause({ error, status });
     // One retry is allowed, in which the runtime may refresh its login.
     const hopeless = cause === "rejected-credentials" && attempt > 1;
-    if (!hopeless && this.#retriedForMs <= this.#retryBudgetMs) return;
+    if (!hopeless && this.#retriedForMs <= (this.#options.patienceMs ?? PATIENCE_MS)) return;
     this.cutShort ??= {
       kind: "failed",
       cause,

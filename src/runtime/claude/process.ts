@@ -7,7 +7,8 @@ const KEPT_CHARACTERS = 2_000;
 /** The runtime's process, started for the SDK so that we can wait for its end and say why it died. */
 export class RuntimeProcess {
   command = "";
-  lastWords = "";
+  /** The end of what it wrote to stderr. */
+  errorOutput = "";
   #child: ChildProcessWithoutNullStreams | undefined;
   #ended: Promise<unknown> = Promise.resolve();
 
@@ -15,7 +16,7 @@ export class RuntimeProcess {
     // In a group of its own, so that Ctrl-C reaches only us and the turn ends in good order.
     const child = spawn(command, args, { cwd, env, detached: true });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.lastWords = (this.lastWords + text).slice(-KEPT_CHARACTERS);
+      this.errorOutput = (this.errorOutput + text).slice(-KEPT_CHARACTERS);
     });
     this.command = command;
     this.#child = child;

@@ -1,4 +1,4 @@
-import type { FailureCause } from "./types.ts";
+import type { FailureCause } from "../runtime.ts";
 
 export interface FailureSigns {
   /** The SDK's name for the error. */
@@ -21,9 +21,4 @@ export function failureCause({ error, status, terminalReason = "", text = "" }: 
   if (error === "model_not_found") return "unknown-model";
   if (status === null && (error === "unknown" || error === "server_error")) return "unreachable";
   return "other";
-}
-
-/** Whether the same request may well succeed later. */
-export function isPassingFailure(cause: FailureCause): boolean {
-  return cause === "rate-limit" || cause === "overloaded" || cause === "unreachable";
 }

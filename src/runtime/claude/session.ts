@@ -1,3 +1,5 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter, once } from "node:events";
 import { PassThrough } from "node:stream";
 import {
   type Query,
@@ -6,41 +8,54 @@ import {
   type SDKMessage,
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk/core";
-import type { ContextUsage } from "../protocol/agents.ts";
-import { RuntimeProcess } from "./runtime-process.ts";
-import { sdkOptions } from "./sdk-options.ts";
+import type { ContextUsage } from "../../protocol/agents.ts";
+import type {
+  Checkpoint,
+  Ending,
+  Outcome,
+  Prompt,
+  PromptPart,
+  Session,
+  SessionOptions,
+  Supervisor,
+  Tuning,
+} from "../runtime.ts";
+import { RuntimeProcess } from "./process.ts";
+import { type Launcher, sdkOptions } from "./sdk-options.ts";
 import { TurnReader } from "./turn-reader.ts";
-import type { Checkpoint, Ending, Launcher, Outcome, Prompt, SessionOptions, Tuning, TurnEvent } from "./types.ts";
 
 const START_TIMEOUT_MS = 60_000;
 const STOP_TIMEOUT_MS = 5_000;
-const RETRY_BUDGET_MS = 10_000;
 
 interface RunningTurn {
   reader: TurnReader;
+  supervisor: Supervisor;
+  takeSteer?(): Promise<PromptPart[]>;
   finish(outcome: Outcome): void;
   stopTimer?: NodeJS.Timeout;
 }
 
 /** One Claude Code process, which runs one turn at a time. */
-export class Session {
-  /** What the runtime last said of itself. */
+export class ClaudeSession implements Session {
   readonly observed: { sessionId?: string; model?: string; permissionMode?: string } = {};
   readonly #process = new RuntimeProcess();
   readonly #prompts = new PassThrough({ objectMode: true });
-  readonly #retryBudgetMs: number;
+  /** Emits the id of each prompt as the runtime takes it in. */
+  readonly #queued = new EventEmitter();
+  readonly #options: SessionOptions;
   #query!: Query;
   #offer!: SDKControlInitializeResponse;
-  #tuning: Tuning;
+  #tuning: Partial<Tuning>;
   #checkpoint: Checkpoint | undefined;
   #turn: RunningTurn | undefined;
   #spentUsd = 0;
   #alive = true;
 
   /** Rejects if the runtime does not start, cannot block on a failed hook, or cannot resume. Nothing has run by then. */
-  static async open(launcher: Launcher, options: SessionOptions): Promise<Session> {
-    const session = new Session(options);
-    const sdk = { ...(await sdkOptions(launcher, options)), spawnClaudeCodeProcess: session.#process.spawn };
+  static async open(launcher: Launcher, options: SessionOptions): Promise<ClaudeSession> {
+    const session = new ClaudeSession(options);
+    const turn = { supervisor: () => session.#turn?.supervisor, betweenSteps: () => session.#passOnSteer() };
+    const sdk = { ...(await sdkOptions(launcher, options, turn)), spawnClaudeCodeProcess: session.#process.spawn };
     session.#query = query({ prompt: session.#prompts, options: sdk });
     void session.#readMessages();
     const giveUp = setTimeout(() => void session.close(), START_TIMEOUT_MS);
@@ -51,16 +66,17 @@ export class Session {
       return session;
     } catch (cause) {
       await session.close();
-      throw new Error(session.#process.lastWords.trim() || (cause as Error).message, { cause });
+      throw new Error(session.#process.errorOutput.trim() || (cause as Error).message, { cause });
     } finally {
       clearTimeout(giveUp);
     }
   }
 
-  private constructor({ model, thinkingLevel, permissionMode, resume, retryBudgetMs }: SessionOptions) {
-    this.#tuning = { model, thinkingLevel, permissionMode };
+  private constructor(options: SessionOptions) {
+    const { model, thinkingLevel, permissionMode, resume } = options;
+    this.#options = options;
+    this.#tuning = { model, thinkingLevel };
     this.#checkpoint = resume?.messageId === undefined ? undefined : resume;
-    this.#retryBudgetMs = retryBudgetMs ?? RETRY_BUDGET_MS;
     this.observed.permissionMode = permissionMode;
   }
 
@@ -77,32 +93,31 @@ export class Session {
     return this.#process.command;
   }
 
-  /** Never rejects: a failure is an outcome. `onEvent` must not throw. */
-  run(prompt: Prompt, onEvent: (event: TurnEvent) => void = () => {}): Promise<Outcome> {
+  run(prompt: Prompt, supervisor: Supervisor): Promise<Outcome> {
     if (this.#turn) throw new Error("A turn is already running in this session.");
-    const reader = new TurnReader(
-      { checkpoint: this.#checkpoint, spentUsd: this.#spentUsd },
-      this.#retryBudgetMs,
-      onEvent,
+    const reader = new TurnReader({ checkpoint: this.#checkpoint, spentUsd: this.#spentUsd }, this.#options, (event) =>
+      supervisor.onEvent?.(event),
     );
     if (!this.#alive) return Promise.resolve(reader.outcome(this.#crash()));
     return new Promise((finish) => {
-      this.#turn = { reader, finish };
+      this.#turn = { reader, supervisor, finish };
       this.#prompts.write({ ...userMessage(prompt), uuid: reader.promptId });
     });
   }
 
-  /** Ends the running turn as `stopped`. A runtime that does not obey is closed. */
+  steer(take: () => Promise<PromptPart[]>): void {
+    if (this.#turn) this.#turn.takeSteer = take;
+  }
+
   stop(): void {
     if (!this.#turn) return;
     this.#turn.reader.cutShort ??= { kind: "stopped" };
     this.#interrupt(this.#turn);
   }
 
-  /** Takes effect at once, also in the middle of a turn. */
-  async tune(wanted: Tuning): Promise<void> {
+  async tune(wanted: Partial<Tuning>): Promise<void> {
     const { model, thinkingLevel = null, permissionMode } = wanted;
-    if (permissionMode !== this.observed.permissionMode) {
+    if (permissionMode && permissionMode !== this.observed.permissionMode) {
       await this.#query.setPermissionMode(permissionMode);
       this.observed.permissionMode = permissionMode;
     }
@@ -112,11 +127,8 @@ export class Session {
     this.#tuning = wanted;
   }
 
-  /** What the running turn has cost so far. Never rejects. */
   async turnCostUsd(): Promise<number> {
-    if (!this.#turn) return 0;
-    const before = this.#spentUsd;
-    return Math.max(0, (await this.#totalUsd()) - before);
+    return this.#turn?.reader.costAt(await this.#totalUsd()) ?? 0;
   }
 
   async contextUsage(): Promise<ContextUsage> {
@@ -124,7 +136,6 @@ export class Session {
     return { tokens: totalTokens, maxTokens };
   }
 
-  /** Resolves once the process has ended. A running turn ends as `stopped`. */
   async close(): Promise<void> {
     this.#alive = false;
     if (this.#turn) this.#turn.reader.cutShort ??= { kind: "stopped" };
@@ -139,11 +150,25 @@ export class Session {
     return asking.then(({ session }) => session.total_cost_usd).catch(() => 0);
   }
 
+  /** The runtime waits for this between two steps, and then joins whatever is in its queue to the running turn. */
+  async #passOnSteer(): Promise<void> {
+    const turn = this.#turn;
+    const take = turn?.takeSteer;
+    if (!turn || !take || turn.reader.cutShort) return;
+    turn.takeSteer = undefined;
+    const parts = await take();
+    if (parts.length === 0 || turn.reader.cutShort) return;
+    const uuid = randomUUID();
+    const queued = once(this.#queued, uuid);
+    this.#prompts.write({ ...userMessage({ parts }), uuid, priority: "next" });
+    await queued;
+  }
+
   async #readMessages(): Promise<void> {
     try {
       for await (const message of this.#query) this.#read(message);
     } catch (error) {
-      this.#process.lastWords ||= (error as Error).message;
+      this.#process.errorOutput ||= (error as Error).message;
     }
     this.#alive = false;
     this.#endUnfinishedTurn();
@@ -157,6 +182,7 @@ export class Session {
     if (message.type === "system" && "permissionMode" in message && message.permissionMode) {
       this.observed.permissionMode = message.permissionMode;
     }
+    if ("command_uuid" in message) this.#queued.emit(String(message.command_uuid));
     const turn = this.#turn;
     const outcome = turn?.reader.read(message);
     if (outcome) this.#finish(outcome);
@@ -184,13 +210,13 @@ export class Session {
     const turn = this.#turn;
     this.#turn = undefined;
     this.#checkpoint = outcome.checkpoint;
-    this.#spentUsd = outcome.sessionCostUsd;
+    this.#spentUsd = (turn?.reader.spentBeforeUsd ?? 0) + outcome.costUsd;
     clearTimeout(turn?.stopTimer);
     turn?.finish(outcome);
   }
 
   #crash(): Ending {
-    return { kind: "failed", cause: "crashed", detail: this.#process.lastWords.trim() };
+    return { kind: "failed", cause: "crashed", detail: this.#process.errorOutput.trim() };
   }
 }
 

@@ -1,0 +1,143 @@
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { privateDirectory } from "../../local/home.ts";
+import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-file.ts";
+import type { RoomSettings, Turn } from "../../protocol/host.ts";
+import { type Rule, rule } from "../../runtime/rules.ts";
+import type { HostContext } from "./context.ts";
+import { fits, type Place, place, preparePlace } from "./workspace/place.ts";
+import { currentBranch } from "./workspace/review.ts";
+
+const REMEMBERED_SILENCES = 50;
+
+/** The owner's turns and everyone else's never share a session. */
+export type Side = "owner" | "guest";
+
+/** A session as it stood at the end of its last kept turn. */
+const conversation = z.object({
+  checkpoint: z.object({ sessionId: z.string(), messageId: z.string() }).optional(),
+  /** It knows the room up to this message. */
+  seenSeq: z.number(),
+});
+export type Conversation = Readonly<z.infer<typeof conversation>>;
+
+const roomState = z.object({
+  version: formatVersion(1),
+  beganAtSeq: z.number(),
+  place: place.optional(),
+  owner: conversation,
+  guest: conversation,
+  rules: z.array(rule),
+  /** Recent messages whose turn finished with no answer. */
+  unansweredSeqs: z.array(z.number()),
+});
+type RoomState = z.infer<typeof roomState>;
+
+/** What a host keeps of one room between turns and across restarts: its place, conversations and session rules. */
+export class RoomMemory {
+  readonly #host: HostContext;
+  readonly #path: string;
+  #state = freshState(-1);
+  #branch: Promise<string | undefined> | undefined;
+  #loading: Promise<void> | undefined;
+
+  constructor(host: HostContext, roomId: string) {
+    this.#host = host;
+    this.#path = join(host.link.folder, "rooms", `${encodeURIComponent(roomId)}.json`);
+  }
+
+  get rules(): readonly Rule[] {
+    return this.#state.rules;
+  }
+
+  get unansweredSeqs(): readonly number[] {
+    return this.#state.unansweredSeqs;
+  }
+
+  /** Where the room works under these settings, if it has worked there yet. */
+  async place(settings: RoomSettings): Promise<Place | undefined> {
+    await this.#load();
+    const known = this.#state.place;
+    return known && fits(known, this.#host, settings) ? known : undefined;
+  }
+
+  /** Prepares the place for a turn. After New session, or in another place, the conversations start afresh. */
+  async enter(turn: Turn, signal: AbortSignal): Promise<Place & { moved: boolean }> {
+    const { beganAtSeq } = turn.settings;
+    const stays = await this.place(turn.settings);
+    const known = this.#state;
+    if (stays && known.beganAtSeq === beganAtSeq) return { ...stays, moved: false };
+    const place = stays ?? (await preparePlace(this.#host, turn, signal));
+    const goesOn = known.beganAtSeq === beganAtSeq && known.place?.directory === place.directory;
+    this.#state = { ...(goesOn ? known : freshState(beganAtSeq)), place };
+    this.#branch = undefined;
+    // A crash must not undo a fallback, or the room's work would be left behind in the project.
+    if (place.executionMode === "worktree") await this.save();
+    return { ...place, moved: true };
+  }
+
+  /** Asks git only when the answer may have changed, which spares most turns a process. */
+  async branch(directory: string, mayHaveChanged: boolean): Promise<string | null> {
+    if (mayHaveChanged || !this.#branch) this.#branch = currentBranch(directory);
+    return (await this.#branch) ?? null;
+  }
+
+  conversation(side: Side): Conversation {
+    return this.#state[side];
+  }
+
+  remember(side: Side, reached: Conversation): void {
+    this.#state[side] = reached;
+  }
+
+  forget(side: Side): void {
+    this.remember(side, { seenSeq: this.#state.beganAtSeq });
+  }
+
+  rememberSilence(seq: number): void {
+    this.#state.unansweredSeqs = [...this.#state.unansweredSeqs, seq].slice(-REMEMBERED_SILENCES);
+  }
+
+  addRules(rules: Rule[]): void {
+    this.#state.rules.push(...rules);
+  }
+
+  /** Never rejects. A room that has no place yet has nothing to keep. */
+  async save(): Promise<void> {
+    if (!this.#state.place) return;
+    await writeJsonFile(this.#path, this.#state).catch((err: unknown) => {
+      this.#host.options.log.error({ err }, "A room's session could not be saved, and would resume at an earlier turn");
+    });
+  }
+
+  #load(): Promise<void> {
+    this.#loading ??= readJsonFile(this.#path, roomState).then(
+      (stored) => {
+        this.#state = stored ?? this.#state;
+      },
+      (error: unknown) => {
+        this.#loading = undefined;
+        throw error;
+      },
+    );
+    return this.#loading;
+  }
+}
+
+function freshState(beganAtSeq: number): RoomState {
+  const start = { seenSeq: beganAtSeq };
+  return { version: 1, beganAtSeq, owner: start, guest: start, rules: [], unansweredSeqs: [] };
+}
+
+/** The places of the rooms that have had no turn since a time. */
+export async function placesUnusedSince(agentFolder: string, time: number): Promise<Place[]> {
+  const folder = privateDirectory(agentFolder, "rooms");
+  const places: Place[] = [];
+  for (const name of (await readdir(folder)).filter((each) => each.endsWith(".json"))) {
+    if ((await stat(join(folder, name))).mtimeMs >= time) continue;
+    const place = (await readJsonFile(join(folder, name), roomState))?.place;
+    if (place) places.push(place);
+  }
+  return places;
+}

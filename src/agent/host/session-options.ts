@@ -1,0 +1,36 @@
+import { privatePaths } from "../../local/private-files.ts";
+import type { Rule } from "../../runtime/rules.ts";
+import type { SessionOptions, Tuning } from "../../runtime/runtime.ts";
+import { VERB_SERVER } from "../verbs/verb.ts";
+import { instructions } from "./prompt.ts";
+import type { TurnScope } from "./turn-scope.ts";
+import { committedConventions } from "./workspace/conventions.ts";
+
+/** What the session for this turn's side of the room may load and do. `rules` are the owner's. */
+export async function sessionOptions(scope: TurnScope, rules: readonly Rule[]): Promise<SessionOptions> {
+  const { host, startedByOwner: forOwner } = scope;
+  const { options } = host;
+  const ownersTrust = options.trustRepository ? "repository" : "owner";
+  const conventions = forOwner ? [] : await committedConventions(scope.setup().project.path);
+  return {
+    ...tuningFor(scope),
+    cwd: scope.directory,
+    env: host.tag,
+    trust: forOwner ? ownersTrust : "guest",
+    instructions: [instructions(host.link.agent, forOwner, options.sharedWork), ...conventions].join("\n\n"),
+    allowBypass: options.allowBypass,
+    allowRules: forOwner ? [...rules] : [],
+    askAboutReads: forOwner ? undefined : { except: options.exemptTools },
+    restrictedBy: scope.restrictedBy,
+    deniedPaths: [...privatePaths(options.home), ...options.mcpConfigs],
+    mounted: host.mounts.forSession(forOwner),
+    toolServers: [{ name: VERB_SERVER, tools: host.verbs }],
+  };
+}
+
+export function tuningFor({ setup, startedByOwner }: TurnScope): Tuning {
+  const { model, thinkingLevel, permissionMode } = setup();
+  // In dontAsk the runtime would refuse a guest even the room's attachments, so the gate does the refusing.
+  const gateRefuses = permissionMode === "dontAsk" && !startedByOwner;
+  return { model, thinkingLevel, permissionMode: gateRefuses ? "default" : permissionMode };
+}

@@ -1,0 +1,138 @@
+import { isDeepStrictEqual } from "node:util";
+import { answersIn, type CardResult, isAllowed, refusal } from "../../core/cards.ts";
+import { reachOf } from "../../core/tool-paths.ts";
+import type { AgentCardDetails, Question } from "../../protocol/cards.ts";
+import { describeRule, type Rule } from "../../runtime/rules.ts";
+import type { Permission, Prompting, Screening } from "../../runtime/runtime.ts";
+import type { ToolCall } from "../../runtime/tool-call.ts";
+import { type GatedCall, gate, readsInside } from "../approvals/gate.ts";
+import { previewOf, summaryOf } from "../approvals/preview.ts";
+import type { Verb } from "../verbs/verb.ts";
+import type { RoomMemory } from "./room-memory.ts";
+import { putCard, type TurnScope } from "./turn-scope.ts";
+
+const STOPPED = "The turn was stopped.";
+const MAX_RULE_CHARACTERS = 5_000;
+
+/** Applies the gate to one turn's calls. What a terminal would prompt for becomes a card. */
+export class TurnGate {
+  readonly #scope: TurnScope;
+  readonly #memory: RoomMemory;
+  #readsAllowed = false;
+
+  constructor(scope: TurnScope, memory: RoomMemory) {
+    this.#scope = scope;
+    this.#memory = memory;
+  }
+
+  /** `runtimeMode` differs from the room's once the model has begun to plan. */
+  readonly screen = async (call: ToolCall, runtimeMode = "unknown"): Promise<Screening> => {
+    const { host, signal, setup, restrictedBy } = this.#scope;
+    if (signal.aborted) return { kind: "deny", reason: STOPPED };
+    const gated = this.#resolve(call);
+    const readsRestricted = isFileVerb(gated) && (await host.runtime.restrictsReads(restrictedBy));
+    const { permissionMode } = setup();
+    const mode = permissionMode === "default" ? runtimeMode : permissionMode;
+    const policy = { home: host.options.home, exemptTools: new Set(host.options.exemptTools) };
+    return gate(gated, { ...this.#scope, mode, readsAllowed: this.#readsAllowed, readsRestricted }, policy);
+  };
+
+  readonly permit = async (call: ToolCall, prompting: Prompting): Promise<Permission> => {
+    const { signal } = prompting;
+    if (this.#scope.signal.aborted) return { allow: false, reason: STOPPED };
+    if (call.kind === "question") {
+      return this.ask(call.questions ?? [], signal).then(
+        (answers) => ({ allow: true, answers }),
+        (error: Error) => ({ allow: false, reason: error.message }),
+      );
+    }
+    if (call.kind === "plan") {
+      const plan = call.plan ?? "The agent wrote no plan down, and wants to go ahead.";
+      const result = await this.#putCard("starter", "Review a plan", { kind: "plan", plan }, signal);
+      return isAllowed(result) ? { allow: true } : refusal(result);
+    }
+    return (await this.#isAllowedRead(call)) ? { allow: true } : this.#approve(call, prompting);
+  };
+
+  /** Throws the reason if there are no answers. */
+  readonly ask = async (questions: Question[], signal: AbortSignal): Promise<Record<string, string>> => {
+    const result = await this.#putCard("starter", "Answer a question", { kind: "question", questions }, signal);
+    const answers = answersIn(result);
+    if (answers) return answers;
+    throw new Error(result.answer ? `The question was skipped. ${result.answer.feedback ?? ""}`.trim() : result.reason);
+  };
+
+  /** A read that needs no card, though a guest's session sends every read to `permit`. */
+  async #isAllowedRead(call: ToolCall): Promise<boolean> {
+    const { host, mediaFolder, directory, restrictedBy } = this.#scope;
+    if (call.kind !== "read" || this.#scope.startedByOwner || host.options.exemptTools.includes(call.name))
+      return false;
+    const gated = this.#resolve(call);
+    if (readsInside(mediaFolder, gated)) return true;
+    if (!this.#readsAllowed || !readsInside(directory, gated)) return false;
+    return !(await host.runtime.restrictsReads(restrictedBy, ["ask"]));
+  }
+
+  async #approve(call: ToolCall, { signal, suggestedRules }: Prompting): Promise<Permission> {
+    const { host, directory, startedByOwner, setup } = this.#scope;
+    const gated = this.#resolve(call);
+    const ownerEachTime = gated.verb?.scope === "approved";
+    if (!startedByOwner && !ownerEachTime && setup().permissionMode === "dontAsk")
+      return { allow: false, reason: "This needs approval, and the room's permission mode asks for none." };
+
+    const takesRules = startedByOwner && !ownerEachTime && !isFileVerb(gated) && suggestedRules.every(isReadable);
+    const suggested = takesRules ? suggestedRules : [];
+    const held = new Set(this.#memory.rules.map(describeRule));
+    if (suggested.some((rule) => rule.exact && held.has(describeRule(rule)))) return { allow: true };
+    const offered = suggested.filter((rule) => !held.has(describeRule(rule)));
+    const offersReads = !startedByOwner && !this.#readsAllowed && readsInside(directory, gated);
+    const result = await this.#putCard(
+      ownerEachTime ? "owner" : host.options.nonOwnerApprover,
+      gated.verb?.title ?? summaryOf(call),
+      {
+        kind: "approval",
+        tool: call.name,
+        directory,
+        preview: await previewOf(isFileVerb(gated) ? asRead(call, gated.reach) : call, directory),
+        sessionRules: offered.map(describeRule),
+        offersReads,
+      },
+      signal,
+    );
+    if (!isAllowed(result)) return refusal(result);
+    if (!isDeepStrictEqual(this.#resolve(call).reach, gated.reach))
+      return { allow: false, reason: "The path changed while the card was open." };
+    if (result.answer?.decision === "allow_reads" && offersReads) this.#readsAllowed = true;
+    const addRules = result.answer?.decision === "allow_session" ? offered : [];
+    this.#memory.addRules(addRules);
+    return { allow: true, addRules };
+  }
+
+  #putCard(
+    answerer: "owner" | "starter",
+    summary: string,
+    details: AgentCardDetails,
+    signal: AbortSignal,
+  ): Promise<CardResult> {
+    return putCard(this.#scope.host, this.#scope.turn, { answerer, summary, details }, signal);
+  }
+
+  #resolve(call: ToolCall): GatedCall<Verb> {
+    const { host, directory } = this.#scope;
+    const verb = call.kind === "verb" ? host.verbs.find(({ name }) => name === call.mcp?.tool) : undefined;
+    const file = verb?.localPath && call.input[verb.localPath];
+    return { ...call, verb, reach: reachOf(file ? { paths: [String(file)] } : call, directory) };
+  }
+}
+
+function isFileVerb({ verb, reach }: GatedCall): boolean {
+  return verb !== undefined && reach.length > 0;
+}
+
+function asRead(call: ToolCall, paths: string[]): ToolCall {
+  return { ...call, kind: "read", paths, understood: true };
+}
+
+function isReadable(rule: Rule): boolean {
+  return describeRule(rule).length <= MAX_RULE_CHARACTERS;
+}

@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import type { CardResult } from "../../core/cards.ts";
+import { WORK_FOLDERS } from "../../local/private-files.ts";
+import type { Setup } from "../../protocol/agents.ts";
+import type { Turn } from "../../protocol/host.ts";
+import type { AgentAccount, CardRequest } from "../link.ts";
+import type { HostContext } from "./context.ts";
+import type { Project } from "./workspace/projects.ts";
+
+/** Whose turn it is and where it runs. None of it changes, but for what `setup` gives. */
+export interface TurnScope {
+  readonly host: HostContext;
+  readonly turn: Turn;
+  readonly startedByOwner: boolean;
+  readonly directory: string;
+  readonly mediaFolder: string;
+  /** Whose deny and ask rules apply. A worktree lacks those that the project has not committed. */
+  readonly restrictedBy: string[];
+  /** Aborts when the turn is stopped. */
+  readonly signal: AbortSignal;
+  /** The room's setup, which the owner can change while the turn runs. */
+  setup(): Setup & { project: Project };
+}
+
+export function turnScope(given: Pick<TurnScope, "host" | "turn" | "directory" | "signal" | "setup">): TurnScope {
+  const { host, turn, directory, setup } = given;
+  const { agent } = host.link;
+  return {
+    ...given,
+    startedByOwner: isFromOwner(turn, agent),
+    mediaFolder: join(host.options.home, WORK_FOLDERS.media, encodeURIComponent(`${agent.id}-${turn.room.id}`)),
+    restrictedBy: [directory, setup().project.path],
+  };
+}
+
+export function isFromOwner({ message }: Turn, agent: AgentAccount): boolean {
+  return message.author.id === agent.owner.id;
+}
+
+export function onlyOwnerReads({ room }: Turn, agent: AgentAccount): boolean {
+  return room.members.every(({ id }) => id === agent.id || id === agent.owner.id);
+}
+
+export function putCard(
+  { link, options }: HostContext,
+  turn: Turn,
+  card: Pick<CardRequest, "answerer" | "summary" | "details">,
+  signal: AbortSignal,
+): Promise<CardResult> {
+  const request = { ...card, roomId: turn.room.id, turnId: turn.id, expiresInSeconds: options.cardTimeoutSeconds };
+  return link.ask(request, { signal, withdrawal: "The turn was stopped.", starterId: turn.message.author.id });
+}

@@ -1,0 +1,114 @@
+import type { Options } from "@anthropic-ai/claude-agent-sdk/core";
+import { z } from "zod";
+import { describeRule } from "../rules.ts";
+import type { SessionOptions } from "../runtime.ts";
+import { TOOLS } from "./calls.ts";
+import { ownersFolder, ownersModelSettings, projectRestrictions, rulesDenying } from "./settings.ts";
+import { type CurrentTurn, supervision } from "./supervision.ts";
+
+/** Which Claude Code to run, and in what environment. */
+export interface Launcher {
+  /** Absent for the bundled one. */
+  executable?: string;
+  env: Record<string, string>;
+  /** No hook and no MCP server, whatever the trust: it is only being asked what it offers. */
+  startsNothing?: boolean;
+}
+
+/** Each would let work go on, or start, with no turn to answer for it, or would move the session elsewhere. */
+const OUTSIDE_A_TURN = [
+  "ScheduleWakeup",
+  "Monitor",
+  "Workflow",
+  "SendMessage",
+  "ListAgents",
+  "EnterWorktree",
+  "ExitWorktree",
+];
+
+const SETTING_SOURCES: Record<SessionOptions["trust"], Options["settingSources"]> = {
+  repository: ["user", "project", "local"],
+  owner: ["user"],
+  contained: [],
+  guest: ["user"],
+};
+
+/** A session's intents as the SDK's options. */
+export async function sdkOptions(launcher: Launcher, options: SessionOptions, turn: CurrentTurn): Promise<Options> {
+  const { cwd, trust, resume, resultShape } = options;
+  const addsProject = trust === "owner";
+  return {
+    ...supervision(options, turn),
+    cwd,
+    pathToClaudeCodeExecutable: launcher.executable,
+    env: {
+      ...launcher.env,
+      ...options.env,
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      CLAUDE_CODE_DISABLE_CRON: "1",
+      ...(addsProject && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" }),
+      ...(trust === "guest" && { CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1", CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" }),
+    },
+    systemPrompt: { type: "preset", preset: "claude_code", append: options.instructions },
+    // Project settings can name commands to run and servers to send the key to. Added as a directory, a project gives only its CLAUDE.md.
+    settingSources: SETTING_SOURCES[trust],
+    additionalDirectories: addsProject ? [cwd] : [],
+    ...(trust === "guest" && { skills: [] }),
+    strictMcpConfig: trust === "contained" || launcher.startsNothing,
+    settingsDelivery: "initialize",
+    settings: await settings(launcher, options),
+    tools: options.onlyKinds?.flatMap((kind) => TOOLS[kind] ?? []),
+    disallowedTools: OUTSIDE_A_TURN,
+    model: options.model,
+    effort: options.thinkingLevel ?? undefined,
+    permissionMode: options.permissionMode,
+    allowDangerouslySkipPermissions: options.allowBypass,
+    resume: resume?.sessionId,
+    resumeSessionAt: resume?.messageId,
+    persistSession: !options.disposable,
+    includePartialMessages: true,
+    maxBudgetUsd: options.budgetUsd,
+    outputFormat: resultShape && {
+      type: "json_schema",
+      schema: z.toJSONSchema(resultShape, { io: "input", target: "draft-7" }),
+    },
+    sandbox: options.sandbox && sandbox(options.sandbox),
+  };
+}
+
+async function settings({ env, startsNothing }: Launcher, options: SessionOptions): Promise<Options["settings"]> {
+  const { cwd, trust, unattended, askAboutReads, allowRules = [], mounted = [] } = options;
+  const contained = trust === "contained";
+  const restrictions = await projectRestrictions(
+    options.restrictedBy ?? (trust === "repository" ? [] : [cwd]),
+    contained ? [ownersFolder(env)] : [],
+  );
+  return {
+    ...(contained && { ...(await ownersModelSettings(env)), env: undefined }),
+    useAutoModeDuringPlan: false,
+    ...((contained || trust === "guest" || startsNothing) && { disableAllHooks: true }),
+    ...((trust === "guest" || unattended) && { includeGitInstructions: false }),
+    ...(unattended && { enableAllProjectMcpServers: trust === "repository" }),
+    permissions: {
+      allow: [
+        ...allowRules.filter(({ exact }) => !exact).map(describeRule),
+        ...mounted.filter(({ unasked }) => unasked).map(({ name }) => `mcp__${name}`),
+      ],
+      // Claude Code tries an edit against its file before any hook sees the call, and its complaint tells the model
+      // whether a guessed text is there. With a rule to ask before Read, a file must be read before it is edited.
+      ask: [...restrictions.ask, ...(askAboutReads && !askAboutReads.except.includes("Read") ? ["Read"] : [])],
+      deny: [...restrictions.deny, ...rulesDenying(options.deniedPaths ?? [])],
+    },
+  };
+}
+
+function sandbox({ network, filesystem, mayLeave, withheld }: Required<SessionOptions>["sandbox"]): Options["sandbox"] {
+  return {
+    enabled: true,
+    failIfUnavailable: true,
+    allowUnsandboxedCommands: mayLeave,
+    filesystem,
+    network: { ...network, strictAllowlist: true },
+    credentials: { envVars: withheld.map((name) => ({ name, mode: "deny" as const })) },
+  };
+}

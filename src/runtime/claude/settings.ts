@@ -1,0 +1,64 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import { readSettingsFile } from "../../local/json-file.ts";
+import { describeRule } from "../rules.ts";
+
+const SETTINGS_FILES = ["settings.json", "settings.local.json"];
+
+const projectSettings = z.object({
+  permissions: z.object({ deny: z.array(z.string()).default([]), ask: z.array(z.string()).default([]) }).optional(),
+});
+
+/** What it takes to reach a model. The rest could widen a sandbox, as `sandbox.excludedCommands` does. */
+const modelSettings = z.object({
+  env: z.record(z.string(), z.coerce.string()).default({}),
+  model: z.string().optional(),
+  modelOverrides: z.record(z.string(), z.string()).optional(),
+  apiKeyHelper: z.string().optional(),
+  awsAuthRefresh: z.string().optional(),
+  awsCredentialExport: z.string().optional(),
+  gcpAuthRefresh: z.string().optional(),
+});
+
+type Restrictions = Record<"deny" | "ask", string[]>;
+
+/** A path as a rule's pattern. Two leading slashes mean the root of the file system. */
+export function pathPattern(path: string): string {
+  return `/${path.replace(/[\\*?[\]]/g, "\\$&")}`;
+}
+
+export function rulesDenying(paths: string[]): string[] {
+  const patterns = paths.flatMap((path) => [pathPattern(path), `${pathPattern(path)}/**`]);
+  return patterns.flatMap((content) => ["Read", "Edit"].map((tool) => describeRule({ tool, content })));
+}
+
+export function ownersFolder(env: NodeJS.ProcessEnv): string {
+  return env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), ".claude");
+}
+
+export async function ownersModelSettings(env: NodeJS.ProcessEnv): Promise<z.infer<typeof modelSettings>> {
+  return (await readSettingsFile(join(ownersFolder(env), "settings.json"), modelSettings)) ?? { env: {} };
+}
+
+/** The part of a repository's settings, and of those in `folders`, that can only forbid, and so needs no trust. */
+export function projectRestrictions(directories: string[], folders: string[] = []): Promise<Restrictions> {
+  return restrictionsIn([...directories.map((directory) => join(directory, ".claude")), ...folders]);
+}
+
+/** Whether the project's or the owner's settings have such a rule for Read. If they cannot be read, they may. */
+export async function restrictsReads(
+  directories: string[],
+  env: Record<string, string>,
+  kinds: (keyof Restrictions)[] = ["deny", "ask"],
+): Promise<boolean> {
+  const rules = await projectRestrictions(directories, [ownersFolder(env)]).catch(() => undefined);
+  return !rules || kinds.some((kind) => rules[kind].some((rule) => rule.startsWith("Read")));
+}
+
+async function restrictionsIn(folders: string[]): Promise<Restrictions> {
+  const paths = [...new Set(folders)].flatMap((folder) => SETTINGS_FILES.map((name) => join(folder, name)));
+  const files = await Promise.all(paths.map((path) => readSettingsFile(path, projectSettings)));
+  const rules = files.flatMap((file) => file?.permissions ?? []);
+  return { deny: rules.flatMap(({ deny }) => deny), ask: rules.flatMap(({ ask }) => ask) };
+}

@@ -1,0 +1,192 @@
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import type { z } from "zod";
+import type { ContextUsage, Descriptor, PermissionMode, SlashCommand, ThinkingLevel } from "../protocol/agents.ts";
+import type { Tool } from "../tools/tool.ts";
+import type { Rule } from "./rules.ts";
+import type { CallKind, ToolCall } from "./tool-call.ts";
+
+/** A coding agent on this machine. */
+export interface Runtime {
+  version: string;
+  can: Capabilities;
+  models: Descriptor["models"];
+  commands: SlashCommand[];
+  /** It has some credential. Only a request shows whether that is accepted. */
+  signedIn: boolean;
+  /** Its own login, as a command to type. */
+  loginCommand: string;
+  /** Rejects if it does not start, or cannot resume. Nothing has run by then. */
+  open(options: SessionOptions): Promise<Session>;
+  /** Whether these projects' or the owner's settings have such a rule against reading some file. */
+  restrictsReads(directories: string[], kinds?: ("deny" | "ask")[]): Promise<boolean>;
+}
+
+/** Runtimes differ. Callers and the conformance suite go by what one declares. */
+export interface Capabilities {
+  /** No call runs before `screen` has seen it. Without this, a gate holds only for what the runtime asks about. */
+  screenEveryCall: boolean;
+  steer: boolean;
+  resume: boolean;
+  /** Resume at a checkpoint, and forget what came after it. */
+  rewind: boolean;
+  reportCost: boolean;
+  shapeResult: boolean;
+}
+
+/** One conversation, which runs one turn at a time. Between turns it refuses every tool call. */
+export interface Session {
+  readonly alive: boolean;
+  /** What the runtime last said of itself. */
+  readonly observed: Readonly<{ sessionId?: string; model?: string; permissionMode?: string }>;
+  /** Never rejects: a failure is an outcome. */
+  run(prompt: Prompt, supervisor: Supervisor): Promise<Outcome>;
+  /**
+   * At the running turn's next step, `take` is called once and the model reads what it gives. If the turn ends first,
+   * it is never called, so a message stays its sender's until the moment when it is read.
+   */
+  steer(take: () => Promise<PromptPart[]>): void;
+  /** Ends the running turn as `stopped`. A runtime that does not obey is closed. */
+  stop(): void;
+  /** Takes effect at once, also in the middle of a turn. With no mode, it stays in the one that it is in. */
+  tune(wanted: Partial<Tuning>): Promise<void>;
+  /** What the running turn has cost so far. Never rejects. */
+  turnCostUsd(): Promise<number>;
+  contextUsage(): Promise<ContextUsage>;
+  /** Resolves once its process has ended. A running turn ends as `stopped`. */
+  close(): Promise<void>;
+}
+
+/** Whoever answers for one turn. */
+export interface Supervisor {
+  /** Sees every call, a subagent's too, before it runs. If it throws, the call is blocked. */
+  screen(call: ToolCall, permissionMode: string | undefined): Screening | Promise<Screening>;
+  /** Stands in for the terminal's permission prompt. If it throws, the call is denied. */
+  permit(call: ToolCall, prompting: Prompting): Promise<Permission>;
+  /** Must not throw. */
+  onEvent?(event: TurnEvent): void;
+  /** What the handlers of `toolServers` are given. */
+  verbContext?: unknown;
+}
+
+/** `follow-mode` leaves it to the permission mode and rules; `ask` goes to `permit` whatever those say. */
+export type Screening = { kind: "follow-mode" | "allow" | "ask" } | { kind: "deny"; reason: string };
+
+export type Permission =
+  { allow: true; answers?: Record<string, string>; addRules?: Rule[] } | { allow: false; reason: string };
+
+export interface Prompting {
+  /** Aborts when the turn is stopped. */
+  signal: AbortSignal;
+  /** The rules that would spare the next call like this one. */
+  suggestedRules: Rule[];
+}
+
+export interface Tuning {
+  model?: string;
+  thinkingLevel?: ThinkingLevel | null;
+  permissionMode: PermissionMode;
+}
+
+/** The end of a turn. Resuming there drops whatever came after. */
+export interface Checkpoint {
+  sessionId: string;
+  messageId: string;
+}
+
+export interface SandboxRules {
+  network: { allowedDomains: string[]; deniedDomains: string[]; allowLocalBinding: boolean };
+  filesystem: { allowWrite: string[]; denyWrite: string[]; denyRead: string[]; allowRead: string[] };
+}
+
+/** Tools served from this process. */
+export interface ToolServer {
+  name: string;
+  tools: readonly Tool<unknown>[];
+}
+
+export interface SessionOptions extends Tuning {
+  cwd: string;
+  /** Added to the runtime's environment. */
+  env?: Record<string, string>;
+  /** Added to the runtime's own system prompt. */
+  instructions?: string;
+  /** Without a message, at the session's very end, where a request that was cut short is sent again. */
+  resume?: Checkpoint | { sessionId: string; messageId?: undefined };
+  /** Nothing of it is stored, so it cannot be resumed. */
+  disposable?: boolean;
+  /**
+   * - `repository`: everything that the runtime loads in a terminal, the repository's hooks and MCP servers included.
+   * - `owner`: the owner's own settings, hooks, skills and servers, and the project's instructions and deny rules.
+   * - `contained`: only deny rules, and what it takes to reach a model. Any other setting could widen a sandbox.
+   * - `guest`: nothing that would tell the model about the machine's files, and no hooks.
+   */
+  trust: "repository" | "owner" | "contained" | "guest";
+  /** Nobody watches it: it runs no git by itself, and does not wait to be told that what `trust` loads may start. */
+  unattended?: boolean;
+  /** Lets `permissionMode` be `bypassPermissions`. */
+  allowBypass?: boolean;
+  allowRules?: Rule[];
+  /** Every read goes to `permit`, and no edit is tried against a file that has not been read. `except` names tools. */
+  askAboutReads?: { except: string[] };
+  /** The directories whose deny and ask rules apply. By default, `cwd`. */
+  restrictedBy?: string[];
+  /** Files and folders that the runtime's own rules keep its tools out of. */
+  deniedPaths?: string[];
+  /** Of the runtime's own tools, offer only these kinds. */
+  onlyKinds?: CallKind[];
+  toolServers?: ToolServer[];
+  /** Other MCP servers. The tools of one that is `unasked` need no permission. */
+  mounted?: { name: string; server: McpServer; unasked: boolean }[];
+  /** Confines commands, which do not get the `withheld` variables. With `mayLeave`, one can ask to run outside. */
+  sandbox?: SandboxRules & { mayLeave: boolean; withheld: string[] };
+  /** Each turn's outcome has `structured` in this shape, if the model gives it. */
+  resultShape?: z.ZodType;
+  /** The runtime itself stops once the session has spent this. */
+  budgetUsd?: number;
+  /** How long to wait, in all, on an API that keeps failing. */
+  patienceMs?: number;
+}
+
+export type PromptPart = { kind: "text"; text: string } | { kind: "image"; mediaType: string; base64: string };
+
+/** Parts reach the model as they are, with no `@path` expanded and no `/command` run. */
+export type Prompt = { parts: PromptPart[] } | { slashCommand: string };
+
+export type TurnEvent =
+  | { kind: "text-started" }
+  | { kind: "text"; text: string }
+  /** The stream broke and starts again, so the text since `text-started` is void. */
+  | { kind: "text-dropped" }
+  | { kind: "tool-started"; id: string; call: ToolCall }
+  | { kind: "tool-ended"; id: string; failed: boolean };
+
+export type FailureCause =
+  | "no-credentials"
+  | "rejected-credentials"
+  | "billing"
+  | "rate-limit"
+  | "overloaded"
+  | "unreachable"
+  | "prompt-too-long"
+  | "unknown-model"
+  | "crashed"
+  | "other";
+
+/** Whether the same request may well succeed later. */
+export function isPassingFailure(cause: FailureCause): boolean {
+  return cause === "rate-limit" || cause === "overloaded" || cause === "unreachable";
+}
+
+export type Ending =
+  | { kind: "answered"; text: string; structured?: unknown }
+  | { kind: "stopped" }
+  | { kind: "failed"; cause: FailureCause; detail: string };
+
+export type Outcome = Ending & {
+  /** Where the session stands now. Absent if it has no history, as after `/clear`. */
+  checkpoint: Checkpoint | undefined;
+  /** Whether the model replied at all. If not, the runtime would send this prompt again with the next one. */
+  modelReplied: boolean;
+  /** The runtime's estimate for this turn, in US dollars. A runtime that crashed gives none, which counts as 0. */
+  costUsd: number;
+};

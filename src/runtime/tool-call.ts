@@ -1,0 +1,44 @@
+import type { Question } from "../protocol/cards.ts";
+
+/**
+ * - `verb`: a tool of one of the session's `toolServers`.
+ * - `plan`: asks to leave planning and go ahead.
+ * - `result`: hands in the answer that `resultShape` asks for.
+ * - `bookkeeping`: changes nothing but the runtime's own notes, and reads nothing of the machine.
+ */
+export type CallKind =
+  | "read"
+  | "search"
+  | "edit"
+  | "command"
+  | "fetch"
+  | "subagent"
+  | "verb"
+  | "question"
+  | "plan"
+  | "result"
+  | "bookkeeping"
+  | "other";
+
+/** A tool call in Canon's own words, whichever runtime made it. Gates, cards and the record read nothing else. */
+export interface ToolCall {
+  kind: CallKind;
+  /** As the runtime and its user spell it. It is for showing, and for matching against what the owner has typed. */
+  name: string;
+  /** The tool, for people: `Read`, `notes search`. */
+  title: string;
+  /** The one value that says most of what it is about. */
+  subject: string;
+  /** The files and folders that it names, as given. With none, nothing is known of where it reaches. */
+  paths: string[];
+  input: Record<string, unknown>;
+  /** Whether the fields below say all that it does. If not, whoever approves it is shown `input`. */
+  understood: boolean;
+  search?: { files?: string; text?: string };
+  command?: { text: string; description: string | null; leavesSandbox: boolean };
+  edit?: { content: string } | { find: string; replacement: string; everywhere: boolean };
+  /** For a verb, and for any other MCP tool. */
+  mcp?: { server: string; tool: string };
+  questions?: Question[];
+  plan?: string;
+}
