@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { api } from "../../src/client/index.ts";
+import { hostInProcess } from "./host.ts";
 import { registerAgent, testHub } from "./hub.ts";
 import { createMachine } from "./machine.ts";
 import { testModel } from "./model.ts";
@@ -9,7 +10,7 @@ import { gitProject } from "./project.ts";
  * A hub, its admin `olivia`, and her agent `claude` under a real `canon host`, on the real runtime and a scripted model.
  * `flags` and `env` go to the host. Give `hub` and `owner` to use those of the test, and `files` for the project's.
  */
-export async function testAgent({ flags = [], env = {}, files, name, start = true, ...given } = {}) {
+export async function testAgent({ flags = [], env = {}, files, name, start = true, inProcess, ...given } = {}) {
   const hub = given.hub ?? (await testHub());
   const owner = given.owner ?? (await hub.person("olivia"));
   const model = given.model ?? (await testModel());
@@ -18,8 +19,10 @@ export async function testAgent({ flags = [], env = {}, files, name, start = tru
   const project = gitProject(join(machine.home, "project"), files);
   const room = await owner.createRoom([agent]);
   const events = await owner.listen();
-  const startHost = (more = [], options) =>
-    machine.serve(["host", "--cwd", project, "--default-execution-mode", "locked", ...flags, ...more], options);
+  const startHost = (more = [], options) => {
+    const args = ["--cwd", project, "--default-execution-mode", "locked", ...flags, ...more];
+    return inProcess ? hostInProcess(machine, model, args, { ...inProcess, ...options }) : machine.serve(["host", ...args], options);
+  };
   const params = (where) => ({ id: where.id, handle: agent.handle });
 
   /** The answer or notice for a message, if the owner is in its room. */
@@ -45,4 +48,9 @@ export async function testAgent({ flags = [], env = {}, files, name, start = tru
       });
     },
   };
+}
+
+/** The same in this process, on the in-memory runtime. `options` go to `startHost`. */
+export function quickAgent({ options = {}, ...given } = {}) {
+  return testAgent({ ...given, inProcess: options });
 }

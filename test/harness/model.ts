@@ -5,24 +5,26 @@ import { cleanUp } from "./clean-up.ts";
 export { call, pause, say } from "../../src/sim/model/script.ts";
 
 /**
- * The model, for the real runtime. `on("words", first, second)` gives the replies, one for each request, to the prompt
+ * The model, for either runtime. `on("words", first, second)` gives the replies, one for each request, to the prompt
  * whose last line holds those words. A reply is a block, a list of blocks, an API failure, or a function of the request
  * that gives one. After the last, and for any other prompt, it says "Done."
  */
 export async function testModel() {
   const scenes = [];
   const requests = [];
-  const server = await startScriptedModel(async (request) => {
+  const script = async (request) => {
     requests.push(request);
     const lastLine = request.prompt.trim().split("\n").at(-1);
     const step =
       scenes.findLast(({ words }) => lastLine.includes(words))?.replies[request.results.length] ?? say("Done.");
     const reply = typeof step === "function" ? await step(request) : step;
     return "status" in reply ? reply : [reply].flat();
-  });
+  };
+  const server = await startScriptedModel(script);
   cleanUp(server.close);
   return {
     env: server.env,
+    script,
     requests,
     on: (words, ...replies) => scenes.push({ words, replies }),
     /** Whether this text was in any request. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pathOf } from "./call-paths.ts";
+import { reachOf } from "../../core/tool-paths.ts";
+import { readCall } from "../../runtime/claude/calls.ts";
 import { gate } from "./gate.ts";
 
 const policy = { home: "/home/o/.canon", exemptTools: new Set(["WebSearch", "mcp__canon__artifact_add_image"]) };
@@ -13,6 +14,7 @@ const base = {
 };
 const owners = { ...base, startedByOwner: true };
 const guests = { ...base, startedByOwner: false };
+const gated = ({ path, ...call }) => ({ ...readCall(call.name, {}), ...call, reach: path ? [path] : [] });
 const sendFile = (path) => ({ name: "mcp__canon__send_file", verb: { scope: "room" }, path });
 const addImage = (name) => ({ name, verb: { scope: "room", localPathNeedsExemption: true }, path: "/srv/app/a.png" });
 
@@ -43,6 +45,7 @@ test.each([
     "deny",
   ],
   ["an edit after reads were allowed", { name: "Edit", path: "/srv/app/a" }, { ...guests, readsAllowed: true }, "ask"],
+  ["a read that names no path", { name: "Read" }, { ...guests, readsAllowed: true }, "ask"],
   ["the owner's sending a project file", sendFile("/srv/app/a"), owners, "allow"],
   [
     "the same where settings restrict reads",
@@ -59,13 +62,13 @@ test.each([
     "ask",
   ],
 ])("%s", (_, call, turn, verdict) => {
-  expect(gate(call, turn, policy).kind).toBe(verdict);
+  expect(gate(gated(call), turn, policy).kind).toBe(verdict);
 });
 
 test("on a non-owner's turn, no unknown tool runs unasked", () => {
   const mode = fc.constantFrom("default", "acceptEdits", "plan", "dontAsk", "bypassPermissions", "unknown");
   const property = fc.property(fc.string(), mode, fc.boolean(), (name, mode, readsAllowed) => {
-    expect(gate({ name, path: "/srv/app/a" }, { ...guests, mode, readsAllowed }, policy).kind).toBe(
+    expect(gate(gated({ name, path: "/srv/app/a" }), { ...guests, mode, readsAllowed }, policy).kind).toBe(
       mode === "default" ? "ask" : "deny",
     );
   });
@@ -75,6 +78,6 @@ test("on a non-owner's turn, no unknown tool runs unasked", () => {
 test.each(["/etc/*", "../*", "~/.ssh/*", "{src,/etc}/*"])(
   "a search for %s does not count as inside the project",
   (pattern) => {
-    expect(pathOf({ name: "Glob", input: { pattern } }, "/srv/app")).toBe("/");
+    expect(reachOf(readCall("Glob", { pattern }), "/srv/app")).toContain("/");
   },
 );

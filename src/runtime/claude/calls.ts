@@ -45,7 +45,7 @@ const paths = (value: unknown): string[] => [text(value ?? ".") ?? "/"];
 
 const READERS: Record<string, (input: Input) => Partial<ToolCall>> = {
   Read: (input) => ({ paths: paths(input.file_path), understood: true }),
-  Grep: (input) => ({ paths: paths(input.path), search: { files: text(input.glob), text: String(input.pattern) } }),
+  Grep: (input) => ({ paths: paths(input.path), search: { files: text(input.glob), text: text(input.pattern) ?? "" } }),
   Glob: (input) => ({ paths: paths(input.path), search: { files: text(input.pattern) } }),
   NotebookEdit: (input) => ({ paths: paths(input.notebook_path) }),
   Write: (input) => ({
@@ -56,7 +56,7 @@ const READERS: Record<string, (input: Input) => Partial<ToolCall>> = {
   Edit: (input) => ({
     paths: paths(input.file_path),
     understood: edit.safeParse(input).success,
-    edit: { find: String(input.old_string), replacement: String(input.new_string), everywhere: !!input.replace_all },
+    edit: { find: text(input.old_string) ?? "", replacement: text(input.new_string) ?? "", everywhere: !!input.replace_all },
   }),
   Bash: (input) => ({
     understood: command.safeParse(input).success,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scratchDirectory } from "../../../test/harness/scratch.ts";
+import { readCall } from "../../runtime/claude/calls.ts";
 import { commandEnvironment, modelEnvironment, withheldVariables } from "./environment.ts";
 import { gate, isAllowedCommand } from "./gate.ts";
 
@@ -42,8 +43,8 @@ test.each([
   const worktree = realpathSync(scratchDirectory());
   symlinkSync(scratchDirectory(), join(worktree, "out"));
   symlinkSync("../not-there-yet", join(worktree, "dangling"));
-  const policy = { worktree, sandboxed: true, allowCommands: [], ownTools: [], ...changes };
-  expect(gate({ name, input }, policy).kind).toBe(verdict);
+  const policy = { worktree, sandboxed: true, allowCommands: [], ...changes };
+  expect(gate(readCall(name, input), policy).kind).toBe(verdict);
 });
 
 test("nothing that a shell acts on can follow an allowed command", () => {

@@ -1,0 +1,180 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, beforeEach, expect, test } from "vitest";
+import { z } from "zod";
+import { cleanUp } from "../../test/harness/clean-up.ts";
+import { deferred } from "../../test/harness/hub.ts";
+import { createMachine } from "../../test/harness/machine.ts";
+import { pause, say, testModel } from "../../test/harness/model.ts";
+import { writeFiles } from "../../test/harness/project.ts";
+import { scratchDirectory } from "../../test/harness/scratch.ts";
+
+export const words = (text) => ({ parts: [{ kind: "text", text }] });
+export const allowing = { screen: () => ({ kind: "allow" }), permit: async () => ({ allow: true }) };
+const forever = () => pause(new Promise(() => {}));
+
+/**
+ * What every runtime must do. `find(model, env)` gives the runtime, and `uses` how a model asks it for each thing. A
+ * case that needs a capability is skipped where the runtime does not declare it.
+ */
+export function conformanceSuite({ find, uses }) {
+  let model;
+  let runtime;
+  let cwd;
+  beforeAll(async () => {
+    model = await testModel();
+    runtime = await find(model, createMachine(model.env).env);
+  });
+  beforeEach(() => {
+    cwd = writeFiles(scratchDirectory(), { "notes.txt": "one\n" });
+  });
+
+  async function open(options = {}) {
+    const session = await runtime.open({ cwd, trust: "owner", permissionMode: "default", ...options });
+    cleanUp(() => session.close());
+    return session;
+  }
+  const given = (capability, name, body) =>
+    test(name, ({ skip }) => (runtime.can[capability] ? body() : skip(`It cannot ${capability}.`)));
+  const lastSent = () => model.requests.at(-1).raw;
+
+  test("a turn gives its text and calls in order, the calls in Canon's own shape, and then its answer", async () => {
+    const file = join(cwd, "notes.txt");
+    const steps = [uses.edit(file, "one", "two"), uses.command("exit 3", "Fail"), say("Changed.")];
+    model.on("work", [say("Looking."), uses.read(file)], ...steps);
+    const events = [];
+    const outcome = await (await open()).run(words("work"), { ...allowing, onEvent: (event) => events.push(event) });
+    expect(events.filter(({ kind }) => kind !== "text-started")).toMatchObject([
+      { kind: "text", text: "Looking." },
+      { kind: "tool-started", call: { kind: "read", paths: [file] } },
+      { kind: "tool-ended", failed: false },
+      { kind: "tool-started", call: { kind: "edit", paths: [file], edit: { find: "one", replacement: "two" } } },
+      { kind: "tool-ended", failed: false },
+      { kind: "tool-started", call: { kind: "command", command: { text: "exit 3", leavesSandbox: false } } },
+      { kind: "tool-ended", failed: true },
+      { kind: "text", text: "Changed." },
+    ]);
+    expect(outcome).toMatchObject({ kind: "answered", text: "Changed.", modelReplied: true });
+    expect(readFileSync(file, "utf8")).toBe("two\n");
+  });
+
+  given("screenEveryCall", "a call that is denied, or whose gate or prompt throws, does not run", async () => {
+    const names = ["denied", "screened", "refused", "prompted"];
+    model.on("go", ...names.map((name) => uses.command(`touch ${name}`, name)));
+    await (await open({ permissionMode: "acceptEdits" })).run(words("go"), {
+      screen({ subject }) {
+        if (subject === "screened") throw new Error("The gate broke.");
+        return subject === "denied" ? { kind: "deny", reason: "Not this." } : { kind: "ask" };
+      },
+      permit: async ({ subject }) =>
+        subject === "refused" ? { allow: false, reason: "Nor this." } : Promise.reject(new Error("The prompt broke.")),
+    });
+    expect(model.lastResults().map(({ failed }) => failed)).toEqual([true, true, true, true]);
+    expect(lastSent()).toMatch(/Not this\..*Nor this\./s);
+    expect(names.filter((name) => existsSync(join(cwd, name)))).toEqual([]);
+  });
+
+  test("the mode decides what is asked, a suggested rule spares the next prompt, and tuning takes effect", async () => {
+    const asked = [];
+    const supervisor = {
+      screen: () => ({ kind: "follow-mode" }),
+      async permit({ paths }, { suggestedRules }) {
+        asked.push(...paths);
+        return { allow: true, addRules: suggestedRules };
+      },
+    };
+    const session = await open({ permissionMode: "acceptEdits" });
+    const files = ["a", "b", "c"].map((name) => join(cwd, name));
+    model.on("first", uses.write(files[0], ""));
+    model.on("second", uses.write(files[1], ""), uses.write(files[2], ""));
+    await session.run(words("first"), supervisor);
+    await session.tune({ model: "sonnet", permissionMode: "default" });
+    await session.run(words("second"), supervisor);
+    expect([asked, files.filter(existsSync)]).toEqual([[files[1]], files]);
+    expect(model.requests.at(-1).model).toContain("sonnet");
+  });
+
+  test("a verb gets its turn's context, and a question its answer", async () => {
+    const handler = ({ word }, context) => `${word} ${context}`;
+    const echo = { name: "echo", description: "Echo", input: z.object({ word: z.string() }), handler };
+    const options = ["Red", "Blue"].map((label) => ({ label, description: "" }));
+    model.on("talk", uses.mcp("own", "echo", { word: "hello" }), uses.ask({ question: "Which?", header: "", options }));
+    await (await open({ toolServers: [{ name: "own", tools: [echo] }] })).run(words("talk"), {
+      screen: ({ kind }) => ({ kind: kind === "verb" ? "allow" : "follow-mode" }),
+      permit: async ({ questions }) => ({ allow: true, answers: { [questions[0].question]: "Teal" } }),
+      verbContext: "room",
+    });
+    expect(model.lastResults()).toMatchObject([{ text: "hello room" }, { text: expect.stringContaining("Teal") }]);
+  });
+
+  test("a turn stopped at any moment ends as stopped, and the session goes on", async () => {
+    model.on("wait", [say("Hm"), forever()]);
+    model.on("say nothing", forever());
+    const session = await open();
+    const atOnce = session.run(words("say nothing"), allowing);
+    session.stop();
+    expect(await atOnce).toMatchObject({ kind: "stopped", modelReplied: false });
+    const stopping = { ...allowing, onEvent: () => session.stop() };
+    expect(await session.run(words("wait"), stopping)).toMatchObject({ kind: "stopped" });
+    expect(await session.run(words("hello"), allowing)).toMatchObject({ kind: "answered", text: "Done." });
+  });
+
+  given("steer", "a steer is read once, at the next step, and is not taken if the turn has none", async () => {
+    const session = await open();
+    let taken = 0;
+    const take = async () => words(`Use Postgres ${++taken}`).parts;
+    const steering = { ...allowing, onEvent: () => taken === 0 && session.steer(take) };
+    model.on("no steps", say("Nothing to do."));
+    await session.run(words("no steps"), steering);
+    expect(taken).toBe(0);
+    model.on("migrate", uses.command("true", "Migrate"));
+    const before = model.requests.length;
+    expect((await session.run(words("migrate"), steering)).kind).toBe("answered");
+    await session.run(words("hello"), allowing);
+    const counts = model.requests.slice(before).map(({ raw }) => raw.split("Use Postgres").length - 1);
+    expect(counts).toEqual([0, 1, 1]);
+  });
+
+  given("rewind", "a session resumes at a checkpoint, and drops what came later", async () => {
+    model.on("unfinished request", [say("Hm"), forever()]);
+    const first = await open();
+    const { checkpoint } = await first.run(words("earlier request"), allowing);
+    const started = deferred();
+    const unfinished = first.run(words("unfinished request"), { ...allowing, onEvent: started.resolve });
+    await started.promise;
+    await first.close();
+    expect([first.alive, (await unfinished).kind]).toEqual([false, "stopped"]);
+    await (await open({ resume: checkpoint })).run(words("next"), allowing);
+    expect(lastSent()).toContain("earlier request");
+    expect(lastSent()).not.toContain("unfinished request");
+  });
+
+  given("resume", "a session that is not there is refused at its opening", async () => {
+    await expect(open({ resume: { sessionId: crypto.randomUUID() } })).rejects.toThrow();
+  });
+
+  given("reportCost", "each turn costs only itself, also after a resume and after /clear", async () => {
+    const before = await open();
+    const first = await before.run(words("one"), allowing);
+    const second = await before.run(words("two"), allowing);
+    await before.close();
+    const resumed = await open({ resume: second.checkpoint });
+    const third = await resumed.run(words("three"), allowing);
+    expect(await resumed.run({ slashCommand: "/clear" }, allowing)).toMatchObject({ costUsd: 0, checkpoint: undefined });
+    const fourth = await resumed.run(words("four"), allowing);
+    expect(first.costUsd).toBeGreaterThan(0);
+    for (const { costUsd } of [second, third, fourth]) expect(costUsd / first.costUsd).toBeCloseTo(1, 1);
+  });
+
+  given("shapeResult", "an answer comes in the shape that was asked for", async () => {
+    model.on("count", uses.result({ count: 3 }));
+    const session = await open({ resultShape: z.object({ count: z.number() }), disposable: true });
+    expect(await session.run(words("count"), allowing)).toMatchObject({ structured: { count: 3 } });
+  });
+
+  test("a refused key is an outcome that names its cause", async () => {
+    model.on("refused", { status: 401, type: "authentication_error", message: "invalid x-api-key" });
+    const outcome = await (await open()).run(words("refused"), allowing);
+    expect(outcome).toMatchObject({ kind: "failed", cause: "rejected-credentials", modelReplied: false });
+  });
+}
