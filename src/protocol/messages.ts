@@ -22,6 +22,8 @@ export const step = z.discriminatedUnion("kind", [
     tool: text(200),
     label: text(300),
     state: z.enum(["running", "done", "failed"]),
+    /** The kind of card that this step is. */
+    asks: z.enum(["question", "plan"]).optional(),
   }),
 ]);
 export type Step = z.infer<typeof step>;

@@ -160,7 +160,10 @@ export function conformanceSuite({ find, uses }) {
     await before.close();
     const resumed = await open({ resume: second.checkpoint });
     const third = await resumed.run(words("three"), allowing);
-    expect(await resumed.run({ slashCommand: "/clear" }, allowing)).toMatchObject({ costUsd: 0, checkpoint: undefined });
+    expect(await resumed.run({ slashCommand: "/clear" }, allowing)).toMatchObject({
+      costUsd: 0,
+      checkpoint: undefined,
+    });
     const fourth = await resumed.run(words("four"), allowing);
     expect(first.costUsd).toBeGreaterThan(0);
     for (const { costUsd } of [second, third, fourth]) expect(costUsd / first.costUsd).toBeCloseTo(1, 1);

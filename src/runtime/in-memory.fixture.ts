@@ -194,14 +194,22 @@ class InMemorySession {
     const path = resolve(cwd, paths[0] ?? ".");
     signal.throwIfAborted();
     if (kind === "read") return readFile(path, "utf8");
-    if (kind === "question") return Object.entries(answers).map(([asked, said]) => `"${asked}"="${said}"`).join();
+    if (kind === "question")
+      return Object.entries(answers)
+        .map(([asked, said]) => `"${asked}"="${said}"`)
+        .join();
     if (kind === "verb") {
       const tool = toolServers.find((each) => each.name === mcp.server).tools.find((each) => each.name === mcp.tool);
       const result = await tool.handler(tool.input.parse(input), turn.supervisor.verbContext, { signal });
       return typeof result === "string" ? result : JSON.stringify(result);
     }
     if (command) return this.#shell(command.text, signal);
-    if (mcp) return callMounted(mounted?.find((each) => each.name === mcp.server), mcp.tool, input);
+    if (mcp)
+      return callMounted(
+        mounted?.find((each) => each.name === mcp.server),
+        mcp.tool,
+        input,
+      );
     if (edit) await editFile(path, edit);
     else if (kind === "result") turn.structured = input;
     else if (kind !== "plan") throw new Error(`The in-memory runtime has no ${name}.`);
@@ -229,7 +237,10 @@ async function editFile(path, { content, find, replacement, everywhere }) {
   if (content !== undefined) return writeFile(path, content);
   const before = await readFile(path, "utf8");
   if (!before.includes(find)) throw new Error("That text is not in the file.");
-  await writeFile(path, before[everywhere ? "replaceAll" : "replace"](find, () => replacement));
+  await writeFile(
+    path,
+    before[everywhere ? "replaceAll" : "replace"](find, () => replacement),
+  );
 }
 
 async function callMounted(mounted, name, input) {

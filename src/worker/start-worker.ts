@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { HubClient } from "../client/hub-client.ts";
 import { untilAnswered, waitForHub } from "../client/retry.ts";
-import { type Gh, installedGh } from "../core/github/gh.ts";
 import { Cards } from "../core/cards.ts";
+import { type Gh, installedGh } from "../core/github/gh.ts";
 import { canonHome } from "../local/home.ts";
 import type { Log } from "../local/log.ts";
 import { personCredential } from "../local/person-credential.ts";

@@ -1,6 +1,6 @@
 import type { HubClient } from "../client/hub-client.ts";
-import type { GitHub } from "../core/github/github.ts";
 import type { Cards } from "../core/cards.ts";
+import type { GitHub } from "../core/github/github.ts";
 import type { Log } from "../local/log.ts";
 import type { SpendingLedger } from "../local/spending.ts";
 import type { Author } from "../protocol/accounts.ts";

@@ -21,7 +21,9 @@ export async function testAgent({ flags = [], env = {}, files, name, start = tru
   const events = await owner.listen();
   const startHost = (more = [], options) => {
     const args = ["--cwd", project, "--default-execution-mode", "locked", ...flags, ...more];
-    return inProcess ? hostInProcess(machine, model, args, { ...inProcess, ...options }) : machine.serve(["host", ...args], options);
+    return inProcess
+      ? hostInProcess(machine, model, args, { ...inProcess, ...options })
+      : machine.serve(["host", ...args], options);
   };
   const params = (where) => ({ id: where.id, handle: agent.handle });
 

@@ -11,7 +11,8 @@ import { gitPlace } from "./workspace/worktree.ts";
 export function serveMethods(host: HostContext, room: (id: string) => Room): MethodServer {
   async function placeOf(settings: RoomSettings): ReturnType<typeof gitPlace> {
     const { executionMode, project } = chosenSetup(host, settings);
-    const directory = (await room(settings.roomId).memory.place(settings))?.directory ?? (executionMode === "locked" && project.path);
+    const directory =
+      (await room(settings.roomId).memory.place(settings))?.directory ?? (executionMode === "locked" && project.path);
     if (!directory) throw new Error("This room has no worktree yet. Its first turn makes one.");
     return gitPlace(project.path, directory);
   }

@@ -25,7 +25,9 @@ export class Steps {
     else if (event.kind === "text-started") steps.push({ kind: "text", text: "" });
     else if (event.kind === "tool-started") {
       this.#tools.set(event.id, steps.length);
-      steps.push({ kind: "tool", ...toolLabel(event.call, directory), state: "running" });
+      const { kind } = event.call;
+      const asks = kind === "question" || kind === "plan" ? kind : undefined;
+      steps.push({ kind: "tool", ...toolLabel(event.call, directory), state: "running", asks });
     } else if (last?.kind === "text" && event.kind === "text-dropped") steps.pop();
     else if (last?.kind === "text" && event.kind === "text") {
       this.#characters += event.text.length;

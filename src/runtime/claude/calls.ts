@@ -56,7 +56,11 @@ const READERS: Record<string, (input: Input) => Partial<ToolCall>> = {
   Edit: (input) => ({
     paths: paths(input.file_path),
     understood: edit.safeParse(input).success,
-    edit: { find: text(input.old_string) ?? "", replacement: text(input.new_string) ?? "", everywhere: !!input.replace_all },
+    edit: {
+      find: text(input.old_string) ?? "",
+      replacement: text(input.new_string) ?? "",
+      everywhere: !!input.replace_all,
+    },
   }),
   Bash: (input) => ({
     understood: command.safeParse(input).success,

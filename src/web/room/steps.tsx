@@ -50,13 +50,13 @@ export function Steps({ steps, receipts = [], live }: { steps: Step[]; receipts?
 
 /** Each use of these tools is one card, so they pair up in order. An approval cannot be told from a call that needed none. */
 function receiptsInPlace(steps: Step[], receipts: Card[]): Map<number, Card> {
-  const unplaced: Record<string, Card[]> = {
-    AskUserQuestion: receipts.filter(({ kind }) => kind === "question"),
-    ExitPlanMode: receipts.filter(({ kind }) => kind === "plan"),
+  const unplaced: Record<"question" | "plan", Card[]> = {
+    question: receipts.filter(({ kind }) => kind === "question"),
+    plan: receipts.filter(({ kind }) => kind === "plan"),
   };
   return new Map(
     steps.flatMap((step, index) => {
-      const card = step.kind === "tool" && Object.hasOwn(unplaced, step.tool) && unplaced[step.tool]?.shift();
+      const card = step.kind === "tool" && step.asks && unplaced[step.asks]?.shift();
       return card ? [[index, card] as const] : [];
     }),
   );

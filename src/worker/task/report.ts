@@ -24,7 +24,14 @@ export class Report {
   #acknowledged = 0;
 
   /** `hub` carries the lease. `control` is aborted when the task is cancelled or the lease is lost. */
-  constructor(hub: HubClient, taskId: string, logPath: string, control: AbortController, everyMs: number, meter: Meter) {
+  constructor(
+    hub: HubClient,
+    taskId: string,
+    logPath: string,
+    control: AbortController,
+    everyMs: number,
+    meter: Meter,
+  ) {
     this.#meter = meter;
     this.logPath = logPath;
     this.#hub = hub;

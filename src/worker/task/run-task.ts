@@ -87,7 +87,20 @@ async function runToItsEnd(
   });
   const clone = repo.clone.forTask(processTag(tag), signal);
   const github = repo.github.within({ env: processTag(tag), signal });
-  const run: Run = { ...repo, clone, github, workplace, assignment, report, meter, timeLimit, signal, giveUp, tag, scratch };
+  const run: Run = {
+    ...repo,
+    clone,
+    github,
+    workplace,
+    assignment,
+    report,
+    meter,
+    timeLimit,
+    signal,
+    giveUp,
+    tag,
+    scratch,
+  };
 
   log.info(`Started ${task.id}, for @${task.queuedBy.handle}: ${task.title}`);
   let ending: Pick<TaskResult, "state" | "error"> = { state: "succeeded" };

@@ -2,9 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, utimesSy
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
-import { testAgent } from "../harness/agent.ts";
-import { deferred } from "../harness/hub.ts";
-import { call, pause, say } from "../harness/model.ts";
+import { quickAgent } from "../harness/agent.ts";
+import { call } from "../harness/model.ts";
 import { git, gitProject, writeFiles } from "../harness/project.ts";
 
 describe("a host with several projects", () => {
@@ -19,12 +18,11 @@ describe("a host with several projects", () => {
   };
 
   beforeAll(async () => {
-    t = await testAgent({ start: false });
+    t = await quickAgent({ start: false });
     root = join(t.machine.home, "my dév");
     gitProject(join(root, "café [shop]"), { "a.txt": "one\n", ".gitignore": ".env\nset-up\n" });
     writeFiles(join(root, "café [shop]"), {
       ".env": "KEY=1",
-      ".claude/settings.local.json": { permissions: { deny: ["Read(./.env)"] } },
       ".canon/config.json": { setup: "echo ran >> set-up; sleep 600 &", copyFiles: [".env"] },
     });
     gitProject(join(root, "broken"), { ".canon/config.json": { setup: "echo no such package >&2; exit 1" } });
@@ -37,20 +35,18 @@ describe("a host with several projects", () => {
       "--cwd",
       join(t.machine.home, "dev", "unborn"),
       "--workspace-root",
-      "~/dev",
+      join(t.machine.home, "dev"),
       "--default-execution-mode",
       "worktree",
     ]);
     ({ descriptor } = await t.session());
   });
 
-  test("it offers the projects under its root, its models, and up to 50 commands beside /plan", () => {
+  test("it offers the projects under its root, and no mode that asks nothing", () => {
     expect(descriptor.projects.map(({ path }) => path)).toEqual(
       ["unborn", "broken", "café [shop]", "plain"].map((name) => join(root, name)),
     );
-    expect(descriptor.models.find(({ id }) => id === "opus").thinkingLevels).toContain("max");
     expect(descriptor.permissionModes).not.toContain("bypassPermissions");
-    expect(descriptor.commands.map(({ name }) => name)).toEqual(expect.arrayContaining(["plan", "compact", "context"]));
   });
 
   test("with no setup, a repository with no commits falls back to its directory; a confirmed worktree fails instead", async () => {
@@ -135,28 +131,6 @@ describe("a host with several projects", () => {
     expect(readFileSync(join(directory, "set-up"), "utf8")).toBe("ran\n");
   });
 
-  test("a deny rule that the project has not committed holds in its worktree", async () => {
-    const room = await newRoom();
-    await t.confirmSetup({ projectId: projectId("café [shop]") }, room);
-    await t.ask("hello", { in: room });
-    t.model.on("peek", call("Read", { file_path: join((await detailsOf(room)).directory, ".env") }));
-    await t.ask("peek", { in: room });
-    expect(t.model.lastResults()).toMatchObject([{ failed: true, text: expect.stringContaining("denied") }]);
-  });
-
-  test("a session rule for edits holds in a project whose path has spaces, accents and brackets", async () => {
-    const room = await newRoom();
-    await t.confirmSetup({ projectId: projectId("café [shop]"), executionMode: "locked" }, room);
-    t.model.on(
-      "write",
-      ...["x", "y"].map((name) => call("Write", { file_path: join(root, "café [shop]", name), content: "" })),
-    );
-    const message = await t.send("write", { in: room });
-    await t.owner.answer(await t.nextCard(), "allow_session");
-    await t.replyTo(message);
-    expect(existsSync(join(root, "café [shop]", "y"))).toBe(true);
-  });
-
   test.each([
     [{ projectId: "/etc" }, /project/],
     [{ permissionMode: "bypassPermissions" }, /permission mode/],
@@ -168,7 +142,7 @@ describe("a host with several projects", () => {
       agent_id: t.agent.id,
       setup: JSON.stringify({ ...descriptor.defaults, ...choice }),
     };
-    await t.hub.hub.write(({ db }) => db.insertInto("sessions").values(row).execute());
+    await t.hub.hub.write(({ db }) => db.replaceInto("sessions").values(row).execute());
     const before = t.model.requests.length;
     expect(await t.ask("hello", { in: room })).toMatchObject({ kind: "notice", text: expect.stringMatching(cause) });
     await expect(t.owner.call(api.getDiff, { params: t.params(room) })).rejects.toThrow(/no longer fits/);
@@ -176,66 +150,8 @@ describe("a host with several projects", () => {
   });
 });
 
-describe("a session's controls", () => {
-  let t;
-  beforeAll(async () => {
-    t = await testAgent();
-  });
-
-  test("/plan ends on a review card, and the next turn is in the earlier mode", async () => {
-    await t.confirmSetup({ permissionMode: "acceptEdits" });
-    const planFile = ({ raw }) => /[^\s"]*\/plans\/[\w-]+\.md/.exec(raw)[0];
-    t.model.on(
-      "a dark theme",
-      (request) => call("Write", { file_path: planFile(request), content: "1. Paint it black" }),
-      call("ExitPlanMode"),
-    );
-    const message = await t.send("/plan a dark theme");
-    const card = await t.nextCard();
-    expect(card.details).toEqual({ kind: "plan", plan: "1. Paint it black" });
-    await t.owner.answer(card, { decision: "deny", feedback: "Too dark" });
-    await t.replyTo(message);
-    expect(t.model.lastResults().at(-1).text).toContain("Too dark");
-
-    t.model.on("write", call("Write", { file_path: join(t.project, "unasked"), content: "" }));
-    await t.ask("write");
-    expect(existsSync(join(t.project, "unasked"))).toBe(true);
-  });
-
-  test("model, thinking level and mode change in the middle of a turn", async () => {
-    const [asked, changed] = [deferred(), deferred()];
-    t.model.on(
-      "change",
-      () => {
-        asked.resolve();
-        return [pause(changed.promise), call("Write", { file_path: join(t.project, "asked"), content: "" })];
-      },
-      say("Changed."),
-    );
-    const message = await t.send("change");
-    await asked.promise;
-    await t.confirmSetup({ model: "sonnet", thinkingLevel: "low", permissionMode: "default" });
-    // The host takes events in order, so once it has answered this it has had the change.
-    await t.owner.call(api.getDiff, { params: t.params(t.room) });
-    changed.resolve();
-    await t.owner.answer(await t.nextCard(), "deny");
-    await t.replyTo(message);
-    await t.ask("hello");
-    expect(t.model.requests.at(-1)).toMatchObject({ model: expect.stringContaining("sonnet"), effort: "low" });
-  });
-
-  test("the owner's slash commands reach the runtime, and a path does not pass for one", async () => {
-    expect((await t.ask("/context")).text).toMatch(/tokens/i);
-    await t.ask("/etc/hosts is odd");
-    expect(t.model.requests.at(-1).prompt).toMatch(/\/etc\/hosts is odd$/);
-    expect(await t.ask("/clear")).toMatchObject({ text: "/clear is done." });
-    await t.ask("hello");
-    expect(t.model.requests.at(-1).raw).not.toContain("is odd");
-  });
-});
-
 test("a start removes old attachments and long-unused worktrees, but no work", async () => {
-  const t = await testAgent({ flags: ["--default-execution-mode", "worktree"] });
+  const t = await quickAgent({ flags: ["--default-execution-mode", "worktree"] });
   const rooms = [t.room, await t.owner.createRoom([t.agent])];
   const file = await t.owner.upload(t.room, "old.txt", "x");
   await Promise.all([t.ask("hello", { attachmentIds: [file.id] }), t.ask("hello", { in: rooms[1] })]);

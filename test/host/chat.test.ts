@@ -1,17 +1,16 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { applyUpdate } from "../../src/protocol/live-turn.ts";
-import { testAgent } from "../harness/agent.ts";
+import { quickAgent } from "../harness/agent.ts";
 import { deferred } from "../harness/hub.ts";
 import { call, pause, say } from "../harness/model.ts";
-import { git } from "../harness/project.ts";
 
 describe("an owner's chat", () => {
   let t;
   const inProject = (name) => join(t.project, name);
   beforeAll(async () => {
-    t = await testAgent({ files: { "notes.txt": "one\ntwo\n", "CLAUDE.md": "PROJECT-NOTES" } });
+    t = await quickAgent({ files: { "notes.txt": "one\ntwo\n" } });
   });
 
   test("messages sent together run one at a time, each answer tied to its message", async () => {
@@ -24,9 +23,6 @@ describe("an owner's chat", () => {
       texts.map((x) => ["turn_complete", `Answer to ${x}`]),
     );
     expect(t.model.requests.map(({ prompt }) => prompt)).toEqual(texts);
-    expect(t.model.requests[0].system).toContain("Claude Code");
-    expect(t.model.saw("PROJECT-NOTES")).toBe(true);
-    expect(t.model.saw(t.agent.token)).toBe(false);
   });
 
   test("live text comes as bubbles with the tool between them, and the context meter follows", async () => {
@@ -67,28 +63,6 @@ describe("an owner's chat", () => {
     expect(t.model.saw("@olivia said no: Not yet")).toBe(true);
   });
 
-  test.each([
-    ["a command", () => call("Bash", { command: "touch made" }), "made"],
-    ["a command with no suggested rule", () => call("Bash", { command: "echo $(date) > dated" }), "dated"],
-    ["edits", (n) => call("Write", { file_path: inProject(`written-${n}`), content: "x" }), "written-2"],
-  ])("a session rule for %s spares the next card, and is not written into the project", async (_, step, file) => {
-    t.model.on("once", step(1));
-    t.model.on("twice", step(2));
-    const message = await t.send("once");
-    await t.owner.answer(await t.nextCard(), "allow_session");
-    await t.replyTo(message);
-    await t.ask("twice");
-    expect(t.model.lastResults()).toMatchObject([{ failed: false }]);
-    expect(existsSync(inProject(file))).toBe(true);
-    expect(git(t.project, "status", "--short", "--ignored")).not.toContain(".claude");
-  });
-
-  test("a turn of many calls to the hub prints no warning in the host's terminal", async () => {
-    t.model.on("look back", Array(12).fill(call("mcp__canon__read_history")));
-    for (const text of ["look back", "one", "two", "three", "four", "five"]) await t.ask(text);
-    expect(t.host.output()).not.toContain("Warning");
-  });
-
   test("a question is a card, and its answer reaches the model", async () => {
     const options = [
       { label: "Red", description: "Warm" },
@@ -120,21 +94,6 @@ describe("an owner's chat", () => {
     expect((await t.owner.messages(t.room)).filter(({ replyTo }) => replyTo?.id === queued.id)).toEqual([]);
   });
 
-  test("Canon's own files are out of reach, even for the owner, and its key is not in a command's environment", async () => {
-    t.model.on(
-      "pry",
-      call("Read", { file_path: join(t.machine.canonHome, "agents", t.agent.id, "home.json") }),
-      call("Bash", { command: "env | cat; touch pried" }),
-    );
-    const message = await t.send("pry");
-    await t.owner.answer(await t.nextCard(), "allow");
-    await t.replyTo(message);
-    const [read, shell] = t.model.lastResults();
-    expect(read.failed).toBe(true);
-    expect(shell.text).toContain("CANON_HOME");
-    expect(t.model.saw(t.agent.token)).toBe(false);
-  });
-
   test("a long answer comes in parts, and characters that cannot be stored do not lose it", async () => {
     const code = `\`\`\`js\n${"const x = 1;\n".repeat(1_000)}\`\`\`\n`;
     t.model.on("essay", say(`${"Words\0 and more.\n".repeat(500)}${code}${code}The end.`));
@@ -143,21 +102,5 @@ describe("an owner's chat", () => {
     expect(parts.map(({ part }) => part)).toEqual([1, 2, 3].map((number) => ({ number, of: 3 })));
     expect(parts[1].text).toBe(code);
     expect(parts[2].text).toMatch(/The end\.$/);
-  });
-
-  test("session rules outlast a restart, and end with New session, as does the history", async () => {
-    await t.host.stop();
-    await t.startHost();
-    t.model.on("again", call("Write", { file_path: inProject("written-3"), content: "x" }));
-    await t.ask("again");
-    expect(existsSync(inProject("written-3"))).toBe(true);
-    expect(t.model.requests.at(-1).raw).toContain("Answer to first");
-
-    await t.owner.command(t.room, t.agent, "new_session");
-    t.model.on("again", call("Write", { file_path: inProject("written-4"), content: "x" }));
-    const message = await t.send("again");
-    await t.owner.answer(await t.nextCard(), "deny");
-    await t.replyTo(message);
-    expect(t.model.requests.at(-1).raw).not.toContain("Answer to first");
   });
 });

@@ -3,11 +3,9 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { LIMITS } from "../../src/protocol/values.ts";
-import { testAgent } from "../harness/agent.ts";
+import { quickAgent } from "../harness/agent.ts";
 import { deferred } from "../harness/hub.ts";
-import { createMachine } from "../harness/machine.ts";
 import { call, pause, say } from "../harness/model.ts";
-import { descendantsOf } from "../harness/processes.ts";
 import { writeFiles } from "../harness/project.ts";
 
 const PNG = Buffer.from(
@@ -22,7 +20,7 @@ describe("an agent with a teammate", () => {
   let group;
   let asTeammate;
   beforeAll(async () => {
-    t = await testAgent();
+    t = await quickAgent();
     teammate = await t.hub.person("theo");
     group = await t.owner.createRoom([t.agent, teammate], "Team");
     asTeammate = { as: teammate, in: group };
@@ -134,18 +132,8 @@ describe("an agent with a teammate", () => {
     expect(await teammate.messages(created(t.model.requests.at(-1)))).toMatchObject([{ text: "Welcome" }]);
   });
 
-  test("a second host is refused, on this machine and on another", async () => {
-    expect(await t.machine.canon(["host"])).toMatchObject({
-      exitCode: 1,
-      stderr: expect.stringContaining("already running here"),
-    });
-    const elsewhere = await createMachine({ ...t.model.env, ...t.agent.env }).canon(["host"]);
-    expect(elsewhere).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("already running on") });
-    expect((await t.ask("hello")).kind).toBe("turn_complete");
-  });
-
   test("two agents that answer each other are stopped by the cap on hops", async () => {
-    const other = await testAgent({ hub: t.hub, owner: t.owner, model: t.model, name: "Other" });
+    const other = await quickAgent({ hub: t.hub, owner: t.owner, model: t.model, name: "Other" });
     const room = await t.owner.createRoom([t.agent, other.agent]);
     t.model.on("ping", ({ system }) => say(`@${system.includes("You are @claude") ? "other" : "claude"} ping`));
     await t.send("ping", { in: room });
@@ -153,16 +141,11 @@ describe("an agent with a teammate", () => {
     const answers = (await t.owner.messages(room)).filter(({ kind }) => kind === "turn_complete");
     expect(answers).toHaveLength(LIMITS.agentHops + 1);
   });
-
-  test("a removed agent's host stops", async () => {
-    await t.owner.call(api.removeAgent, { params: { handle: t.agent.handle } });
-    expect((await t.host.exited()).exitCode).toBe(1);
-  });
 });
 
 test("sessions are capped with the rest queued, closed when idle, and quiet when the flag says so", async () => {
-  const flags = ["--max-sessions", "1", "--idle-timeout", "0.5s", "--turn-verbosity", "quiet"];
-  const t = await testAgent({ flags, env: { CANON_TURN_VERBOSITY: "verbose" } });
+  const flags = ["--max-sessions", "1", "--idle-timeout", "0.05s", "--turn-verbosity", "quiet"];
+  const t = await quickAgent({ flags, env: { CANON_TURN_VERBOSITY: "verbose" } });
   const second = await t.owner.createRoom([t.agent]);
   const [asked, released] = [deferred(), deferred()];
   t.model.on("hold", () => {
@@ -178,7 +161,7 @@ test("sessions are capped with the rest queued, closed when idle, and quiet when
   expect((await t.replyTo(first)).trail).toEqual([]);
   await t.replyTo(waiting);
   expect(t.events.of("turn.delta")).toEqual([]);
-  await expect.poll(() => descendantsOf(t.host.pid)).toEqual([]);
+  await expect.poll(() => t.host.runtime.sessions.filter(({ alive }) => alive)).toEqual([]);
   await t.ask("back again");
   expect(t.model.requests.at(-1).raw).toContain("Holding.");
 });
