@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { author } from "./accounts.ts";
+import { artifactSummary } from "./artifact-summary.ts";
 import { endpoint } from "./endpoint.ts";
 import { attachment } from "./messages.ts";
 import { handle, id, label, listOf, pageSize, position, text, time } from "./values.ts";
@@ -101,21 +102,6 @@ export const artifactContent = z.discriminatedUnion("kind", [chessGame, form, im
 export type ArtifactContent = z.infer<typeof artifactContent>;
 export type ArtifactKind = ArtifactContent["kind"];
 
-export const artifactSummary = z.object({
-  id,
-  roomId: id,
-  kind: z.enum(["chess", "form", "images"]),
-  title: z.string(),
-  state: z.enum(["open", "closed"]),
-  /** Counts from 1. Every change makes the next. */
-  version: z.number(),
-  /** How it stands, in a few words: "Black to move", "2 responses". */
-  status: z.string(),
-  /** What made this version: "Played e4". */
-  lastChange: z.object({ by: author, at: time, summary: z.string() }),
-  createdBy: author,
-  createdAt: time,
-});
 export type ArtifactSummary = z.infer<typeof artifactSummary>;
 
 export const artifact = artifactSummary.extend({ content: artifactContent });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { agentStatus } from "./agents.ts";
-import { artifactSummary } from "./artifacts.ts";
+import { artifactSummary } from "./artifact-summary.ts";
 import { card } from "./cards.ts";
 import { endpoint } from "./endpoint.ts";
 import { hostRequest, roomSettings } from "./host.ts";

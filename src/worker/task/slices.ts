@@ -1,5 +1,5 @@
 import type { GitHub } from "../../core/github/github.ts";
-import type { CheckResult, PullRequest, Slice } from "../../protocol/work-values.ts";
+import { type CheckResult, failedChecks, type PullRequest, type Slice } from "../../protocol/work-values.ts";
 import { workerApi } from "../../protocol/work-worker.ts";
 import { failAs } from "../failure.ts";
 import type { Checked } from "../git/worktree.ts";
@@ -10,6 +10,8 @@ import type { Run } from "./run.ts";
 export async function recordSlice(run: Run, slice: Slice, pullRequest: PullRequest, checked?: Checked): Promise<void> {
   const body = { pullRequest, checks: checked?.checks ?? [] };
   const position = String(slice.position);
+  const failed = failedChecks(body.checks).join(", ");
+  if (failed) run.workplace.log.warn(`Checks failed on ${pullRequest.url}: ${failed}`);
   await run.report.tell((hub, { id }) => hub.call(workerApi.reportSlice, { params: { id, position }, body }));
 }
 
