@@ -20,6 +20,7 @@ import { Worktree } from "../../src/worker/git/worktree.ts";
 import { stableWorkerId } from "../../src/worker/preflight.ts";
 import { lineageNotes } from "../../src/worker/task/lineage.ts";
 import { recoverOrphans } from "../../src/worker/task/records.ts";
+import { TIMING } from "../../src/worker/timing.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { registerAgent, testHub } from "../harness/hub.ts";
 import { git, gitProject } from "../harness/project.ts";
@@ -112,7 +113,7 @@ describe.each(sets())("from set %s", (set) => {
 
     const sent = [];
     const hub = { url: HUB, withLease: (lease) => ({ call: async (_, input) => sent.push({ lease, ...input }) }) };
-    await recoverOrphans({ home: canonHome, hub, log }, 30_000);
+    await recoverOrphans({ home: canonHome, hub, log, timing: TIMING });
     expect(sent).toMatchObject([{ lease: "lease_1", params: { id: "task_1" }, body: { state: "failed" } }]);
 
     const root = gitProject(scratchDirectory());

@@ -15,7 +15,7 @@ import { Worktree } from "../../../src/worker/git/worktree.ts";
 import { initWorker } from "../../../src/worker/init.ts";
 import { stableWorkerId } from "../../../src/worker/preflight.ts";
 import { noteForLineage } from "../../../src/worker/task/lineage.ts";
-import { beginRecord, KILLED } from "../../../src/worker/task/records.ts";
+import { beginRecord, RESULT_IF_KILLED } from "../../../src/worker/task/records.ts";
 import { registerAgent, testHub } from "../../harness/hub.ts";
 import { git, gitProject } from "../../harness/project.ts";
 import { scratchDirectory } from "../../harness/scratch.ts";
@@ -64,7 +64,7 @@ export async function recordMachine({ home, canonHome, env }) {
   const notes = { sessionId: "session-2", plan: { Totals: "Round once" }, reliedOn: [`sha256:${"a".repeat(64)}`] };
   await noteForLineage({ workplace, assignment: { lineage: "change_1" } }, () => notes);
   const run = { hub: HUB, taskId: "task_1", leaseId: "lease_1", tag: "throwaway", scratch: join(home, "tmp/task") };
-  await beginRecord(workplace, { version: 1, ...run, result: KILLED });
+  await beginRecord(workplace, { version: 1, ...run, result: RESULT_IF_KILLED });
 
   const root = gitProject(scratchDirectory(), { "package.json": { scripts: { test: "vitest", lint: "biome" } } });
   await initWorker(root, "acme/shop", { ...env, CANON_HUB_URL: owner.url, CANON_API_TOKEN: owner.token });
