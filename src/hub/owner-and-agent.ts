@@ -1,13 +1,16 @@
+import type { Db } from "./tables.ts";
 import { audit } from "./accounts/audit.ts";
 import { issueToken, revokeCredentials } from "./accounts/credentials.ts";
-import { type Account, accountById, createAccount, everyPerson, isHandleTaken } from "./accounts/directory.ts";
+import { type Account, accountById, createAccount, findAccount, freeHandle } from "./accounts/directory.ts";
 import { readSetting, saveSetting } from "./events/settings.ts";
 import { ensurePerson } from "./operator.ts";
 import { createRoom } from "./rooms/join-room.ts";
 import { isMember } from "./rooms/membership.ts";
 import type { HubWrite, Store } from "./store.ts";
 
-const AGENT_NAME = "Claude";
+const KEY_LABEL = "canon up";
+/** Followed by an owner's id, it names the agent that `canon up` runs for them. */
+const SETTING = "household_agent ";
 
 /** An owner, their agent and the room they share. */
 export interface OwnerAndAgent {
@@ -18,33 +21,63 @@ export interface OwnerAndAgent {
   key: string;
 }
 
+/** What ran here before was taken away on purpose, so nothing takes its place unasked. */
+export interface NoAgent {
+  /** Absent if it was the owner who was removed. */
+  owner?: Account;
+  why: string;
+}
+
 export interface WhichOwner {
   /** By default the hub's first admin or, on an empty hub, `newOwner`. */
   owner?: string;
   newOwner: string;
+  /** The handle of the agent to run, which is made if need be. By default the one that ran before. */
+  agent?: string;
 }
 
-/** Finds them as they were, and makes whatever is missing. */
-export function ensureOwnerAndAgent(store: Store, request: WhichOwner): Promise<OwnerAndAgent> {
+/** Finds them as they were, and makes whatever has never been there. */
+export function ensureOwnerAndAgent(store: Store, request: WhichOwner): Promise<OwnerAndAgent | NoAgent> {
   return store.write(async (write) => {
-    const admin = (await everyPerson(write.db)).find(({ role }) => role === "admin");
-    const owner = await ensurePerson(write, request.owner ?? admin?.handle ?? request.newOwner);
-    const agent = await ensureAgent(write, owner);
-    await revokeCredentials(write, agent.id);
-    const { token: key } = await issueToken(write, agent, "canon up");
+    const { db } = write;
+    const usual = request.owner === undefined ? await usualOwner(db) : undefined;
+    if (usual?.removed_at) return { why: `@${usual.handle}, whose agent ran here, was removed from this hub.` };
+    const owner = usual ?? (await ensurePerson(write, request.owner ?? request.newOwner));
+    const knownId = request.agent ? undefined : await readSetting(db, SETTING + owner.id);
+    const agent = knownId ? await accountById(db, knownId) : await ensureAgent(write, owner, request.agent);
+    if (agent.removed_at) return { owner, why: `@${agent.handle} was removed from this hub.` };
+    if (knownId && (await hasOtherKey(db, agent)))
+      return { owner, why: `@${agent.handle} was registered again, and runs where that was done.` };
+    await saveSetting(db, SETTING + owner.id, agent.id);
+    await revokeCredentials(write, agent.id, `canon up has started @${agent.handle}, which replaced this key.`);
+    const { token: key } = await issueToken(write, agent, KEY_LABEL);
     return { owner, agent, key, roomId: await ensureRoom(write, owner, agent) };
   });
 }
 
-async function ensureAgent(write: HubWrite, owner: Account): Promise<Account> {
-  const setting = `household_agent ${owner.id}`;
-  const knownId = await readSetting(write.db, setting);
-  const known = knownId ? await accountById(write.db, knownId) : undefined;
-  if (known && !known.removed_at) return known;
-  let handle = AGENT_NAME.toLowerCase();
-  for (let n = 2; await isHandleTaken(write.db, handle); n++) handle = `${AGENT_NAME.toLowerCase()}-${n}`;
-  const agent = await createAccount(write, { kind: "agent", handle, name: AGENT_NAME, ownerId: owner.id });
-  await saveSetting(write.db, setting, agent.id);
+/** The first admin, unless someone earlier has had an agent here: this machine's files do not pass to the next admin. */
+async function usualOwner(db: Db): Promise<Account | undefined> {
+  const people = await db.selectFrom("accounts").selectAll().where("kind", "=", "person").orderBy("created_at").execute();
+  const candidates: Account[] = [];
+  for (const person of people) {
+    const hadAgent = await readSetting(db, SETTING + person.id);
+    const isAdmin = person.role === "admin" && !person.removed_at;
+    if (hadAgent || (isAdmin && candidates.length === 0)) candidates.push(person);
+  }
+  return candidates.find(({ removed_at }) => !removed_at) ?? candidates[0];
+}
+
+async function hasOtherKey(db: Db, agent: Account): Promise<boolean> {
+  const keys = await db.selectFrom("credentials").select("label").where("account_id", "=", agent.id).execute();
+  return keys.some(({ label }) => label !== KEY_LABEL);
+}
+
+async function ensureAgent(write: HubWrite, owner: Account, wanted: string | undefined): Promise<Account> {
+  const handle = wanted ?? (await freeHandle(write.db, "claude"));
+  const existing = await findAccount(write.db, handle);
+  if (existing?.owner_id === owner.id) return existing;
+  const name = /^claude(-\d+)?$/.test(handle) ? "Claude" : handle;
+  const agent = await createAccount(write, { kind: "agent", handle, name, ownerId: owner.id });
   await audit(write, { action: "agent.registered", about: owner.id, summary: `Added @${handle} for @${owner.handle}` });
   return agent;
 }

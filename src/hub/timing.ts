@@ -6,6 +6,8 @@ import { TASK_LEASE_MS, WORKER_PRESENCE_MS } from "../protocol/work-values.ts";
 /** How long the hub waits for each thing, in milliseconds. `startHub` takes others in `timing`. */
 export const DEFAULT_TIMING = {
   hostLeaseMs: HOST_LEASE_MS,
+  /** What is left of that once the host's stream has closed. */
+  hostReconnectMs: 2_000,
   taskLeaseMs: TASK_LEASE_MS,
   workerSilenceMs: 3 * WORKER_PRESENCE_MS,
   /** For a host's answer to a request that only reads, and to one that writes. */
@@ -15,7 +17,8 @@ export const DEFAULT_TIMING = {
   sweepMs: 1_000,
   pruneMs: 60_000,
   housekeepingMs: 3600_000,
-  pingMs: PING_MS,
+  /** More often than clients need, so that the app can soon tell when its connection hangs. */
+  pingMs: PING_MS / 2,
   presenceFlushMs: 500,
   /** The people of a process that died count as online for this long. */
   presenceValidMs: 60_000,

@@ -38,6 +38,7 @@ export function startDemo(options: UpOptions): Promise<Up> {
     teardown.add(async () => void (await stopDaemon(deskPaths({ CANON_HOME: home }, true))));
     const up = await startUp({
       owner: options.owner ?? "you",
+      agent: options.agent,
       hub: {
         ...options.hub,
         home,
@@ -57,6 +58,7 @@ export function startDemo(options: UpOptions): Promise<Up> {
       env,
     });
     teardown.keep(up);
+    if ("why" in up) throw new Error(up.why);
     teardown.keep(await startDemoWork(up, folder, env));
     return { ...up, close: teardown.close };
   });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { HostSettings } from "../agent/host/options.ts";
 import { startHost } from "../agent/host/start-host.ts";
 import type { HubOptions } from "../hub/hub.ts";
-import { ensureOwnerAndAgent, type OwnerAndAgent } from "../hub/owner-and-agent.ts";
+import { ensureOwnerAndAgent, type NoAgent, type OwnerAndAgent } from "../hub/owner-and-agent.ts";
 import { type RunningHub, startHub } from "../hub/start-hub.ts";
 import { createLog } from "../local/log.ts";
 import { takeProcessLock } from "../local/process-lock.ts";
@@ -17,19 +17,25 @@ export interface UpOptions {
   /** The runtime's environment. */
   env: Record<string, string>;
   owner?: string;
+  agent?: string;
 }
 
-export interface Up extends Omit<OwnerAndAgent, "key"> {
+interface Running {
   server: RunningHub;
-  runtime: Runtime;
-  cwd: string;
-  /** Resolves with the cause if the agent is removed, or taken over by another host. */
-  lost: Promise<Error>;
   close(): Promise<void>;
 }
 
+export interface Up extends Running, Omit<OwnerAndAgent, "key"> {
+  runtime: Runtime;
+  cwd: string;
+  /** Resolves with the cause once the agent has stopped, as when it is removed. The hub runs on. */
+  lost: Promise<Error>;
+}
+
+export type HubAlone = Running & NoAgent;
+
 /** A hub, an owner, their agent and its host, in this process. */
-export function startUp(options: UpOptions): Promise<Up> {
+export function startUp(options: UpOptions): Promise<Up | HubAlone> {
   return Teardown.around(async (teardown) => {
     const { home } = options.hub;
     const server = teardown.keep(await startHub({ ...options.hub, log: createLog("hub") }));
@@ -37,10 +43,16 @@ export function startUp(options: UpOptions): Promise<Up> {
       `canon up is already running here, as process ${pid}. Stop that one first.`;
     teardown.add(await takeProcessLock(join(home, "up-process.json"), refusal));
     const newOwner = handleFrom(process.env.USER ?? userInfo().username, "owner").replace(/^(root|claude)$/, "owner");
-    const { key, ...accounts } = await ensureOwnerAndAgent(server.hub, { owner: options.owner, newOwner });
+    const found = await ensureOwnerAndAgent(server.hub, { owner: options.owner, agent: options.agent, newOwner });
+    if ("why" in found) return { ...found, server, close: teardown.close };
+    const { key, ...accounts } = found;
     const credential = { url: server.url, token: key, environmentId: server.hub.environmentId };
     const machine = { home, env: options.env, log: createLog("host") };
-    const { runtime, lost } = teardown.keep(await startHost({ ...options.host, ...machine, credential }));
-    return { ...accounts, server, runtime, lost, cwd: options.host.cwd, close: teardown.close };
+    const host = await startHost({ ...options.host, ...machine, credential });
+    let closing: Promise<void> | undefined;
+    const closeHost = (): Promise<void> => (closing ??= host.close());
+    teardown.add(closeHost);
+    const lost = host.lost.then((cause) => closeHost().then(() => cause, () => cause));
+    return { ...accounts, server, runtime: host.runtime, lost, cwd: options.host.cwd, close: teardown.close };
   });
 }

@@ -41,7 +41,14 @@ export type Credential = z.infer<typeof credential>;
 export const oneTimeLink = z.object({ id, url: z.string(), code: z.string(), expiresAt: time });
 export type OneTimeLink = z.infer<typeof oneTimeLink>;
 
-export const invitation = z.object({ id, role, createdBy: author.nullable(), expiresAt: time });
+export const invitation = z.object({
+  id,
+  role,
+  /** Who it is for, in its maker's words. */
+  label: z.string().optional(),
+  createdBy: author.nullable(),
+  expiresAt: time,
+});
 
 export const auditEntry = z.object({ id, at: time, actor: author.nullable(), action: z.string(), summary: z.string() });
 
@@ -81,6 +88,14 @@ export const accountsApi = {
     summary: "Accept an invitation, and sign in",
     body: z.object({ code: label(200), handle, name: label(80).optional(), device }),
     reply: signedIn,
+  }),
+  checkInvitation: endpoint({
+    method: "POST",
+    path: "/join/check",
+    access: "anyone",
+    summary: "Whether an invitation can still be used. This does not use it",
+    body: z.object({ code: label(200) }),
+    reply: done,
   }),
   signOut: endpoint({
     method: "POST",
@@ -148,7 +163,7 @@ export const accountsApi = {
     method: "DELETE",
     path: "/people/:handle",
     access: "admin",
-    summary: "Remove a person and their agents. Their messages stay",
+    summary: "Remove a person and their agents. Their messages stay, and their handles are never free again",
     reply: done,
   }),
   createSignInLink: endpoint({
@@ -171,7 +186,7 @@ export const accountsApi = {
     path: "/invitations",
     access: "admin",
     summary: "A link that lets one person join",
-    body: z.object({ role: role.default("member") }),
+    body: z.object({ role: role.default("member"), label: label(100).optional() }),
     reply: oneTimeLink,
     creates: true,
   }),

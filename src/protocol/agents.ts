@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { author } from "./accounts.ts";
 import { endpoint } from "./endpoint.ts";
-import { done, handle, id, LIMITS, label, listOf, text } from "./values.ts";
+import { done, handle, id, LIMITS, label, listOf, text, time } from "./values.ts";
 
 export const permissionMode = z.enum(["default", "acceptEdits", "plan", "dontAsk", "bypassPermissions"]);
 export type PermissionMode = z.infer<typeof permissionMode>;
@@ -79,9 +79,15 @@ export const agentStatus = z.object({
   /** The ids of those who have a card to answer. */
   waitingFor: z.array(id),
   turn: z.object({ id, messageId: id, starterId: id }).nullable(),
+  /** Set while the running turn has been told to stop. */
+  stopping: z.boolean().optional(),
+  /** Set from when a turn fails or is cut off until the next one starts. */
+  lastTurnFailed: z.boolean().optional(),
   queued: z.number(),
   /** The ids of those whose messages are queued. Absent when there are none. */
   queuedBy: z.array(id).optional(),
+  /** The first queued turn of each of them, in order. */
+  upNext: z.array(z.object({ id, starterId: id })).optional(),
   context: contextUsage.nullable(),
 });
 export type AgentStatus = z.infer<typeof agentStatus>;
@@ -101,6 +107,8 @@ export const agent = author.extend({
   description: z.string(),
   owner: author,
   online: z.boolean(),
+  /** For one that is offline, when its host was last heard. */
+  lastHeardAt: time.optional(),
   mode: agentMode,
   /** Whether the caller may put this agent in a room. */
   canStart: z.boolean(),
@@ -161,6 +169,27 @@ export const agentsApi = {
     summary: "Remove my agent and revoke its key. Its messages stay",
     reply: done,
   }),
+  suggestAgentName: endpoint({
+    method: "GET",
+    path: "/agent-name",
+    access: "person",
+    summary: "A name for a new agent, whose handle is free",
+    reply: z.object({ name: z.string() }),
+  }),
+  listAgentRooms: endpoint({
+    method: "GET",
+    path: "/agents/:handle/rooms",
+    access: "owner",
+    summary: "Every room that my agent is in, whether or not I am",
+    reply: listOf(z.object({ id, title: z.string().nullable(), members: z.array(author), lastActivityAt: time })),
+  }),
+  withdrawAgent: endpoint({
+    method: "DELETE",
+    path: "/agents/:handle/rooms/:roomId",
+    access: "owner",
+    summary: "Take my agent out of a room, whether or not I am in it",
+    reply: done,
+  }),
   getSession: endpoint({
     method: "GET",
     path: "/rooms/:id/agents/:handle",
@@ -173,14 +202,17 @@ export const agentsApi = {
     path: "/rooms/:id/agents/:handle/commands",
     access: "member",
     summary: "Control a session. Anyone but the owner can stop and clear only their own turns",
-    body: z.object({ command: agentCommand }),
+    body: z.object({
+      command: agentCommand,
+      turnId: id.optional().describe("The turn, running or queued, that stop is meant for. No other is stopped"),
+    }),
     reply: sessionInfo,
   }),
   confirmSetup: endpoint({
     method: "PUT",
     path: "/rooms/:id/agents/:handle/setup",
     access: "owner",
-    summary: "Confirm a setup. Model, thinking level and mode apply at once; another place starts a new session",
+    summary: "Confirm a setup. Model, thinking level and mode apply at once; another place starts a new session and drops the queue",
     body: setup,
     reply: sessionInfo,
   }),

@@ -13,12 +13,22 @@ export type Charge = z.infer<typeof charge>;
 export const dailyLimits = z.object({ totalUsd: usd.nullable(), perPersonUsd: usd.nullable() });
 export type DailyLimits = z.infer<typeof dailyLimits>;
 
+/** Today is the day of the machine that spent it, if that has a limit and has named its time zone. */
 const totals = z.object({ todayUsd: usd, periodUsd: usd });
+
+const shownLimits = dailyLimits.extend({
+  name: z.string(),
+  /** Where the machine's day begins and ends. */
+  timeZone: z.string().optional(),
+  /** Whether the total, and the caller's own share, are used up. Absent where the hub cannot tell. */
+  reached: z.boolean().optional(),
+  reachedByMe: z.boolean().optional(),
+});
 
 export const spendingReport = z.object({
   days: z.number(),
   /** An agent, or a person for the workers that they run. */
-  spenders: z.array(totals.extend({ account: author, limits: z.array(dailyLimits.extend({ name: z.string() })) })),
+  spenders: z.array(totals.extend({ account: author, limits: z.array(shownLimits) })),
   /** By who started the turn or queued the task. */
   starters: z.array(totals.extend({ account: author })),
   /** The newest turns and tasks, each with its whole cost. */
@@ -50,7 +60,7 @@ export const spendingApi = {
     path: "/spending/limits",
     access: "account",
     summary: "Say which daily limits my host, or my worker of this name, enforces",
-    body: dailyLimits.extend({ name: label(200) }),
+    body: dailyLimits.extend({ name: label(200), timeZone: timeZone.optional().catch(undefined) }),
     reply: done,
   }),
   getSpending: endpoint({

@@ -47,7 +47,8 @@ export async function authenticate(hub: Hub, http: HubContext): Promise<Caller> 
   if (!secret) throw unauthorized("Sign in, or send a token as `Authorization: Bearer …`.");
   const [found] = await byHash(hub.db, { hash: hashSecret(secret) });
   const pageSecretHash = bearer ? null : hashSecret(http.req.header(PAGE_SECRET_HEADER) ?? "");
-  if (!found || found.page_secret_hash !== pageSecretHash) throw unauthorized(NOT_VALID);
+  if (!found) throw await revoked(hub.db, { hash: hashSecret(secret) });
+  if (found.page_secret_hash !== pageSecretHash) throw unauthorized(NOT_VALID);
   const { page_secret_hash: _, last_used_at: lastUsedAt, ...caller } = found;
   if ((lastUsedAt ?? "") < fromNow(-LAST_USED_PRECISION_MS)) noteUse(hub, caller.credentialId);
   return { ...caller, leaseId: http.req.header(LEASE_HEADER) };
@@ -56,7 +57,7 @@ export async function authenticate(hub: Hub, http: HubContext): Promise<Caller> 
 /** Brings the caller's role up to date, or throws a 401 if their credential has since been revoked. */
 export async function reauthenticate(db: Db, caller: Caller): Promise<void> {
   const [found] = await roleBehind(db, { id: caller.credentialId });
-  if (!found) throw unauthorized(NOT_VALID);
+  if (!found) throw await revoked(db, { id: caller.credentialId });
   caller.role = found.role;
 }
 
@@ -66,6 +67,15 @@ function noteUse(hub: Hub, credentialId: string): void {
       db.updateTable("credentials").set({ last_used_at: now() }).where("id", "=", credentialId).execute(),
     )
     .catch((err: unknown) => hub.log.warn({ err }, "Could not note a credential's use"));
+}
+
+async function revoked(db: Db, which: { id?: string; hash?: string }): Promise<HttpError> {
+  const row = await db
+    .selectFrom("revoked_credentials")
+    .select("reason")
+    .where((where) => where.and(which))
+    .executeTakeFirst();
+  return unauthorized(row?.reason ?? NOT_VALID);
 }
 
 function unauthorized(message: string): HttpError {

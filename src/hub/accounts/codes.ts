@@ -1,3 +1,4 @@
+import type { Db } from "../tables.ts";
 import { randomInt } from "node:crypto";
 import type { Selectable } from "kysely";
 import { HttpError } from "../../http/http-error.ts";
@@ -26,7 +27,7 @@ export function shortCode(): string {
 export async function issueCode(
   { db }: HubWrite,
   hubUrl: string,
-  { kind, accountId, role, by }: { kind: Kind; accountId?: string; role?: Role; by?: Caller },
+  { kind, accountId, role, label, by }: { kind: Kind; accountId?: string; role?: Role; label?: string; by?: Caller },
 ): Promise<OneTimeLink> {
   const code = kind === "pairing" ? shortCode() : newSecret("lnk");
   const row: CodeRow = {
@@ -35,6 +36,7 @@ export async function issueCode(
     hash: hashCode(code),
     account_id: accountId ?? null,
     role: role ?? null,
+    label: label ?? null,
     created_by: by?.id ?? null,
     credential_id: by?.credentialId ?? null,
     expires_at: fromNow(LIFETIME_MS[kind]),
@@ -47,12 +49,18 @@ export async function issueCode(
 
 /** Uses a code up. If the rest of the write fails, the code still works. */
 export async function redeemCode({ db }: HubWrite, code: string, kinds: Kind[]): Promise<CodeRow> {
+  const row = await requireCode(db, code, kinds);
+  await db.deleteFrom("one_time_codes").where("id", "=", row.id).execute();
+  return row;
+}
+
+export async function requireCode(db: Db, code: string, kinds: Kind[]): Promise<CodeRow> {
   const row = await db
-    .deleteFrom("one_time_codes")
+    .selectFrom("one_time_codes")
+    .selectAll()
     .where("hash", "=", hashCode(code))
     .where("kind", "in", kinds)
     .where("expires_at", ">", now())
-    .returningAll()
     .executeTakeFirst();
   if (row) return row;
   throw new HttpError(401, "bad_code", "This link or code is wrong, has been used or has expired. Ask for a new one.");

@@ -34,12 +34,12 @@ export async function issueToken(
   return { token, row: await addCredential(write, { account_id: account.id, hash: hashSecret(token), label }) };
 }
 
-/** Revokes one of an account's credentials, or all of them. Their streams end, on every process. */
-export async function revokeCredentials(write: HubWrite, accountId: string, onlyId?: string): Promise<CredentialRow[]> {
+/** Revokes one of an account's credentials, or all of them. Their streams end, on every process, and their holders are told `reason`. */
+export async function revokeCredentials(write: HubWrite, accountId: string, reason: string, onlyId?: string): Promise<CredentialRow[]> {
   const all = write.db.deleteFrom("credentials").where("account_id", "=", accountId);
   const revoked = await (onlyId === undefined ? all : all.where("id", "=", onlyId)).returningAll().execute();
-  for (const { id } of revoked) {
-    await write.db.insertInto("revoked_credentials").values({ id }).execute();
+  for (const { id, hash } of revoked) {
+    await write.db.insertInto("revoked_credentials").values({ id, hash, reason }).execute();
     await write.emit(toAccount(accountId), "credential.revoked", { credentialId: id });
   }
   return revoked;

@@ -60,8 +60,23 @@ export async function hasPeople(db: Db): Promise<boolean> {
   return (await db.selectFrom("accounts").select("id").limit(1).executeTakeFirst()) !== undefined;
 }
 
-export async function isHandleTaken(db: Db, handle: string): Promise<boolean> {
-  return (await db.selectFrom("accounts").select("id").where("handle", "=", handle).executeTakeFirst()) !== undefined;
+function holderOf(db: Db, handle: string): Promise<Account | undefined> {
+  return db.selectFrom("accounts").selectAll().where("handle", "=", handle).executeTakeFirst();
+}
+
+/** The handle itself if nobody has ever had it, or else the first free one of `handle-2`, `handle-3`… */
+export async function freeHandle(db: Db, handle: string): Promise<string> {
+  let free = handle;
+  for (let n = 2; await holderOf(db, free); n++) free = `${handle.slice(0, 27)}-${n}`;
+  return free;
+}
+
+/** `how` says where another one is given, as in "with --handle". */
+export async function requireFreeHandle(db: Db, handle: string, how = "handle"): Promise<void> {
+  const holder = await holderOf(db, handle);
+  if (!holder) return;
+  const why = holder.removed_at ? "was removed, and a handle is never given out again" : "is taken";
+  throw conflict("handle_taken", `@${handle} ${why}. Choose another ${how}, such as ${await freeHandle(db, handle)}.`);
 }
 
 /** The first person on a hub is its admin. */
@@ -70,8 +85,7 @@ export async function createAccount(
   fields: Pick<Account, "kind" | "handle" | "name"> & { role?: Role; description?: string; ownerId?: string },
 ): Promise<Account> {
   const { kind, handle, name } = fields;
-  if (await isHandleTaken(write.db, handle))
-    throw conflict("handle_taken", `@${handle} is taken. Choose another handle.`);
+  await requireFreeHandle(write.db, handle);
   const account: Account = {
     id: newId(kind),
     kind,

@@ -7,7 +7,7 @@ import { type HubContext, type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import { audit } from "./audit.ts";
 import { cookieName } from "./authenticate.ts";
-import { redeemCode } from "./codes.ts";
+import { redeemCode, requireCode } from "./codes.ts";
 import { addCredential, revokeCredentials } from "./credentials.ts";
 import { createAccount } from "./directory.ts";
 import { profileOf } from "./profile.ts";
@@ -40,9 +40,15 @@ export const signInRoutes: Route[] = [
     ATTEMPTS,
   ),
 
+  route(
+    accountsApi.checkInvitation,
+    ({ hub, body }) => requireCode(hub.db, body.code, ["invitation"]).then(() => ({})),
+    { ...ATTEMPTS, name: "checks of invitations" },
+  ),
+
   route(accountsApi.signOut, async ({ hub, caller, http }) => {
     await hub.write(async (write) => {
-      const [revoked] = await revokeCredentials(write, caller.id, caller.credentialId);
+      const [revoked] = await revokeCredentials(write, caller.id, "This device or token was signed out.", caller.credentialId);
       if (revoked)
         await audit(write, { by: caller, action: "device.signed_out", summary: `Signed out: ${revoked.label}` });
     });

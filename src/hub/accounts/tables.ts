@@ -26,14 +26,15 @@ export interface AccountTables {
     created_at: string;
     last_used_at: string | null;
   };
-  /** So that a restore does not bring them back. */
-  revoked_credentials: { id: string };
+  /** So that a restore does not bring them back, and their holders are told why they no longer work. */
+  revoked_credentials: { id: string; hash: string | null; reason: string | null };
   one_time_codes: {
     id: string;
     kind: "link" | "pairing" | "invitation";
     hash: string;
     account_id: string | null;
     role: Role | null;
+    label: string | null;
     created_by: string | null;
     /** The credential that asked for it. Revoking that voids the code. */
     credential_id: string | null;
@@ -80,4 +81,12 @@ export const migrations: Migration[] = [
       .addColumn("summary", "text", (column) => column.notNull())
       .execute();
   },
+  (db) =>
+    runStatements(
+      db,
+      "alter table one_time_codes add column label text",
+      "alter table revoked_credentials add column hash text",
+      "alter table revoked_credentials add column reason text",
+      "create index revoked_by_hash on revoked_credentials (hash)",
+    ),
 ];

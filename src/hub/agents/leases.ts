@@ -1,3 +1,7 @@
+import type { Caller } from "../accounts/authenticate.ts";
+import type { Db } from "../tables.ts";
+import { saveSession } from "./sessions.ts";
+import { endStoppedTurns } from "./stop-turns.ts";
 import { conflict } from "../../http/http-error.ts";
 import { hostApi } from "../../protocol/host.ts";
 import { cancelCards } from "../cards/cards.ts";
@@ -29,6 +33,7 @@ export const leaseRoutes: Route[] = [
       const lease = {
         lease_id: body.leaseId,
         lease_until: fromNow(hub.timing.hostLeaseMs),
+        heard_at: now(),
         home_id: body.homeId,
         machine: body.machine,
         mode: body.mode,
@@ -47,13 +52,16 @@ export const leaseRoutes: Route[] = [
         roomsWithQueuedTurns: [
           ...new Set(turns.filter(({ state }) => state === "queued").map(({ room_id }) => room_id)),
         ],
-        turnsToStop: turns.filter(({ stop_requested }) => stop_requested).map(({ id }) => id),
+        turnsToStop: await turnsToStop(db, caller.id, body.keepTurns),
       };
     }),
   ),
 
   route(hostApi.releaseLease, async ({ hub, caller }) => {
-    await hub.write((write) => goOffline(write, caller.id, "The agent's host was stopped."));
+    await hub.write(async (write) => {
+      await cancelCards(write, { agent_id: caller.id }, "The agent's host was stopped.");
+      await goOffline(write, caller.id);
+    });
     return {};
   }),
 ];
@@ -63,6 +71,9 @@ export function watchLeases(hub: Hub): () => Promise<void> {
   const { hostLeaseMs, sweepMs } = hub.timing;
   let awakeSince = Date.now();
   let lastLook = awakeSince;
+  hub.streams.onHangUp((caller) => {
+    shortenLease(hub, caller).catch((err: unknown) => hub.log.warn({ err }, "Could not shorten a lease"));
+  });
   return every(sweepMs, hub.log, async () => {
     if (Date.now() - lastLook > hostLeaseMs / 2) awakeSince = Date.now();
     const anyLapsed = await hub.db
@@ -75,14 +86,40 @@ export function watchLeases(hub: Hub): () => Promise<void> {
   });
 }
 
-export async function endLapsedLeases(write: HubWrite): Promise<void> {
-  const lapsed = await write.db.selectFrom("hosts").select("agent_id").where("lease_until", "<", now()).execute();
-  for (const { agent_id } of lapsed) await goOffline(write, agent_id, "The agent's host stopped responding.");
+/** A host whose stream has closed is probably dead. One that is not reconnects and renews at once. */
+async function shortenLease(hub: Hub, { id, kind, leaseId = "" }: Caller): Promise<void> {
+  if (kind !== "agent") return;
+  const lease_until = fromNow(hub.timing.hostReconnectMs);
+  await hub.write(({ db }) =>
+    db
+      .updateTable("hosts")
+      .set({ lease_until })
+      .where((where) => where.and({ agent_id: id, lease_id: leaseId }))
+      .where("lease_until", ">", lease_until)
+      .execute(),
+  );
 }
 
-async function goOffline(write: HubWrite, agentId: string, reason: string): Promise<void> {
+/** Those that it runs, and those that were stopped while it was offline and that it still holds. */
+async function turnsToStop(db: Db, agentId: string, held: string[]): Promise<string[]> {
+  const stopped = await db
+    .selectFrom("turns")
+    .select(["id", "state"])
+    .where("state", "in", ["running", "interrupted"])
+    .where((where) => where.and({ agent_id: agentId, stop_requested: 1 }))
+    .execute();
+  return stopped.filter(({ id, state }) => state === "running" || held.includes(id)).map(({ id }) => id);
+}
+
+export async function endLapsedLeases(write: HubWrite): Promise<void> {
+  const lapsed = await write.db.selectFrom("hosts").select("agent_id").where("lease_until", "<", now()).execute();
+  for (const { agent_id } of lapsed) await goOffline(write, agent_id);
+}
+
+/** Its cards stay open: a host that only slept takes their answers when it wakes. */
+async function goOffline(write: HubWrite, agentId: string): Promise<void> {
   await write.db.updateTable("hosts").set({ lease_until: null }).where("agent_id", "=", agentId).execute();
-  await cancelCards(write, { agent_id: agentId }, reason);
+  await endStoppedTurns(write, agentId);
   await announceHost(write, agentId);
 }
 
@@ -94,8 +131,9 @@ async function announceHost(write: HubWrite, agentId: string): Promise<void> {
 /** What the last holder left running never runs again. Each room is told. */
 async function interruptWork(write: HubWrite, agent_id: string, keepTurns: string[]): Promise<void> {
   await cancelCards(write, { agent_id }, "The agent's host restarted before this was answered.");
-  for (const { id } of await unfinishedTurnsOf(write.db, { id: agent_id })) {
-    if (keepTurns.includes(id)) continue;
+  for (const { id, state, room_id: roomId } of await unfinishedTurnsOf(write.db, { id: agent_id })) {
+    if (state !== "running" || keepTurns.includes(id)) continue;
+    await saveSession(write, { id: agent_id, roomId }, { last_turn_failed: 1 });
     await noteOnTurns(
       write,
       await changeTurns(write, { id, state: ["running"] }, { state: "interrupted" }),

@@ -1,3 +1,5 @@
+import { roomName } from "../rooms/room-name.ts";
+import { noteOnTurns } from "./turns.ts";
 import { conflict, forbidden, invalid } from "../../http/http-error.ts";
 import { type AgentCommand, type AgentStatus, agentsApi, setupProblem } from "../../protocol/agents.ts";
 import { audit } from "../accounts/audit.ts";
@@ -10,24 +12,29 @@ import type { HubWrite } from "../store.ts";
 import { agentInRoom, hostOf, saveSession, sessionInfoFor, settingsOf } from "./sessions.ts";
 import { dropQueued, requestStop, stopNextTurn } from "./stop-turns.ts";
 
+const MOVED = "This did not run: the agent was moved to another place while it waited. Send it again to run it there.";
+
 export const sessionRoutes: Route[] = [
   route(agentsApi.getSession, async ({ hub: { db }, caller, params }) => {
     return sessionInfoFor(db, await agentInRoom(db, params.id, params.handle), caller.id);
   }),
 
-  route(agentsApi.command, ({ hub, caller, params, body: { command } }) =>
+  route(agentsApi.command, ({ hub, caller, params, body: { command, turnId } }) =>
     hub.write(async (write) => {
       const agent = await agentInRoom(write.db, params.id, params.handle);
       const before = await sessionInfoFor(write.db, agent, caller.id);
       if (command === "session_info") return before;
-      refuseUnlessAllowed(command, before.status, caller);
+      const target = command === "stop" ? turnId : undefined;
+      const running = target === undefined || target === before.status.turn?.id ? before.status.turn : null;
+      refuseUnlessAllowed(command, { ...before.status, turn: running }, caller);
       const turns = {
         room_id: agent.roomId,
         agent_id: agent.id,
         ...(caller.id !== agent.ownerId && { starter_id: caller.id }),
+        ...(target !== undefined && { id: target }),
       };
       await requestStop(write, turns);
-      if (command === "stop" && !before.status.turn) await stopNextTurn(write, turns);
+      if (command === "stop" && !running) await stopNextTurn(write, turns);
       const cleared = command === "stop_and_clear" ? (await dropQueued(write, turns)).length : 0;
       if (cleared > 0)
         await notify(write, agent, `@${caller.handle} cleared the queue: ${cleared} waiting will not run.`);
@@ -51,13 +58,15 @@ export const sessionRoutes: Route[] = [
         await audit(write, {
           by: caller,
           action: "mode.changed",
-          summary: `Changed the permission mode of @${agent.handle} in a room`,
+          summary: `Changed the permission mode of @${agent.handle} in ${await roomName(db, agent.roomId)}`,
         });
       }
       if (earlier.projectId === setup.projectId && earlier.executionMode === setup.executionMode) {
         await write.emit(toAccount(agent.id), "settings.changed", await settingsOf(db, agent));
       } else {
-        await requestStop(write, { room_id: agent.roomId, agent_id: agent.id });
+        const turns = { room_id: agent.roomId, agent_id: agent.id };
+        await requestStop(write, turns);
+        await noteOnTurns(write, await dropQueued(write, turns), MOVED);
         await startNewSession(write, agent);
       }
       return sessionInfoFor(db, agent, caller.id);
@@ -76,7 +85,7 @@ function refuseUnlessAllowed(command: AgentCommand, { agent, ownerId, mode, turn
 
 async function startNewSession(write: HubWrite, agent: Member): Promise<void> {
   const { seq } = await notify(write, agent, "New session. The agent starts afresh from here.");
-  await saveSession(write, agent, { began_at_seq: seq, context: null, details: null });
+  await saveSession(write, agent, { began_at_seq: seq, context: null, details: null, last_turn_failed: 0 });
   await write.emit(toAccount(agent.id), "settings.changed", await settingsOf(write.db, agent));
 }
 

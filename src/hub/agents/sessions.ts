@@ -46,6 +46,7 @@ interface Host {
   features: string[];
   /** It declares no features, and so knows only `host.requested`. */
   isFirstRelease: boolean;
+  isOnline: boolean;
   takesCalls: boolean;
 }
 
@@ -55,6 +56,7 @@ export async function hostOf(db: Db, agentId: string): Promise<Host> {
     descriptor: parse<Descriptor>(host?.descriptor),
     features: parse<string[]>(host?.features) ?? (host?.mode === "host" ? FIRST_RELEASE_FEATURES : []),
     isFirstRelease: !host?.features,
+    isOnline: Boolean(host?.lease_until),
     takesCalls: host?.mode === "host" && host.lease_until !== null,
   };
 }

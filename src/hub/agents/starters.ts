@@ -8,14 +8,14 @@ export async function requireRightToStart(
   caller: Caller,
   agent: { id: string; handle: string; ownerId: string | null },
 ): Promise<void> {
-  const person_id = caller.ownerId ?? caller.id;
-  if (person_id === agent.ownerId) return;
-  const named = db
-    .selectFrom("agent_starters")
-    .selectAll()
-    .where((where) => where.and({ agent_id: agent.id, person_id }));
-  if (await named.executeTakeFirst()) return;
+  if ((await mayStart(db, agent)).has(caller.ownerId ?? caller.id)) return;
   throw forbidden(
     `Only the owner of @${agent.handle}, and people the owner has named, can bring it and others together.`,
   );
+}
+
+/** The ids of its owner and of the people that the owner has named. */
+export async function mayStart(db: Db, agent: { id: string; ownerId: string | null }): Promise<Set<string | null>> {
+  const named = await db.selectFrom("agent_starters").select("person_id").where("agent_id", "=", agent.id).execute();
+  return new Set([agent.ownerId, ...named.map(({ person_id }) => person_id)]);
 }

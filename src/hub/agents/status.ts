@@ -53,7 +53,7 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
   const cards = await ofEach(openCardsOf);
   const sessions = await db
     .selectFrom("sessions")
-    .select(["room_id", "agent_id", "context", "announced_status"])
+    .select(["room_id", "agent_id", "context", "announced_status", "last_turn_failed"])
     .where("room_id", "in", roomIds)
     .execute();
 
@@ -63,8 +63,11 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
     const host = hosts.find(({ agent_id }) => agent_id === agent.id);
     const running = turns.find((turn) => here(turn) && turn.state === "running");
     const queued = turns.filter((turn) => here(turn) && turn.state === "queued");
+    const upNext = queued
+      .filter((turn) => turn === queued.find(({ starter_id }) => starter_id === turn.starter_id))
+      .map(({ id, starter_id }) => ({ id, starterId: starter_id }));
     const waitingFor = [...new Set(cards.filter(here).map(({ answerer_id }) => answerer_id))];
-    const { context, announced_status: announced } = sessions.find(here) ?? {};
+    const { context, announced_status: announced, last_turn_failed: failed } = sessions.find(here) ?? {};
     const status: AgentStatus = {
       agent: asAuthor(agent),
       ownerId: agent.ownerId ?? "",
@@ -72,8 +75,10 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
       state: stateOf(Boolean(host?.lease_until), waitingFor.length > 0, running !== undefined || queued.length > 0),
       waitingFor,
       turn: running ? { id: running.id, messageId: running.message_id, starterId: running.starter_id } : null,
+      ...(running?.stop_requested === 1 && { stopping: true }),
+      ...(failed === 1 && !running && { lastTurnFailed: true }),
       queued: queued.length,
-      ...(queued.length > 0 && { queuedBy: [...new Set(queued.map(({ starter_id }) => starter_id))] }),
+      ...(queued.length > 0 && { queuedBy: upNext.map(({ starterId }) => starterId), upNext }),
       context: context ? (JSON.parse(context) as ContextUsage) : null,
     };
     return { roomId: agent.roomId, status, announced };

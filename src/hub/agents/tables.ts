@@ -15,6 +15,7 @@ export interface AgentTables {
     descriptor: string | null;
     /** Null for a host that declares none. */
     features: string | null;
+    heard_at: string | null;
   };
   sessions: {
     room_id: string;
@@ -25,6 +26,7 @@ export interface AgentTables {
     details: string | null;
     /** What the room was last told of its agent, so that it is told only of changes. */
     announced_status: string | null;
+    last_turn_failed: Generated<number>;
   };
   turns: {
     id: string;
@@ -64,4 +66,10 @@ export const migrations: Migration[] = [
     ),
   (db) => runStatements(db, "alter table sessions add column announced_status text"),
   (db) => runStatements(db, "alter table hosts add column features text"),
+  (db) =>
+    runStatements(
+      db,
+      "alter table hosts add column heard_at text",
+      "alter table sessions add column last_turn_failed integer not null default 0",
+    ),
 ];

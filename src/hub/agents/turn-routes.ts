@@ -47,6 +47,8 @@ export const turnRoutes: Route[] = [
       const turn = await ownTurn(db, params.id, caller);
       const [ended] = await changeTurns(write, { id: turn.id, state: ["running", "interrupted"] }, { state: "ended" });
       if (ended) {
+        const failed = body.kind === "notice" && !turn.stop_requested;
+        await saveSession(write, { id: caller.id, roomId: turn.room_id }, { last_turn_failed: Number(failed) });
         await cancelCards(write, { turn_id: turn.id }, "The turn ended before this was answered.");
         if (await isMember(db, turn.room_id, caller.id)) await postEnding(write, caller, turn, body);
       }

@@ -36,7 +36,7 @@ export async function addTurn(write: HubWrite, turn: NewTurn): Promise<void> {
 /** The only way a turn changes. Gives those that did. */
 export async function changeTurns(
   write: HubWrite,
-  { state, ...which }: WhichTurns & { state: TurnRow["state"][] },
+  { state, ...which }: WhichTurns & { state: TurnRow["state"][]; stop_requested?: number },
   fields: Partial<Pick<TurnRow, "state" | "started_by" | "stop_requested">>,
 ): Promise<TurnRow[]> {
   const changed = await write.db

@@ -1,3 +1,4 @@
+import { roomName } from "../rooms/room-name.ts";
 import { conflict, forbidden, invalid, notFound } from "../../http/http-error.ts";
 import { type Card, cardsApi, type Decision } from "../../protocol/cards.ts";
 import { audit } from "../accounts/audit.ts";
@@ -52,7 +53,8 @@ export const cardRoutes: Route[] = [
       const [answered] = await closeCards(write, { id: card.id }, { state: "answered", answer });
       if (answer.decision && card.kind !== "question") {
         const turn = card.agent && card.starter ? ` (@${card.agent.handle}, for @${card.starter.handle})` : "";
-        const summary = `${DECIDED[answer.decision]}: ${card.summary}${turn}`;
+        const where = card.roomId ? ` in ${await roomName(write.db, card.roomId)}` : "";
+        const summary = `${DECIDED[answer.decision]}: ${card.summary}${turn}${where}`;
         await audit(write, { by: caller, about: row.owner_id, action: `${card.kind}.${answer.decision}`, summary });
       }
       return answered as Card;

@@ -1,3 +1,5 @@
+import { roomName } from "../rooms/room-name.ts";
+import { appendMessage } from "../rooms/append-message.ts";
 import { conflict, forbidden, notFound } from "../../http/http-error.ts";
 import type { RateLimit } from "../../http/rate-limits.ts";
 import { roomsApi } from "../../protocol/rooms.ts";
@@ -41,7 +43,7 @@ export const roomRoutes: Route[] = [
             by: caller,
             about: owner_id,
             action: "room.created",
-            summary: `Started a room with @${handle}`,
+            summary: title ? `Started “${title}” with @${handle}` : `Started ${await roomName(db, id)}`,
           });
         }
         return roomFor(db, caller.id, id);
@@ -90,9 +92,11 @@ export const roomRoutes: Route[] = [
         // A newcomer can talk to every agent here, which is as good as starting a room with each.
         const agents = [...members, { ...newcomer, ownerId: newcomer.owner_id }].filter(({ kind }) => kind === "agent");
         for (const agent of agents) await requireRightToStart(db, caller, agent);
+        const summary = `Added @${newcomer.handle} to ${await roomName(db, id)}`;
+        const text = `Added @${newcomer.handle}.`;
+        await appendMessage(write, { roomId: id, author: caller, kind: "notice", text, aboutMembers: true });
         await joinRoom(write, id, newcomer);
         await write.emit(toRoom(id), "room.updated", { roomId: id });
-        const summary = `Added @${newcomer.handle} to a room`;
         await audit(write, { by: caller, about: newcomer.owner_id ?? newcomer.id, action: "member.added", summary });
         return roomFor(db, caller.id, id);
       }),
@@ -111,13 +115,7 @@ export const roomRoutes: Route[] = [
       if (leaver.id !== caller.id && !inCharge) {
         throw forbidden("Only the room's maker, an admin or the owner of an agent here can remove someone.");
       }
-      await leaveRoom(write, room.id, leaver.id);
-      await audit(write, {
-        by: caller,
-        about: leaver.id,
-        action: "member.removed",
-        summary: `Removed @${leaver.handle} from a room`,
-      });
+      await leaveRoom(write, room.id, leaver, caller);
       return {};
     }),
   ),

@@ -1,3 +1,4 @@
+import { roomName } from "../rooms/room-name.ts";
 import { HttpError } from "../../http/http-error.ts";
 import type { HostCall, HostReply } from "../../protocol/host-calls.ts";
 import type { HostMethods } from "../../protocol/host-method.ts";
@@ -108,7 +109,10 @@ export async function finishWrite(
     const entry = methods[row.method];
     const result = entry?.reply.safeParse(reply.result);
     const record = result?.success && entry?.audit?.(result.data, row.machine_name);
-    if (record) await audit(write, { by: { id: row.caller_id }, ...record });
+    if (!record) return;
+    const { caller, settings } = JSON.parse(row.call) as HostCall;
+    const where = settings ? ` in ${await roomName(write.db, settings.roomId)}` : "";
+    await audit(write, { by: caller, action: record.action, summary: record.summary + where });
   });
   hub.database.signals.send(replyTopic(machine, id));
 }

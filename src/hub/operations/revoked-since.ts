@@ -45,7 +45,7 @@ export async function revokeAgain(write: HubWrite, known: Revocations): Promise<
   for (const { id, account_id } of revived) {
     // SQLite's foreign keys are off during a restore, so nothing cascades.
     await db.deleteFrom("push_subscriptions").where("credential_id", "=", id).execute();
-    await revokeCredentials(write, account_id, id);
+    await revokeCredentials(write, account_id, "This device or token was revoked.", id);
   }
   // The next restore may be of a backup that has others of them.
   for (const id of wasRevoked) {

@@ -20,6 +20,7 @@ export type MessageExtras = Partial<
     | "turnId"
     | "changeId"
     | "wakeup"
+    | "aboutMembers"
     | "trail"
     | "part"
   >

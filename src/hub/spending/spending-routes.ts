@@ -22,7 +22,7 @@ export const spendingRoutes: Route[] = [
       if (body.totalUsd === null && body.perPersonUsd === null) return {};
       await db
         .insertInto("daily_limits")
-        .values({ ...key, total_usd: body.totalUsd, per_person_usd: body.perPersonUsd })
+        .values({ ...key, total_usd: body.totalUsd, per_person_usd: body.perPersonUsd, time_zone: body.timeZone })
         .execute();
       return {};
     }),

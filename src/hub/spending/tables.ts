@@ -15,7 +15,7 @@ export interface SpendingTables {
     usd: number;
     at: string;
   };
-  daily_limits: { spender_id: string; name: string; total_usd: number | null; per_person_usd: number | null };
+  daily_limits: { spender_id: string; name: string; total_usd: number | null; per_person_usd: number | null; time_zone: string | null };
 }
 
 export const migrations: Migration[] = [
@@ -32,4 +32,5 @@ export const migrations: Migration[] = [
         spender_id text not null references accounts, name text not null, total_usd double precision,
         per_person_usd double precision, primary key (spender_id, name))`,
     ),
+  (db) => runStatements(db, "alter table daily_limits add column time_zone text"),
 ];

@@ -1,5 +1,5 @@
+import { dayBegan, limitsSeenBy, storedLimits } from "./limits.ts";
 import { type SelectQueryBuilder, sql } from "kysely";
-import { DateTime } from "luxon";
 import type { SpendingReport } from "../../protocol/spending.ts";
 import type { Caller } from "../accounts/authenticate.ts";
 import { loadAuthors } from "../accounts/directory.ts";
@@ -10,24 +10,28 @@ const NOTHING = { todayUsd: 0, periodUsd: 0 };
 
 type Charges = SelectQueryBuilder<HubTables, "charges", object>;
 
-/** The last `days` calendar days in `timeZone`, today included. */
+/** The last `days` calendar days in `timeZone`, today included. Today is the spender's own, where it has a limit. */
 export async function spendingSeenBy(
   db: Db,
   reader: Caller,
   { days, timeZone }: { days: number; timeZone: string },
 ): Promise<SpendingReport> {
-  const today = DateTime.now().setZone(timeZone).startOf("day");
-  const since = today.minus({ days: days - 1 });
+  const since = dayBegan(timeZone, days - 1);
+  const stored = await storedLimits(db);
+  const dayOf = new Map(stored.flatMap(({ spender_id, time_zone }) => (time_zone ? [[spender_id, dayBegan(time_zone)]] : [])));
+  const cases = [...dayOf].map(([id, began]) => sql`when spender_id = ${id} then ${began}`);
+  const today = cases.length > 0 ? sql`case ${sql.join(cases, sql` `)} else ${dayBegan(timeZone)} end` : dayBegan(timeZone);
   const charges: Charges = db
     .selectFrom("charges")
-    .where("at", ">=", since.toJSDate().toISOString())
+    .where("at", ">=", [since, ...dayOf.values()].sort()[0] ?? since)
     .$if(reader.role !== "admin", (all) =>
       all.where((where) => where.or({ payer_id: reader.id, starter_id: reader.id })),
     );
-  const bySpender = await totalsBy("spender_id", charges, today.toJSDate());
-  const byStarter = await totalsBy("starter_id", charges, today.toJSDate());
-  const limits = await limitsSeenBy(db, reader);
+  const bySpender = await totalsBy("spender_id", charges, { today, since });
+  const byStarter = await totalsBy("starter_id", charges, { today, since });
+  const limits = await limitsSeenBy(db, reader, stored);
   const recent = await charges
+    .where("at", ">=", since)
     .select(["kind", "work_id as workId", "room_id as roomId", "spender_id", "starter_id"])
     .select(({ fn }) => [fn.sum<number>("usd").as("usd"), fn.max("at").as("at")])
     .groupBy(["kind", "work_id", "room_id", "spender_id", "starter_id"])
@@ -60,31 +64,16 @@ export async function spendingSeenBy(
 async function totalsBy(
   column: "spender_id" | "starter_id",
   charges: Charges,
-  today: Date,
+  { today, since }: { today: unknown; since: string },
 ): Promise<Map<string, typeof NOTHING>> {
   const rows = await charges
-    .select(({ fn, ref }) => [
+    .select(({ ref }) => [
       ref(column).as("id"),
-      sql<number>`sum(case when at >= ${today.toISOString()} then usd else 0 end)`.as("todayUsd"),
-      fn.sum<number>("usd").as("periodUsd"),
+      sql<number>`sum(case when at >= ${today} then usd else 0 end)`.as("todayUsd"),
+      sql<number>`sum(case when at >= ${since} then usd else 0 end)`.as("periodUsd"),
     ])
     .groupBy(column)
     .orderBy("periodUsd", "desc")
     .execute();
   return new Map(rows.map(({ id, ...totals }) => [id, totals]));
-}
-
-type Limit = SpendingReport["spenders"][number]["limits"][number] & { spenderId: string };
-
-function limitsSeenBy(db: Db, reader: Caller): Promise<Limit[]> {
-  return db
-    .selectFrom("daily_limits")
-    .innerJoin("accounts", "accounts.id", "spender_id")
-    .select(["spender_id as spenderId", "daily_limits.name", "total_usd as totalUsd", "per_person_usd as perPersonUsd"])
-    .where("removed_at", "is", null)
-    .$if(reader.role !== "admin", (all) =>
-      all.where((where) => where.or({ spender_id: reader.id, owner_id: reader.id })),
-    )
-    .orderBy("daily_limits.name")
-    .execute();
 }

@@ -26,6 +26,7 @@ export class Streams {
   #reading: Promise<void> = Promise.resolve();
   #nextReading: Promise<void> | undefined;
   #closed = false;
+  #onHangUp: ((caller: Caller) => void) | undefined;
 
   static async open(store: Store, timing: Timing, log: Log): Promise<Streams> {
     return new Streams(store, timing, log, await newestCursor(store.db));
@@ -55,6 +56,11 @@ export class Streams {
 
   get count(): number {
     return this.#readers.size;
+  }
+
+  /** For when the last stream that this process has of a lease's holder closes. The listener must not throw. */
+  onHangUp(listener: (caller: Caller) => void): void {
+    this.#onHangUp = listener;
   }
 
   /** Sends an event that is not stored to whoever is listening now, on any process. */
@@ -156,5 +162,9 @@ export class Streams {
   #detach(reader: Reader): void {
     this.#readers.delete(reader);
     for (const topic of reader.topics) this.#ignore(reader, topic);
+    const { id, leaseId } = reader.caller;
+    if (this.#closed || !leaseId) return;
+    if (![...(this.#byTopic.get(id) ?? [])].some(({ caller }) => caller.leaseId === leaseId))
+      this.#onHangUp?.(reader.caller);
   }
 }

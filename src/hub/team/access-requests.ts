@@ -12,7 +12,7 @@ import {
   createAccount,
   everyPerson,
   findAccount,
-  isHandleTaken,
+  requireFreeHandle,
 } from "../accounts/directory.ts";
 import { cardById } from "../cards/card-view.ts";
 import { openCard } from "../cards/cards.ts";
@@ -41,7 +41,7 @@ export const accessRequestRoutes: Route[] = [
         const person = await whoIsAsked(db, body);
         await refuseAFlood(db, person);
         const details = await detailsOf(db, body, person, address);
-        const summary = details.kind === "registration" ? `Register the agent @${details.handle}` : "Sign a machine in";
+        const summary = await titleOf(db, details);
         const card = await openCard(write, {
           answererId: person.id,
           summary,
@@ -76,7 +76,7 @@ async function registerAgent(write: HubWrite, details: Registration, ownerId: st
   if (existing?.owner_id !== ownerId) {
     return (await createAccount(write, { kind: "agent", handle, name, description, ownerId })).id;
   }
-  await revokeCredentials(write, existing.id);
+  await revokeCredentials(write, existing.id, `@${handle} was registered again, which replaced this key.`);
   await write.db.updateTable("accounts").set({ name, description }).where("id", "=", existing.id).execute();
   await write.emit(toPeople, "accounts.changed", {});
   return existing.id;
@@ -112,10 +112,22 @@ async function detailsOf(db: Db, asked: Asked, owner: Account, address: string):
   const { name, description, handle = handleFrom(name, "") } = asked;
   if (!handle) throw invalid("A handle cannot be made from that name. Give one with --handle.");
   const reconnects = (await findAccount(db, handle))?.owner_id === owner.id;
-  if (!reconnects && (await isHandleTaken(db, handle))) {
-    throw conflict("handle_taken", `@${handle} is taken. Choose another with --handle.`);
-  }
+  if (!reconnects) await requireFreeHandle(db, handle, "with --handle");
   return { kind: "registration", ...requester, name, handle, description, reconnects };
+}
+
+async function titleOf(db: Db, details: CardDetails): Promise<string> {
+  if (details.kind !== "registration") return "Sign a machine in";
+  if (!details.reconnects) return `Register the agent @${details.handle}`;
+  const running = await db
+    .selectFrom("hosts")
+    .innerJoin("accounts", "accounts.id", "agent_id")
+    .select("machine")
+    .where("handle", "=", details.handle)
+    .where("lease_until", "is not", null)
+    .executeTakeFirst();
+  const effect = running ? `which stops it on ${running.machine}` : "so that its old one stops working";
+  return `Replace the key of @${details.handle}, ${effect}`;
 }
 
 async function accessRequestById(db: Db, id: string): Promise<AccessRequest> {

@@ -1,8 +1,10 @@
+import { leaveRoom } from "../chat/leave-room.ts";
+import { roomsOf } from "../chat/room-view.ts";
 import { agentsApi } from "../../protocol/agents.ts";
 import { audit } from "../accounts/audit.ts";
-import { type Account, asAuthor, loadAuthors, requireAccount } from "../accounts/directory.ts";
+import { type Account, asAuthor, freeHandle, loadAuthors, requireAccount } from "../accounts/directory.ts";
 import { toPeople } from "../events/audience.ts";
-import { membersOf, roomIdsOf } from "../rooms/membership.ts";
+import { membersOf, requireMember, roomIdsOf } from "../rooms/membership.ts";
 import { type Route, route, wholeList } from "../route.ts";
 import { removeAccount } from "./remove-account.ts";
 
@@ -11,7 +13,7 @@ export const agentRoutes: Route[] = [
     const agents = await db
       .selectFrom("accounts")
       .leftJoin("hosts", "hosts.agent_id", "accounts.id")
-      .select(["id", "handle", "kind", "name", "description", "owner_id", "lease_until", "mode"])
+      .select(["id", "handle", "kind", "name", "description", "owner_id", "lease_until", "heard_at", "mode"])
       .where("kind", "=", "agent")
       .where("removed_at", "is", null)
       .orderBy("created_at")
@@ -30,6 +32,7 @@ export const agentRoutes: Route[] = [
         description: agent.description,
         owner: author(agent.owner_id ?? ""),
         online: agent.lease_until !== null,
+        lastHeardAt: (agent.lease_until === null && agent.heard_at) || undefined,
         mode: agent.mode ?? "host",
         canStart: mine || named.some(({ id }) => id === caller.id),
         starters: mine ? named : null,
@@ -54,6 +57,22 @@ export const agentRoutes: Route[] = [
         summary: `Let ${names} start rooms with @${agent.handle}`,
       });
       await write.emit(toPeople, "accounts.changed", {});
+      return {};
+    }),
+  ),
+
+  route(agentsApi.suggestAgentName, async ({ hub }) => ({ name: (await freeHandle(hub.db, "claude")).replace("c", "C") })),
+
+  route(agentsApi.listAgentRooms, async ({ hub: { db }, params }) => {
+    const rooms = await roomsOf(db, (await requireAccount(db, params.handle, "agent")).id);
+    return wholeList(rooms.map(({ id, title, members, lastActivityAt }) => ({ id, title, members, lastActivityAt })));
+  }),
+
+  route(agentsApi.withdrawAgent, ({ hub, caller, params }) =>
+    hub.write(async (write) => {
+      const agent = await requireAccount(write.db, params.handle, "agent");
+      await requireMember(write.db, params.roomId, agent.id);
+      await leaveRoom(write, params.roomId, agent, caller);
       return {};
     }),
   ),

@@ -63,10 +63,10 @@ export const peopleRoutes: Route[] = [
 
   route(
     accountsApi.invite,
-    ({ hub, caller, body: { role } }) =>
+    ({ hub, caller, body: { role, label } }) =>
       hub.write(async (write) => {
-        await audit(write, { by: caller, action: "invitation.created", summary: `Invited someone as ${role}` });
-        return issueCode(write, hub.publicUrl, { kind: "invitation", role, by: caller });
+        await audit(write, { by: caller, action: "invitation.created", summary: `Invited ${label ?? "someone"} as ${role}` });
+        return issueCode(write, hub.publicUrl, { kind: "invitation", role, label, by: caller });
       }),
     GRANTS,
   ),
@@ -84,8 +84,8 @@ export const peopleRoutes: Route[] = [
       rows.map(({ created_by }) => created_by),
     );
     return wholeList(
-      rows.map(({ id, role, created_by, expires_at }) => {
-        return { id, role: role ?? "member", createdBy: created_by ? author(created_by) : null, expiresAt: expires_at };
+      rows.map(({ id, role, label, created_by, expires_at }) => {
+        return { id, role: role ?? "member", label: label ?? undefined, createdBy: created_by ? author(created_by) : null, expiresAt: expires_at };
       }),
     );
   }),
@@ -96,8 +96,10 @@ export const peopleRoutes: Route[] = [
         .deleteFrom("one_time_codes")
         .where("id", "=", params.id)
         .where("kind", "=", "invitation");
-      if (!(await invitation.returning("id").executeTakeFirst())) throw notFound("invitation");
-      await audit(write, { by: caller, action: "invitation.revoked", summary: "Withdrew an invitation" });
+      const withdrawn = await invitation.returning("label").executeTakeFirst();
+      if (!withdrawn) throw notFound("invitation");
+      const summary = withdrawn.label ? `Withdrew the invitation for ${withdrawn.label}` : "Withdrew an invitation";
+      await audit(write, { by: caller, action: "invitation.revoked", summary });
       return {};
     }),
   ),

@@ -1,3 +1,4 @@
+import { accountById } from "../accounts/directory.ts";
 import { revokeCredentials } from "../accounts/credentials.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { leaveRoom } from "../chat/leave-room.ts";
@@ -16,7 +17,9 @@ export async function removeAccount(write: HubWrite, id: string): Promise<void> 
     .where("removed_at", "is", null)
     .execute();
   for (const agent of agents) await removeAccount(write, agent.id);
-  await revokeCredentials(write, id);
+  const account = await accountById(db, id);
+  await revokeCredentials(write, id, `@${account.handle} was removed from this hub.`);
+  for (const roomId of await roomIdsOf(db, id)) await leaveRoom(write, roomId, account, "removed from the hub");
   await db
     .deleteFrom("one_time_codes")
     .where((w) => w("account_id", "=", id).or("created_by", "=", id))
@@ -25,7 +28,6 @@ export async function removeAccount(write: HubWrite, id: string): Promise<void> 
     .deleteFrom("agent_starters")
     .where((w) => w("person_id", "=", id).or("agent_id", "=", id))
     .execute();
-  for (const roomId of await roomIdsOf(db, id)) await leaveRoom(write, roomId, id);
   await cancelCards(write, { answerer_id: id }, "The person it was for has been removed.");
   await db.updateTable("accounts").set({ removed_at: now(), phone: null }).where("id", "=", id).execute();
   await write.emit(toPeople, "accounts.changed", {});
