@@ -1,7 +1,7 @@
 import type { Db } from "./tables.ts";
 import { audit } from "./accounts/audit.ts";
 import { issueToken, revokeCredentials } from "./accounts/credentials.ts";
-import { type Account, accountById, createAccount, findAccount, freeHandle } from "./accounts/directory.ts";
+import { type Account, accountById, createAccount, freeHandle, holderOf } from "./accounts/directory.ts";
 import { readSetting, saveSetting } from "./events/settings.ts";
 import { ensurePerson } from "./operator.ts";
 import { createRoom } from "./rooms/join-room.ts";
@@ -40,9 +40,9 @@ export interface WhichOwner {
 export function ensureOwnerAndAgent(store: Store, request: WhichOwner): Promise<OwnerAndAgent | NoAgent> {
   return store.write(async (write) => {
     const { db } = write;
-    const usual = request.owner === undefined ? await usualOwner(db) : undefined;
-    if (usual?.removed_at) return { why: `@${usual.handle}, whose agent ran here, was removed from this hub.` };
-    const owner = usual ?? (await ensurePerson(write, request.owner ?? request.newOwner));
+    const found = await (request.owner ? holderOf(db, request.owner) : usualOwner(db));
+    if (found?.removed_at) return { why: `@${found.handle} was removed from this hub, with their agents.` };
+    const owner = await ensurePerson(write, request.owner ?? found?.handle ?? request.newOwner);
     const knownId = request.agent ? undefined : await readSetting(db, SETTING + owner.id);
     const agent = knownId ? await accountById(db, knownId) : await ensureAgent(write, owner, request.agent);
     if (agent.removed_at) return { owner, why: `@${agent.handle} was removed from this hub.` };
@@ -74,7 +74,7 @@ async function hasOtherKey(db: Db, agent: Account): Promise<boolean> {
 
 async function ensureAgent(write: HubWrite, owner: Account, wanted: string | undefined): Promise<Account> {
   const handle = wanted ?? (await freeHandle(write.db, "claude"));
-  const existing = await findAccount(write.db, handle);
+  const existing = await holderOf(write.db, handle);
   if (existing?.owner_id === owner.id) return existing;
   const name = /^claude(-\d+)?$/.test(handle) ? "Claude" : handle;
   const agent = await createAccount(write, { kind: "agent", handle, name, ownerId: owner.id });

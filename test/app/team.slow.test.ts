@@ -19,6 +19,7 @@ describe.skipIf(!chromium)("an owner and a teammate", () => {
     // An invitation.
     await visit(owner, "/settings/people");
     await button(owner, "Invite").click();
+    await button(owner, "Make link").click();
     await teammate.goto(await owner.getByRole("dialog").getByText("/join#").innerText());
     await teammate.getByLabel("Your name").fill("Tom Okafor");
     await button(teammate, "Join").click();

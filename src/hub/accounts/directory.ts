@@ -60,7 +60,8 @@ export async function hasPeople(db: Db): Promise<boolean> {
   return (await db.selectFrom("accounts").select("id").limit(1).executeTakeFirst()) !== undefined;
 }
 
-function holderOf(db: Db, handle: string): Promise<Account | undefined> {
+/** Removed accounts too. */
+export function holderOf(db: Db, handle: string): Promise<Account | undefined> {
   return db.selectFrom("accounts").selectAll().where("handle", "=", handle).executeTakeFirst();
 }
 

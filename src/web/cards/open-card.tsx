@@ -1,3 +1,4 @@
+import { useHostAway } from "./host-away.ts";
 import { clsx } from "clsx";
 import {
   CircleHelp,
@@ -33,6 +34,7 @@ const ICONS = {
 /** A card that waits for me. `place` says where it comes from, when it is shown outside its room. */
 export function OpenCard({ card, details, place }: { card: Card; details: CardDetails; place?: ReactNode }): ReactNode {
   const answering = useAnswering(card);
+  const away = useHostAway(card);
   const Icon = ICONS[details.kind === "approval" ? details.preview.kind : details.kind];
   return (
     <article
@@ -52,6 +54,7 @@ export function OpenCard({ card, details, place }: { card: Card; details: CardDe
       </div>
       <div className="flex flex-col gap-3 p-3.5">
         {details.kind !== "question" && <CardContents card={card} />}
+        {away && <p className="rounded-xl bg-sunken px-3 py-2 text-sm">{away}</p>}
         <Problem error={answering.problem} />
         <fieldset
           disabled={answering.sending}

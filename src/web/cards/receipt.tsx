@@ -1,3 +1,4 @@
+import { useHostAway } from "./host-away.ts";
 import { clsx } from "clsx";
 import { Ban, CircleCheck, CircleX, Hourglass } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -23,6 +24,7 @@ function Mark({ card: { state, answer } }: { card: Card }): ReactNode {
 export function Receipt({ card }: { card: Card }): ReactNode {
   const me = useMe();
   const [unfolded, setUnfolded] = useState(false);
+  const note = useHostAway(card) ?? card.reason;
   const line = (
     <>
       <Mark card={card} />
@@ -30,7 +32,7 @@ export function Receipt({ card }: { card: Card }): ReactNode {
         <span className="block truncate">
           <span className="font-medium text-ink">{outcome(card, me.id)}</span> · {subject(card)}
         </span>
-        {card.reason && <span className="block text-xs">{card.reason}</span>}
+        {note && <span className="block text-xs">{note}</span>}
       </span>
       <Time at={card.closedAt ?? card.createdAt} className="shrink-0 text-xs" />
     </>

@@ -1,3 +1,4 @@
+import { useConnection } from "../connection/stream.ts";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { AgentStatus } from "../../protocol/agents.ts";
@@ -7,6 +8,9 @@ import { useMe } from "../connection/queries.ts";
 const LOOKS = {
   offline: { words: "Offline", dot: "border border-muted", text: "text-muted" },
   idle: { words: "Idle", dot: "bg-good", text: "text-muted" },
+  failed: { words: "Last turn failed", dot: "bg-danger-ink", text: "text-danger-ink" },
+  stopping: { words: "Stopping", dot: "bg-muted motion-safe:animate-pulse", text: "text-muted" },
+  unknown: { words: "Out of reach", dot: "border border-muted", text: "text-muted" },
   working: { words: "Working", dot: "bg-accent motion-safe:animate-pulse", text: "text-accent-ink" },
   waiting: { words: "Waiting", dot: "bg-muted", text: "text-muted" },
   needsMe: { words: "Waiting for you", dot: "bg-attention", text: "font-medium text-attention-ink" },
@@ -23,18 +27,22 @@ export function AgentState({
   named?: boolean;
 }): ReactNode {
   const me = useMe();
-  const { state, waitingFor, agent } = status;
-  const look = state === "waiting" && waitingFor.includes(me.id) ? "needsMe" : state;
+  const { waitingFor, agent } = status;
+  const isCutOff = useConnection((connection) => connection === "down");
+  const look = isCutOff ? "unknown" : lookOf(status, me.id);
   const awaited = room.members.find(({ id }) => waitingFor.includes(id))?.name ?? "its owner";
   const words = look === "waiting" ? `Waiting for ${awaited}` : LOOKS[look].words;
+  const ofAgent = `${agent.name}${look === "failed" ? "'s" : " is"} ${words.replace(/^./, (first) => first.toLowerCase())}`;
   return (
     <span className={clsx("inline-flex min-w-0 items-center gap-1.5 text-xs", LOOKS[look].text)}>
       <span className={clsx("size-2 shrink-0 rounded-full", LOOKS[look].dot)} />
-      <span className="truncate">
-        {named && look !== "needsMe"
-          ? `${agent.name} is ${words.replace(/^./, (first) => first.toLowerCase())}`
-          : words}
-      </span>
+      <span className="truncate">{named && look !== "needsMe" ? ofAgent : words}</span>
     </span>
   );
+}
+
+function lookOf({ state, waitingFor, stopping, lastTurnFailed }: AgentStatus, myId: string): keyof typeof LOOKS {
+  if (state === "waiting" && waitingFor.includes(myId)) return "needsMe";
+  if (state === "working" && stopping) return "stopping";
+  return state === "idle" && lastTurnFailed ? "failed" : state;
 }

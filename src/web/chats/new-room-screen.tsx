@@ -8,7 +8,7 @@ import { useMe } from "../connection/queries.ts";
 import { addRoom } from "../connection/rooms.ts";
 import { hub } from "../connection/session.ts";
 import { useWrite } from "../connection/use-write.ts";
-import { registerCommand } from "../settings/register-command.ts";
+import { useRegisterCommand } from "../settings/register-command.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, TextField } from "../ui/field.tsx";
 import { KeptDraft } from "../ui/kept-draft.tsx";
@@ -42,7 +42,7 @@ export function NewRoomScreen(): ReactNode {
     },
   });
   const nobody = (
-    <Empty icon={Users} title="Nobody to talk to yet" command={registerCommand(me)}>
+    <Empty icon={Users} title="Nobody to talk to yet" command={useRegisterCommand()}>
       Register an agent from the machine that holds your code. People are invited in Settings.
     </Empty>
   );

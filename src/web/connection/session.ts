@@ -1,9 +1,15 @@
 import { clear } from "idb-keyval";
 import { z } from "zod";
-import { HubClient } from "../../client/hub-client.ts";
-import { me } from "../../protocol/accounts.ts";
+import { type CallArguments, type CallResult, HubClient } from "../../client/hub-client.ts";
+import { HubError } from "../../client/hub-error.ts";
+import type { Endpoint } from "../../protocol/endpoint.ts";
+import { atTheDoor } from "../sign-in/link-code.ts";
+import { signInAddress } from "../sign-in/wanted-screen.ts";
+import { accountsApi, me } from "../../protocol/accounts.ts";
 
 const KEY = "canon.session.v1";
+const WHY_SIGNED_OUT = "canon.why-signed-out";
+const CONFIRM_MS = 3_000;
 
 const storedSession = z.object({ pageSecret: z.string(), me });
 export type Session = z.infer<typeof storedSession>;
@@ -11,7 +17,23 @@ export type Session = z.infer<typeof storedSession>;
 /** Fixed for the life of the page: signing in or out loads it afresh, so nothing of one person's reaches the next. */
 export const session: Session | undefined = storedSession.safeParse(JSON.parse(localStorage.getItem(KEY) ?? "{}")).data;
 
-export const hub = new HubClient({ url: location.origin, pageSecret: session?.pageSecret });
+/** The first refusal of this browser's sign-in, on any screen, erases what it holds. */
+class SessionClient extends HubClient {
+  override call<E extends Endpoint>(endpoint: E, ...input: CallArguments<E>): Promise<CallResult<E>> {
+    return super.call(endpoint, ...input).catch(async (error: unknown) => {
+      if (error instanceof HubError && error.code === "unauthorized" && sessionStands()) await loseSession(error.message);
+      throw error;
+    });
+  }
+}
+
+export const hub: HubClient = new SessionClient({ url: location.origin, pageSecret: session?.pageSecret });
+
+/** Whether the sign-in still stands, as far as a hub that answers soon can say. */
+export async function confirmSession(): Promise<boolean> {
+  if (session && navigator.onLine) await hub.call(accountsApi.me, { timeoutMs: CONFIRM_MS }).catch(() => {});
+  return sessionStands();
+}
 
 window.addEventListener("storage", ({ key }) => {
   if (key === KEY || key === null) location.reload();
@@ -24,10 +46,23 @@ export async function beginSession(next: Session, path: string): Promise<void> {
   location.replace(path);
 }
 
-/** After signing out, or being signed out from another device. */
-export async function endSession(): Promise<void> {
+export async function signOut(): Promise<void> {
+  await hub.call(accountsApi.signOut);
   await forgetEverything();
   location.replace("/sign-in");
+}
+
+async function loseSession(why: string): Promise<void> {
+  if (!atTheDoor) document.body.hidden = true;
+  const forgetting = forgetEverything();
+  localStorage.setItem(WHY_SIGNED_OUT, why);
+  await forgetting;
+  if (!atTheDoor) location.replace(signInAddress());
+}
+
+/** What the hub said when it last refused this browser, until someone signs in. */
+export function whySignedOut(): string | null {
+  return localStorage.getItem(WHY_SIGNED_OUT);
 }
 
 /** Whether this page may still store things. Another tab, or this one, may have just signed out. */

@@ -26,6 +26,8 @@ import { counted } from "../ui/words.ts";
 
 const route = getRouteApi("/app/rooms/$roomId");
 
+const AGENTS_FOLLOW = "An agent leaves too, if neither its owner nor anyone they share it with is left here.";
+
 export function DetailsPanel(): ReactNode {
   const me = useMe();
   const navigate = useNavigate();
@@ -75,7 +77,7 @@ export function DetailsPanel(): ReactNode {
       {asking === "add" && <AddMembers room={room} onClose={close} />}
       {asking === "leave" && (
         <Confirm title="Leave this room?" action="Leave" run={leave} onClose={close}>
-          You will not see its messages unless a member adds you again.
+          You will not see its messages unless a member adds you again. {room.agents.length > 0 && AGENTS_FOLLOW}
         </Confirm>
       )}
     </Panel>
@@ -151,7 +153,7 @@ function Member({ room, member }: { room: Room; member: Author }): ReactNode {
           run={() => hub.call(roomsApi.removeMember, { params: { id: room.id, handle } })}
           onClose={() => setRemoving(false)}
         >
-          They stop seeing it at once. Their messages stay.
+          They stop seeing it at once. Their messages stay. {member.kind === "person" && room.agents.length > 0 && AGENTS_FOLLOW}
         </Confirm>
       )}
     </Row>

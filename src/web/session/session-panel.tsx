@@ -19,7 +19,7 @@ import { Confirm } from "../ui/sheet.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { counted } from "../ui/words.ts";
 import { Wakeups } from "../wakeups/wakeups.tsx";
-import { canStop, mayRun, runCommand } from "./commands.ts";
+import { mayRun, runCommand, useStop } from "./commands.ts";
 import { percentUsed } from "./context-meter.tsx";
 import { sessionQuery } from "./session-query.ts";
 import { SetupForm } from "./setup-form.tsx";
@@ -44,6 +44,7 @@ export function SessionPanel(): ReactNode {
                   handle={handle}
                   offered={mine.descriptor}
                   confirmed={mine.setup}
+ queued={status.queued}
                 />
               </Section>
             )}
@@ -97,11 +98,12 @@ function Overview({ room, status }: { room: Room; status: AgentStatus }): ReactN
 function Controls({ roomId, status, myId }: { roomId: string; status: AgentStatus; myId: string }): ReactNode {
   const [restarting, setRestarting] = useState(false);
   const { handle } = status.agent;
+  const stop = useStop(roomId, [status]);
   const restart = (): Promise<unknown> =>
     hub.call(agentsApi.command, { params: { id: roomId, handle }, body: { command: "new_session" } });
   return (
     <div className="flex flex-wrap gap-2 *:grow empty:hidden">
-      {canStop(status, myId) && <Button onClick={() => runCommand(roomId, status, "stop")}>Stop</Button>}
+      {stop && <Button {...stop}>Stop</Button>}
       {(status.turn || status.queued > 0) && mayRun("stop_and_clear", status, myId) && (
         <Button onClick={() => runCommand(roomId, status, "stop_and_clear")}>Stop & clear queue</Button>
       )}

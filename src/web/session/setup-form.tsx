@@ -1,3 +1,4 @@
+import { counted } from "../ui/words.ts";
 import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
@@ -16,10 +17,11 @@ interface SetupFormProps {
   handle: string;
   offered: Descriptor;
   confirmed: Setup | null;
+  queued: number;
 }
 
 /** Drawn wholly from what the host offers. */
-export function SetupForm({ roomId, handle, offered, confirmed }: SetupFormProps): ReactNode {
+export function SetupForm({ roomId, handle, offered, confirmed, queued }: SetupFormProps): ReactNode {
   const current = confirmed ?? offered.defaults;
   const [changes, setChanges] = useState<Partial<Setup>>({});
   const chosen = { ...current, ...changes };
@@ -81,6 +83,7 @@ export function SetupForm({ roomId, handle, offered, confirmed }: SetupFormProps
       {(differs("projectId") || differs("executionMode")) && (
         <p className="rounded-xl bg-accent-soft px-3 py-2 text-accent-ink text-sm">
           Working somewhere else stops any running turn and starts a new session.
+          {queued > 0 && ` ${counted(queued, "waiting message")} will not run.`}
         </p>
       )}
       <Problem error={confirming.error ?? setupProblem(chosen, offered)} />

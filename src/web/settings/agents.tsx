@@ -1,3 +1,4 @@
+import { AgentRooms } from "./agent-rooms.tsx";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Bot, Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -13,10 +14,10 @@ import { Screen } from "../ui/screen.tsx";
 import { Row, Rows, Section } from "../ui/section.tsx";
 import { Confirm, Sheet } from "../ui/sheet.tsx";
 import { Empty, Loaded, Problem } from "../ui/states.tsx";
-import { registerCommand } from "./register-command.ts";
+import { useRegisterCommand } from "./register-command.ts";
 
 export function Agents(): ReactNode {
-  const command = registerCommand(useMe());
+  const command = useRegisterCommand();
   const how = "Run this on the machine that holds your code, then approve the card in your Inbox.";
   return (
     <Screen title="Agents" back={{ to: "/settings" }}>
@@ -36,7 +37,7 @@ export function Agents(): ReactNode {
               ))}
             </Rows>
             <Section title="Add an agent" hint={how}>
-              <Copyable text={command} />
+              {command && <Copyable text={command} />}
             </Section>
           </>
         )}
@@ -90,6 +91,7 @@ function Manage({ agent: { name, handle, owner, starters }, onClose }: { agent: 
         onClose={onClose}
       >
         Its key stops working at once, and it leaves every room. Its messages and the files on its machine stay.
+        Its handle, @{handle}, can never be used again.
       </Confirm>
     );
   }
@@ -114,6 +116,7 @@ function Manage({ agent: { name, handle, owner, starters }, onClose }: { agent: 
           </Form>
         )}
       </Loaded>
+      <AgentRooms name={name} handle={handle} />
       <Button variant="danger" onClick={() => setRemoving(true)}>
         Remove agent
       </Button>

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { QrCode } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
+import { queryClient } from "../connection/queries.ts";
 import { accountsApi } from "../../protocol/accounts.ts";
 import { hub } from "../connection/session.ts";
 import { Button } from "../ui/button.tsx";
@@ -15,15 +16,14 @@ const LOOK_FOR_NEW_DEVICE_MS = 2_000;
 export function Devices(): ReactNode {
   const pairing = useMutation({
     mutationFn: () => hub.call(accountsApi.createPairing),
-    onMutate: () => ({ known: devices }),
+    onMutate: async () => ({ known: await queryClient.ensureQueryData(credentialsQuery) }),
   });
-  const devices: string[] =
-    useQuery({ ...credentialsQuery, refetchInterval: pairing.data && LOOK_FOR_NEW_DEVICE_MS }).data?.map(
-      ({ id }) => id,
-    ) ?? [];
-  const link = pairing.data;
-  const known = pairing.context?.known ?? [];
-  const paired = known.length > 0 && devices.some((id) => !known.includes(id));
+  const { data: link, context, reset } = pairing;
+  const held = useQuery({ ...credentialsQuery, refetchInterval: link && LOOK_FOR_NEW_DEVICE_MS }).data;
+  const paired = link && held?.some(({ id, kind }) => kind === "device" && !context?.known.some((each) => each.id === id));
+  useEffect(() => {
+    if (paired) reset();
+  }, [paired, reset]);
   const pair = (
     <Button variant="primary" icon={QrCode} busy={pairing.isPending} onClick={() => pairing.mutate()}>
       Pair a device
@@ -39,8 +39,8 @@ export function Devices(): ReactNode {
       >
         <Credentials kind="device" />
       </Section>
-      {link && !paired && (
-        <LinkSheet title="Pair a device" link={link} onClose={pairing.reset}>
+      {link && (
+        <LinkSheet title="Pair a device" link={link} onClose={reset}>
           <div className="text-center">
             <p className="text-muted text-sm">Type this code at {new URL(link.url).host}</p>
             <output aria-label="Pairing code" className="font-mono font-semibold text-3xl tracking-widest">

@@ -1,3 +1,5 @@
+import { z } from "zod";
+import { useDraft } from "../connection/drafts.ts";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Ellipsis, Link2, Mail, UserPlus } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -7,7 +9,7 @@ import { hub } from "../connection/session.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
-import { Switch } from "../ui/field.tsx";
+import { Form, Switch, TextField } from "../ui/field.tsx";
 import { Screen } from "../ui/screen.tsx";
 import { Row, Rows, Section } from "../ui/section.tsx";
 import { Confirm, Sheet } from "../ui/sheet.tsx";
@@ -17,21 +19,19 @@ import { toast } from "../ui/toast.tsx";
 import { LinkSheet } from "./link-sheet.tsx";
 
 const INVITATIONS = ["accounts", "invitations"];
+const INVITE_DRAFT = "invitation";
+const typedLabel = z.string();
 
 export function People(): ReactNode {
   const isAdmin = useMe().role === "admin";
-  const inviting = useMutation({
-    mutationFn: () => hub.call(accountsApi.invite, { body: {} }),
-    onSuccess: () => refetch(INVITATIONS),
-  });
+  const [inviting, setInviting] = useState(false);
   const invite = (
-    <Button variant="primary" icon={UserPlus} busy={inviting.isPending} onClick={() => inviting.mutate()}>
+    <Button variant="primary" icon={UserPlus} onClick={() => setInviting(true)}>
       Invite
     </Button>
   );
   return (
     <Screen title="People" back={{ to: "/settings" }}>
-      <Problem error={inviting.error} />
       <Section title="On this hub" action={isAdmin && invite} hint={!isAdmin && "An admin can invite more people."}>
         <Loaded query={useQuery(peopleQuery)}>
           {(people) => (
@@ -44,12 +44,43 @@ export function People(): ReactNode {
         </Loaded>
       </Section>
       {isAdmin && <Invitations />}
-      {inviting.data && (
-        <LinkSheet title="Invite someone" link={inviting.data} onClose={inviting.reset}>
-          <p className="text-muted">Whoever opens this link joins as a member. Send it privately.</p>
-        </LinkSheet>
-      )}
+      {inviting && <Invite onClose={() => setInviting(false)} />}
     </Screen>
+  );
+}
+
+function Invite({ onClose }: { onClose(): void }): ReactNode {
+  const [typed = "", setTyped] = useDraft(INVITE_DRAFT, typedLabel);
+  const inviting = useMutation({
+    mutationFn: (label: string | undefined) => hub.call(accountsApi.invite, { body: { label } }),
+    onSuccess() {
+      setTyped(undefined);
+      refetch(INVITATIONS);
+    },
+  });
+  if (inviting.data) {
+    return (
+      <LinkSheet title={`Invitation for ${inviting.variables ?? "someone"}`} link={inviting.data} onClose={onClose}>
+        <p className="text-muted">Whoever opens this link joins as a member. Send it privately.</p>
+      </LinkSheet>
+    );
+  }
+  return (
+    <Sheet title="Invite someone" onClose={onClose}>
+      <Form onSubmit={() => inviting.mutate(typed.trim() || undefined)}>
+        <TextField
+          label="Who is it for?"
+          hint="So that admins can tell open invitations apart."
+          maxLength={100}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value || undefined)}
+        />
+        <Problem error={inviting.error} />
+        <Button type="submit" variant="primary" busy={inviting.isPending}>
+          Make link
+        </Button>
+      </Form>
+    </Sheet>
   );
 }
 
@@ -97,7 +128,7 @@ function Manage({ person: { name, handle, role }, onClose }: { person: Person; o
         run={() => hub.call(accountsApi.removePerson, { params })}
         onClose={onClose}
       >
-        They are signed out everywhere at once, and their agents are removed. Their messages stay.
+        They are signed out everywhere at once, and their agents are removed. Their messages stay. Their handle, @{handle}, and those of their agents can never be used again.
       </Confirm>
     );
   }
@@ -133,14 +164,14 @@ function Invitations(): ReactNode {
       {(invitations) => (
         <Section title="Open invitations">
           <Rows>
-            {invitations.map(({ id, role, createdBy, expiresAt }) => (
+            {invitations.map(({ id, role, label, createdBy, expiresAt }) => (
               <Row
                 key={id}
                 leading={<Mail className="mx-2 size-5 shrink-0 text-muted" />}
-                title={role === "admin" ? "For an admin" : "For a member"}
+                title={`For ${label ?? "someone"}${role === "admin" ? ", as an admin" : ""}`}
                 detail={
                   <>
-                    {createdBy && `By ${createdBy.name}, `}until <Time at={expiresAt} />
+                    {createdBy && `By ${createdBy.name}, `}until <Time at={expiresAt} format="whole" />
                   </>
                 }
               >

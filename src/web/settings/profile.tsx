@@ -6,7 +6,7 @@ import { accountsApi } from "../../protocol/accounts.ts";
 import { useDraft } from "../connection/drafts.ts";
 import { useUnsent } from "../connection/outbox.ts";
 import { meQuery, queryClient, useMe } from "../connection/queries.ts";
-import { endSession, hub } from "../connection/session.ts";
+import { hub, signOut } from "../connection/session.ts";
 import { useWrite } from "../connection/use-write.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, TextField } from "../ui/field.tsx";
@@ -64,7 +64,7 @@ export function Profile(): ReactNode {
         <Confirm
           title="Sign out of this device?"
           action="Sign out"
-          run={() => hub.call(accountsApi.signOut).then(endSession)}
+          run={signOut}
           onClose={() => setLeaving(false)}
         >
           You will need a pairing code or a link to come back. Drafts{" "}

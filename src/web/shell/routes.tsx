@@ -1,3 +1,4 @@
+import { signInAddress } from "../sign-in/wanted-screen.ts";
 import { createRootRoute, createRoute, redirect } from "@tanstack/react-router";
 import { session } from "../connection/session.ts";
 import { Frame } from "./frame.tsx";
@@ -11,6 +12,6 @@ export const appRoute = createRoute({
   id: "app",
   component: Layout,
   beforeLoad() {
-    if (!session) throw redirect({ to: "/sign-in", replace: true });
+    if (!session) throw redirect({ href: signInAddress(), replace: true });
   },
 });

@@ -1,7 +1,7 @@
 import "../connection/live-turns.ts";
 import { keepOfflineCopy, restoreOfflineCopy } from "../connection/offline-copy.ts";
 import { startOutbox } from "../connection/outbox.ts";
-import { session } from "../connection/session.ts";
+import { confirmSession } from "../connection/session.ts";
 import { startStream } from "../connection/stream.ts";
 import { atTheDoor } from "../sign-in/link-code.ts";
 import { shieldSecondTaps } from "../ui/tap-shield.ts";
@@ -11,7 +11,7 @@ import { installServiceWorker } from "./updates.ts";
 export async function start(): Promise<void> {
   stayAboveKeyboard();
   shieldSecondTaps();
-  if (!session || atTheDoor) return;
+  if (!(await confirmSession()) || atTheDoor) return;
   await restoreOfflineCopy();
   keepOfflineCopy();
   startStream();

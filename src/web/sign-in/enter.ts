@@ -1,3 +1,4 @@
+import { wantedScreen } from "./wanted-screen.ts";
 import { HubClient } from "../../client/hub-client.ts";
 import { accountsApi } from "../../protocol/accounts.ts";
 import { roomsApi } from "../../protocol/rooms.ts";
@@ -15,7 +16,7 @@ export async function joinWith(code: string, profile: { name: string; handle: st
 }
 
 async function enter(next: Session): Promise<void> {
-  await beginSession(next, await firstScreen(next).catch(() => "/"));
+  await beginSession(next, wantedScreen() ?? (await firstScreen(next).catch(() => "/")));
 }
 
 /** On a first run there is one room and nothing to choose between. */

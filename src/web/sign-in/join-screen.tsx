@@ -1,22 +1,37 @@
-import { useMutation } from "@tanstack/react-query";
+import { isPassing } from "../../client/hub-error.ts";
+import { accountsApi } from "../../protocol/accounts.ts";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { handleFrom } from "../../protocol/values.ts";
-import { session } from "../connection/session.ts";
+import { hub, session, sessionStands } from "../connection/session.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Form, TextField } from "../ui/field.tsx";
-import { Problem } from "../ui/states.tsx";
+import { Loading, Problem } from "../ui/states.tsx";
 import { Door } from "./door.tsx";
 import { joinWith } from "./enter.ts";
 import { linkCode } from "./link-code.ts";
+
+const INCOMPLETE = { title: "Open your invitation again", lead: "This page needs the whole link that you were sent." };
+const SPENT = {
+  title: "This invitation no longer works",
+  lead: "It has been used or withdrawn, or has expired. Ask an admin for a new one.",
+};
 
 export function JoinScreen(): ReactNode {
   const [name, setName] = useState("");
   const [chosenHandle, setHandle] = useState<string>();
   const handle = chosenHandle ?? handleFrom(name.trim().split(/\s/)[0] ?? "", "");
   const joining = useMutation({ mutationFn: () => joinWith(linkCode, { name, handle }) });
-  if (!linkCode) {
+  const check = useQuery({
+    queryKey: ["invitation"],
+    queryFn: () => hub.call(accountsApi.checkInvitation, { body: { code: linkCode } }),
+    enabled: linkCode !== "",
+    staleTime: "static",
+  });
+  if (check.isLoading) return <Loading />;
+  if (!linkCode || (check.error && !isPassing(check.error))) {
     return (
-      <Door title="Open your invitation again" lead="This page needs the whole link that you were sent.">
+      <Door {...(linkCode ? SPENT : INCOMPLETE)}>
         <a href="/sign-in" className={buttonClass()}>
           I already have an account
         </a>
@@ -44,7 +59,7 @@ export function JoinScreen(): ReactNode {
           value={handle}
           onChange={(event) => setHandle(event.target.value)}
         />
-        {session && <p className="text-muted text-sm">Joining signs @{session.me.handle} out of this browser.</p>}
+        {session && sessionStands() && <p className="text-muted text-sm">Joining signs @{session.me.handle} out of this browser.</p>}
         <Problem error={joining.error} />
         <Button type="submit" variant="primary" busy={joining.isPending || joining.isSuccess}>
           Join

@@ -1,9 +1,10 @@
+import { wantedScreen } from "./wanted-screen.ts";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { HubError } from "../../client/hub-error.ts";
 import { accountsApi, type Me } from "../../protocol/accounts.ts";
 import { identityQuery } from "../connection/queries.ts";
-import { hub, session } from "../connection/session.ts";
+import { hub, sessionStands, whySignedOut } from "../connection/session.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Copyable } from "../ui/copy.tsx";
 import { Form, TextField } from "../ui/field.tsx";
@@ -14,7 +15,7 @@ import { linkCode } from "./link-code.ts";
 
 /** A link signs in unasked, unless someone is signed in already: a stranger's link must not swap the account. */
 async function arrive(): Promise<{ signedInAs?: Me; leaving?: true }> {
-  const signedInAs = session && (await hub.call(accountsApi.me).catch(unlessRevoked));
+  const signedInAs = sessionStands() ? await hub.call(accountsApi.me).catch(unlessRevoked) : undefined;
   if (signedInAs || !linkCode) return { signedInAs };
   await signInWith(linkCode);
   return { leaving: true };
@@ -46,7 +47,7 @@ function AlreadySignedIn({ me }: { me: Me }): ReactNode {
     <Door title="You are signed in" lead={`This browser is signed in as ${me.name} (@${me.handle}).`}>
       <div className="flex flex-col gap-2">
         <Problem error={switching.error} />
-        <a href="/" className={buttonClass("primary")}>
+        <a href={wantedScreen() ?? "/"} className={buttonClass("primary")}>
           Continue
         </a>
         {linkCode && (
@@ -60,6 +61,7 @@ function AlreadySignedIn({ me }: { me: Me }): ReactNode {
 }
 
 function CodeForm({ linkProblem }: { linkProblem: Error | null }): ReactNode {
+  const why = whySignedOut();
   const [code, setCode] = useState("");
   const signingIn = useMutation({ mutationFn: () => signInWith(code) });
   return (
@@ -67,6 +69,11 @@ function CodeForm({ linkProblem }: { linkProblem: Error | null }): ReactNode {
       title="Sign in to Canon"
       lead="On a device where you are signed in, open Settings, then Devices, and pair this one."
     >
+      {why && (
+        <p role="status" className="rounded-xl bg-accent-soft px-3 py-2 text-accent-ink text-sm">
+          {why} Everything that Canon kept in this browser has been erased.
+        </p>
+      )}
       <Form onSubmit={() => signingIn.mutate()}>
         <TextField
           label="Pairing code or link"

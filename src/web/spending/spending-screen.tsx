@@ -15,15 +15,15 @@ import { Empty, Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 
 const REFRESH_MS = 15_000;
+const MY_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 const currency = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 
 type Spender = SpendingReport["spenders"][number];
 
 export function SpendingScreen(): ReactNode {
-  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
   const report = useQuery({
     queryKey: ["spending"],
-    queryFn: () => hub.call(spendingApi.getSpending, { query: { timeZone } }),
+    queryFn: () => hub.call(spendingApi.getSpending, { query: { timeZone: MY_ZONE } }),
     refetchInterval: REFRESH_MS,
   });
   return (
@@ -52,7 +52,7 @@ function Report({ days, spenders, starters, recent }: SpendingReport): ReactNode
         hint={
           <>
             Claude Code's estimates at API prices, not a bill. Each machine sets and enforces its own limit, with{" "}
-            <code className="whitespace-nowrap">--daily-limit</code>.
+            <code className="whitespace-nowrap">--daily-limit</code>.{useMe().role !== "admin" && " For other people's, the figures are your share."}
           </>
         }
       >
@@ -103,17 +103,19 @@ function SpenderName({ of }: { of: Author }): ReactNode {
   return of.id === me.id ? "Your worker" : <bdi>{of.name}'s worker</bdi>;
 }
 
-function Limits({ limits, todayUsd }: Spender): ReactNode {
-  return limits.map(({ name, totalUsd, perPersonUsd }) => {
+function Limits({ limits }: Spender): ReactNode {
+  return limits.map(({ name, totalUsd, perPersonUsd, timeZone, reached, reachedByMe }) => {
     const parts = [
       totalUsd !== null && `${dollars(totalUsd)} a day`,
       perPersonUsd !== null && `${dollars(perPersonUsd)} a day for each teammate`,
     ];
-    const reached = limits.length === 1 && totalUsd !== null && todayUsd >= totalUsd;
     return (
       <span key={name} className="block">
         Limit{limits.length > 1 && ` on ${name}`}: {parts.filter(Boolean).join(", ")}{" "}
-        {reached && <Badge tone="danger">Reached</Badge>}
+        {(reached || reachedByMe) && <Badge tone="danger">{reached ? "Reached" : "Reached for you"}</Badge>}
+        {timeZone !== MY_ZONE && (
+          <span className="block">Its day ends at midnight, {timeZone?.replaceAll("_", " ") ?? "its machine's"} time</span>
+        )}
       </span>
     );
   });
