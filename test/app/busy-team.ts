@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createPatch } from "diff";
-import { api } from "../../src/client/index.ts";
+import { api, startHeartbeat } from "../../src/client/index.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { manualHost, registerAgent, testHub } from "../harness/hub.ts";
 import { checkout } from "../harness/machine.ts";
@@ -59,15 +59,15 @@ export async function agentByHand(hubOptions) {
   const olivia = await hub.person("olivia");
   const agent = await registerAgent(olivia);
   const host = await manualHost(agent);
-  const beat = setInterval(() => host.renew({ starting: false }).catch(() => {}), 3_000);
-  cleanUp(() => clearInterval(beat));
+  const { stop: sleep } = startHeartbeat({ everyMs: 3_000, beat: () => host.renew({ starting: false }), onLost() {} });
+  cleanUp(sleep);
   await host.call(api.publishDescriptor, { body: DESCRIPTOR });
   const room = await olivia.createRoom([agent]);
   const turnFor = async (text, where = room, who = olivia) => {
     await who.say(where, text);
     return host.startTurn(where);
   };
-  return { hub, olivia, agent, host, room, turnFor };
+  return { hub, olivia, agent, host, room, turnFor, sleep };
 }
 
 /** Something of everything, for looking at screens. */

@@ -7,7 +7,7 @@ import { as, send } from "./raw.ts";
 import { sample, spoilt } from "./sample.ts";
 
 const SECRET = "zebra-secret";
-const OPEN_TO_ANYONE = ["getAccessRequest", "join", "openApi", "requestAccess", "signIn"];
+const OPEN_TO_ANYONE = ["checkInvitation", "getAccessRequest", "join", "openApi", "requestAccess", "signIn"];
 
 describe.each(dialects)("on %s", (dialect) => {
   /** A hub whose owner has one of every private thing, and every route that its OpenAPI document lists. */

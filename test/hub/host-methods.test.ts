@@ -113,7 +113,7 @@ test("a write survives a reconnect, and runs and is audited once however often i
   expect(handler).toHaveBeenCalledOnce();
   const { items } = await owner.call(api.listAudit);
   expect(items.filter(({ action }) => action === "work.committed")).toMatchObject([
-    { summary: "Committed and pushed the work of @claude" },
+    { summary: expect.stringMatching(/^Committed and pushed the work of @claude in the room of /) },
   ]);
 });
 

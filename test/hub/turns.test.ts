@@ -64,7 +64,7 @@ describe.each(dialects)("on %s", (dialect) => {
     expect((await owner.messages(other)).map(({ text }) => text)).toEqual(["saved", "kept"]);
   });
 
-  test("a lapsed lease closes its cards, and the host that slept takes it back and finishes", async () => {
+  test("a card outlasts a lapsed lease, and the host that slept gets its answer and finishes", async () => {
     const { owner, agent, room, state, lapse } = await chat();
     const host = await manualHost(agent);
     await owner.say(room, "go");
@@ -74,11 +74,9 @@ describe.each(dialects)("on %s", (dialect) => {
 
     await lapse();
     expect(await state()).toBe("offline");
-    expect(await owner.call(api.getCard, { params: card })).toMatchObject({
-      state: "cancelled",
-      reason: expect.stringMatching(/responding/),
-    });
+    await owner.answer(card, "allow");
     await host.renew({ starting: false });
+    expect(await host.call(api.getCard, { params: card })).toMatchObject({ answer: { decision: "allow" } });
     expect(await state()).toBe("working");
     await host.endTurn(turn, "done");
     expect((await owner.messages(room)).map(({ text }) => text)).toEqual(["go", "done"]);
@@ -189,7 +187,7 @@ describe.each(dialects)("on %s", (dialect) => {
     const { items } = await owner.call(api.listAudit);
     expect(items[0]).toMatchObject({
       action: "approval.deny",
-      summary: "Denied: Run a command (@claude, for @teammate)",
+      summary: "Denied: Run a command (@claude, for @teammate) in the room of @owner, @claude, @teammate",
     });
   });
 

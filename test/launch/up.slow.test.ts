@@ -49,6 +49,21 @@ test("a second start finds everything as it was, and Ctrl-C leaves no process be
   });
 });
 
+test("the hub outlives its agent, and starts again without one", async () => {
+  const machine = createMachine();
+  const args = ["up", "--port", "0", "--cwd", gitProject(join(machine.home, "project"))];
+  const first = await machine.serve(args);
+  const owner = await ownerOf(machine, first.ready);
+  await owner.call(api.removeAgent, { params: { handle: "claude" } });
+  await expect.poll(first.output).toMatch(/@claude was removed.*hub runs on.*--agent/s);
+  expect((await owner.call(api.listRooms)).items).toHaveLength(1);
+  expect((await first.stop("SIGINT")).exitCode).toBe(0);
+
+  const second = await machine.serve(args);
+  expect(second.ready).toMatchObject({ owner: owner.handle, agent: null, roomId: null });
+  expect((await (await actor(second.ready.url, owner.token)).call(api.listAgents)).items).toEqual([]);
+});
+
 test("with no terminal and no credentials it starts where it was called, prints no link, and its hints work", async () => {
   const machine = createMachine();
   const cwd = gitProject(join(machine.home, "here"));
