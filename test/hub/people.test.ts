@@ -83,7 +83,11 @@ describe.each(dialects)("on %s", (dialect) => {
     for (const { refused } of streams) expect((await refused).status).toBe(401);
     expect((await send(server.url, "POST", "sign-in", { body: link })).status).toBe(401);
     expect((await join((await admin.call(api.invite, { body: {} })).code, "member")).code).toBe("handle_taken");
-    expect(await admin.messages(room)).toMatchObject([{ text: "Goodbye", author: { handle: "member" } }]);
+    expect(await admin.messages(room)).toMatchObject([
+      { text: "Goodbye", author: { handle: "member" } },
+      { text: "Was removed from this hub.", author: { handle: "claude" } },
+      { text: "Was removed from this hub.", author: { handle: "member" } },
+    ]);
     expect((await admin.call(api.getRoom, { params: room })).members).toHaveLength(1);
     expect(await audited(admin)).toEqual(
       expect.arrayContaining(["Removed @member", "Allowed: Register the agent @claude"]),

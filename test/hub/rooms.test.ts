@@ -52,7 +52,7 @@ describe.each(dialects)("on %s", (dialect) => {
     await writer.call(api.addMember, { params: room, body: latecomer });
     await writer.say(room, "Third");
     expect([await standing(), await standing(latecomer)]).toEqual([
-      [1, false],
+      [2, false],
       [1, false],
     ]);
     await expect(writer.say(await writer.createRoom([]), "Quoting", { replyTo: first.id })).rejects.toThrow(
