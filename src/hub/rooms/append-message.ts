@@ -76,7 +76,7 @@ export async function appendMessage(write: HubWrite, fields: NewMessage): Promis
     created_at: createdAt,
   };
   await insert(db, row);
-  await (kind === "wakeup" ? keepCaughtUp : markRead)(db, { roomId, accountId: author.id, seq });
+  await (kind === "wakeup" || rest.aboutMembers ? keepCaughtUp : markRead)(db, { roomId, accountId: author.id, seq });
   const message = asMessage(row, asAuthor(author));
   await write.emit(toRoom(roomId), "message.created", message);
   return message;

@@ -1,3 +1,4 @@
+import { roomName } from "../rooms/room-name.ts";
 import { conflict, forbidden, invalid, notFound } from "../../http/http-error.ts";
 import { inWords } from "../../protocol/schedule-words.ts";
 import { type Schedule, WAKEUPS_PER_AGENT_IN_A_ROOM, type Wakeup, wakeupsApi } from "../../protocol/wakeups.ts";
@@ -86,7 +87,7 @@ async function set(write: HubWrite, agent: Member, { caller, http, body }: Setti
     by: caller,
     about: row.owner_id,
     action: "wakeup.set",
-    summary: `Set a wakeup for @${agent.handle}`,
+    summary: `Set a wakeup for @${agent.handle} in ${await roomName(write.db, agent.roomId)}`,
   });
   await announce(write, row);
   return asWakeup(row);

@@ -113,7 +113,7 @@ function LastLine({ room, myId }: { room: Room; myId: string }): ReactNode {
   const unsent = useUnsent().entries.filter(({ roomId }) => roomId === room.id);
   const refused = unsent.filter(({ refusal }) => refusal !== null).length;
   const { author, excerpt = "No messages yet" } = room.lastMessage ?? {};
-  const speaker = author?.id === myId ? "You" : room.members.length > 2 && author?.name;
+  const speaker = author?.id === myId ? "You" : author?.id !== partnerIn(room, myId)?.id && author?.name;
   let line = `${speaker ? `${speaker}: ` : ""}${unmarked(excerpt, author)}`;
   if (unsent.length > 0) line = `Sending ${counted(unsent.length, "message")}…`;
   if (refused > 0) line = `${counted(refused, "message")} not sent`;

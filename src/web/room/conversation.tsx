@@ -16,7 +16,7 @@ import { Loaded } from "../ui/states.tsx";
 import { Beginning } from "./beginning.tsx";
 import { Lane } from "./bubble.tsx";
 import { MessageView } from "./message.tsx";
-import { type Row, rowsOf } from "./rows.ts";
+import { needsNames, type Row, rowsOf } from "./rows.ts";
 import { RunningTurn } from "./running-turn.tsx";
 import { Scroller } from "./scroller.tsx";
 import { Unsent } from "./unsent.tsx";
@@ -61,6 +61,7 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
       : { agents: room.agents, unsent: entries.filter(({ roomId }) => roomId === room.id) };
     return stretch ? rowsOf({ stretch: withCards(stretch, waiting), present, myId: me.id, firstUnreadSeq }) : [];
   }, [stretch, inbox, inThePast, room.agents, room.id, entries, me.id, firstUnreadSeq]);
+  const inGroup = useMemo(() => needsNames(room.members, stretch?.messages ?? []), [room.members, stretch]);
   const readTo = stretch && following ? lastSeq(stretch) : at === undefined ? seenSeq : 0;
   useMarkRead(room, isStale ? 0 : readTo);
 
@@ -91,7 +92,7 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
               onNearEdge={extend}
               onJumpToEnd={jumpToEnd}
             >
-              {(row) => <RowView row={row} room={room} at={at} />}
+              {(row) => <RowView row={row} room={room} at={at} inGroup={inGroup} />}
             </Scroller>
           )}
         </Loaded>
@@ -113,9 +114,8 @@ function placeAt(room: Room, openedAt: number | undefined) {
   return { openedAt, isFarBack, following: openedAt === undefined };
 }
 
-function RowView({ row: { key: _, ...row }, room, at }: { row: Row; room: Room; at: number | undefined }): ReactNode {
+function RowView({ row: { key: _, ...row }, room, at, inGroup }: { row: Row; room: Room; at: number | undefined; inGroup: boolean }): ReactNode {
   const me = useMe();
-  const inGroup = room.members.length > 2;
   switch (row.kind) {
     case "beginning":
       return <Beginning room={room} />;
@@ -124,7 +124,7 @@ function RowView({ row: { key: _, ...row }, room, at }: { row: Row; room: Room; 
     case "unsent":
       return <Unsent entry={row.entry} />;
     case "turn":
-      return <RunningTurn room={room} status={row.status} receipts={row.receipts} />;
+      return <RunningTurn room={room} inGroup={inGroup} status={row.status} receipts={row.receipts} />;
     case "card": {
       const { card } = row;
       const details = card.state === "open" && card.answerer.id === me.id && card.details;

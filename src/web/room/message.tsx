@@ -33,7 +33,11 @@ export const MessageView = memo(function MessageView(
           New
         </p>
       )}
-      {message.wakeup ? (
+      {message.aboutMembers ? (
+        <p className="wrap-anywhere px-4 pt-3 text-center text-muted text-xs">
+          <bdi>{mine ? "You" : message.author.name}</bdi> {message.text.replace(/^./, (first) => first.toLowerCase())}
+        </p>
+      ) : message.wakeup ? (
         <WakeupMessage message={message} wakeup={message.wakeup} />
       ) : (
         <Lane

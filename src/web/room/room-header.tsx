@@ -6,7 +6,7 @@ import { AgentState } from "../chats/agent-state.tsx";
 import { RoomAvatar, useOnline } from "../chats/room-avatar.tsx";
 import { partnerIn, roomName } from "../chats/room-name.ts";
 import { useMe } from "../connection/queries.ts";
-import { canStop, runCommand } from "../session/commands.ts";
+import { useStop } from "../session/commands.ts";
 import { ContextMeter } from "../session/context-meter.tsx";
 import { Name } from "../ui/avatar.tsx";
 import { Button, iconButtonClass } from "../ui/button.tsx";
@@ -20,7 +20,7 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
   const online = useOnline(partner?.id);
   const busy = room.agents.filter(({ turn, state }) => turn || state === "waiting");
   const status = busy.find(({ waitingFor }) => waitingFor.includes(me.id)) ?? busy[0] ?? room.agents[0];
-  const stoppable = room.agents.filter((each) => canStop(each, me.id));
+  const stop = useStop(room.id, room.agents);
   const company = partner ? (online ? "Online" : "Away") : counted(room.members.length, "member");
   const { history } = useRouter();
   const { q } = useSearch({ from: "/app/rooms/$roomId" });
@@ -48,11 +48,11 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
           {status ? <AgentState room={room} status={status} /> : <span className="text-muted text-xs">{company}</span>}
         </div>
       </Link>
-      {stoppable.length > 0 && (
+      {stop && (
         <Button
           title="Stop"
           className="text-sm max-sm:size-11 max-sm:rounded-full max-sm:px-0!"
-          onClick={() => Promise.all(stoppable.map((each) => runCommand(room.id, each, "stop")))}
+          {...stop}
         >
           <Square className="size-3 fill-current" /> <span className="max-sm:sr-only">Stop</span>
         </Button>

@@ -1,3 +1,4 @@
+import type { Author } from "../../protocol/accounts.ts";
 import type { OutboxEntry } from "../../client/outbox.ts";
 import type { AgentStatus } from "../../protocol/agents.ts";
 import type { Card } from "../../protocol/cards.ts";
@@ -77,6 +78,11 @@ export function rowsOf({ stretch, present, myId, firstUnreadSeq }: RowSources): 
     }),
     ...cardRows("last"),
   ];
+}
+
+/** Names can be left out only between two, and only if nobody else has spoken here. */
+export function needsNames(members: Author[], messages: Message[]): boolean {
+  return members.length > 2 || messages.some(({ author }) => !members.some(({ id }) => id === author.id));
 }
 
 /** The same before and after a message is delivered, so that its row stays put. */

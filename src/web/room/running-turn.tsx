@@ -11,10 +11,12 @@ import { Steps } from "./steps.tsx";
 
 export function RunningTurn({
   room,
+  inGroup,
   status,
   receipts,
 }: {
   room: Room;
+  inGroup: boolean;
   status: AgentStatus;
   receipts: Card[] | undefined;
 }): ReactNode {
@@ -26,7 +28,7 @@ export function RunningTurn({
   const waiting = turn || offline ? queued : queued - 1;
   if (state === "waiting" && steps.length === 0 && !receipts && waiting <= 0) return null;
   return (
-    <Lane inGroup={room.members.length > 2} speaker={agent} className="pt-3">
+    <Lane inGroup={inGroup} speaker={agent} className="pt-3">
       <Steps steps={steps} receipts={receipts} live={!offline} />
       {state === "working" && steps.at(-1)?.kind !== "text" && <Thinking name={agent.name} />}
       {waiting > 0 && (
