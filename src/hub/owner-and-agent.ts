@@ -1,4 +1,3 @@
-import type { Db } from "./tables.ts";
 import { audit } from "./accounts/audit.ts";
 import { issueToken, revokeCredentials } from "./accounts/credentials.ts";
 import { type Account, accountById, createAccount, freeHandle, holderOf } from "./accounts/directory.ts";
@@ -7,6 +6,7 @@ import { ensurePerson } from "./operator.ts";
 import { createRoom } from "./rooms/join-room.ts";
 import { isMember } from "./rooms/membership.ts";
 import type { HubWrite, Store } from "./store.ts";
+import type { Db } from "./tables.ts";
 
 const KEY_LABEL = "canon up";
 /** Followed by an owner's id, it names the agent that `canon up` runs for them. */
@@ -57,7 +57,12 @@ export function ensureOwnerAndAgent(store: Store, request: WhichOwner): Promise<
 
 /** The first admin, unless someone earlier has had an agent here: this machine's files do not pass to the next admin. */
 async function usualOwner(db: Db): Promise<Account | undefined> {
-  const people = await db.selectFrom("accounts").selectAll().where("kind", "=", "person").orderBy("created_at").execute();
+  const people = await db
+    .selectFrom("accounts")
+    .selectAll()
+    .where("kind", "=", "person")
+    .orderBy("created_at")
+    .execute();
   const candidates: Account[] = [];
   for (const person of people) {
     const hadAgent = await readSetting(db, SETTING + person.id);

@@ -52,7 +52,12 @@ export function startUp(options: UpOptions): Promise<Up | HubAlone> {
     let closing: Promise<void> | undefined;
     const closeHost = (): Promise<void> => (closing ??= host.close());
     teardown.add(closeHost);
-    const lost = host.lost.then((cause) => closeHost().then(() => cause, () => cause));
+    const lost = host.lost.then((cause) =>
+      closeHost().then(
+        () => cause,
+        () => cause,
+      ),
+    );
     return { ...accounts, server, runtime: host.runtime, lost, cwd: options.host.cwd, close: teardown.close };
   });
 }

@@ -212,7 +212,8 @@ export const agentsApi = {
     method: "PUT",
     path: "/rooms/:id/agents/:handle/setup",
     access: "owner",
-    summary: "Confirm a setup. Model, thinking level and mode apply at once; another place starts a new session and drops the queue",
+    summary:
+      "Confirm a setup. Model, thinking level and mode apply at once; another place starts a new session and drops the queue",
     body: setup,
     reply: sessionInfo,
   }),

@@ -72,7 +72,8 @@ export const roomsApi = {
     method: "DELETE",
     path: "/rooms/:id/members/:handle",
     access: "member",
-    summary: "Leave, or remove someone: for the room's maker, an admin, or the owner of an agent in it. An agent leaves with the last person who may start it",
+    summary:
+      "Leave, or remove someone: for the room's maker, an admin, or the owner of an agent in it. An agent leaves with the last person who may start it",
     reply: done,
   }),
 };

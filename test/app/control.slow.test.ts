@@ -40,14 +40,19 @@ describe.skipIf(!chromium)("on a phone", () => {
     const shown = [];
     await page.exposeFunction("note", (text) => shown.push(text));
     await page.addInitScript(() =>
-      new MutationObserver(() => window.note(document.body?.textContent)).observe(document, { childList: true, subtree: true }),
+      new MutationObserver(() => window.note(document.body?.textContent)).observe(document, {
+        childList: true,
+        subtree: true,
+      }),
     );
     await page.goto(link, { waitUntil: "commit" });
     await see(page.getByText("revoked in Settings")).toBeVisible();
     await shot(page, "revoked");
     expect(shown.join()).toMatch(/Sign in to Canon/);
     expect(shown.join()).not.toMatch(/A private word/);
-    expect(JSON.stringify(await page.context().storageState({ indexedDB: true }))).not.toMatch(/A private word|pageSecret/);
+    expect(JSON.stringify(await page.context().storageState({ indexedDB: true }))).not.toMatch(
+      /A private word|pageSecret/,
+    );
 
     await page.getByLabel("Pairing code").fill(await hub.signInLink("olivia"));
     await button(page, "Sign in").click();

@@ -8,7 +8,9 @@ async function team() {
   const t = await agentByHand();
   const params = { id: t.room.id, handle: "claude" };
   const lines = async (room, reader = t.olivia) =>
-    (await reader.messages(room)).filter(({ kind }) => kind === "notice").map(({ author, text }) => `${author.handle}: ${text}`);
+    (await reader.messages(room))
+      .filter(({ kind }) => kind === "notice")
+      .map(({ author, text }) => `${author.handle}: ${text}`);
   return {
     ...t,
     params,
@@ -19,8 +21,10 @@ async function team() {
       who.call(api.command, { params: { ...params, id }, body: { command: "stop", turnId } }),
     remove: (who, room, handle) => who.call(api.removeMember, { params: { id: room.id, handle } }),
     share: (people) => t.olivia.call(api.setStarters, { params, body: { people } }),
-    handlesIn: async (room, reader) => (await reader.call(api.getRoom, { params: room })).members.map(({ handle }) => handle).sort(),
-    audited: async () => (await t.olivia.call(api.listAudit)).items.map(({ action, summary }) => `${action}: ${summary}`),
+    handlesIn: async (room, reader) =>
+      (await reader.call(api.getRoom, { params: room })).members.map(({ handle }) => handle).sort(),
+    audited: async () =>
+      (await t.olivia.call(api.listAudit)).items.map(({ action, summary }) => `${action}: ${summary}`),
     lapse: async () => {
       await t.sleep();
       await t.hub.hub.write(async (write) => {
@@ -39,7 +43,12 @@ describe("who is in a room", () => {
     for (const handle of ["tom", "ada"]) await olivia.call(api.addMember, { params: room, body: { handle } });
     await remove(tom, room, "tom");
     await remove(olivia, room, "ada");
-    expect(await lines(room)).toEqual(["olivia: Added @tom.", "olivia: Added @ada.", "tom: Left the room.", "olivia: Removed @ada."]);
+    expect(await lines(room)).toEqual([
+      "olivia: Added @tom.",
+      "olivia: Added @ada.",
+      "tom: Left the room.",
+      "olivia: Removed @ada.",
+    ]);
     expect((await audited()).slice(0, 3)).toEqual([
       "member.removed: Removed @ada from “Launch”",
       "member.left: Left “Launch”",
@@ -115,14 +124,17 @@ describe("Stop that names its turn", () => {
 });
 
 describe("with the host away", () => {
-  test.each(["before", "after"])("Stop ends the turn, given %s its lease lapses, and the host is told on waking", async (when) => {
-    const { host, room, turnFor, stop, lapse, status, lines } = await team();
-    const turn = await turnFor("go");
-    for (const step of when === "before" ? [stop, lapse] : [lapse, stop]) await step(turn.id);
-    expect(await status()).toMatchObject({ turn: null });
-    expect(await lines(room)).toEqual([expect.stringMatching(/Stopped.*offline/)]);
-    expect((await host.renew({ starting: false, keepTurns: [turn.id] })).turnsToStop).toEqual([turn.id]);
-  });
+  test.each(["before", "after"])(
+    "Stop ends the turn, given %s its lease lapses, and the host is told on waking",
+    async (when) => {
+      const { host, room, turnFor, stop, lapse, status, lines } = await team();
+      const turn = await turnFor("go");
+      for (const step of when === "before" ? [stop, lapse] : [lapse, stop]) await step(turn.id);
+      expect(await status()).toMatchObject({ turn: null });
+      expect(await lines(room)).toEqual([expect.stringMatching(/Stopped.*offline/)]);
+      expect((await host.renew({ starting: false, keepTurns: [turn.id] })).turnsToStop).toEqual([turn.id]);
+    },
+  );
 
   test("a host whose stream closes is offline long before its lease would lapse", async () => {
     const server = await testHub("sqlite", { timing: { hostLeaseMs: 3600_000, hostReconnectMs: 0 } });
@@ -162,7 +174,9 @@ test.each([
 
 describe("names and keys", () => {
   const register = (who, name) =>
-    who.call(api.requestAccess, { body: { kind: "registration", name, owner: who.handle, machine: "laptop", tokenHash: "0".repeat(64) } });
+    who.call(api.requestAccess, {
+      body: { kind: "registration", name, owner: who.handle, machine: "laptop", tokenHash: "0".repeat(64) },
+    });
 
   test("the suggested name makes a second agent, and a taken one is refused with a free one", async () => {
     const { olivia, tom, agent } = await team();
@@ -189,7 +203,10 @@ describe("names and keys", () => {
     const made = await tom.call(api.createToken, { body: { label: "Script" } });
     await tom.call(api.revokeCredential, { params: made });
     await olivia.call(api.removePerson, { params: tom });
-    await expect(actor(tom.url, made.token)).rejects.toMatchObject({ status: 401, message: expect.stringMatching(/revoked in Settings/) });
+    await expect(actor(tom.url, made.token)).rejects.toMatchObject({
+      status: 401,
+      message: expect.stringMatching(/revoked in Settings/),
+    });
     await expect(tom.call(api.me)).rejects.toMatchObject({ status: 401, message: "@tom was removed from this hub." });
   });
 

@@ -56,7 +56,10 @@ describe.each(dialects)("on %s", (dialect) => {
     const add = (where, { handle }) => statusOf(admin.call(api.addMember, { params: where, body: { handle } }));
     expect([await add(room, third), await add(await admin.createRoom([]), agent)]).toEqual([403, 403]);
     expect(await audited(member)).toEqual(
-      expect.arrayContaining([expect.stringMatching(/^Started the room of .*@claude/), "Let @admin start rooms with @claude"]),
+      expect.arrayContaining([
+        expect.stringMatching(/^Started the room of .*@claude/),
+        "Let @admin start rooms with @claude",
+      ]),
     );
   });
 

@@ -17,7 +17,10 @@ test("a removed agent is not made again until one is named", async () => {
   const { start, olivia } = await startedOnce();
   await olivia.call(api.removeAgent, { params: { handle: "claude" } });
   for (const flags of [{}, { agent: "claude" }])
-    expect(await start(flags)).toMatchObject({ owner: { handle: "olivia" }, why: "@claude was removed from this hub." });
+    expect(await start(flags)).toMatchObject({
+      owner: { handle: "olivia" },
+      why: "@claude was removed from this hub.",
+    });
   expect(await start({ agent: "helper" })).toMatchObject({ agent: { handle: "helper" } });
   expect(await start()).toMatchObject({ agent: { handle: "helper" } });
 });

@@ -60,12 +60,15 @@ describe.each(dialects)("on %s", (dialect) => {
     const charge = (usd, at) => ({ clientId: at, kind: "turn", workId: turn.id, usd, at });
     const charges = [charge(9, "2026-06-01T14:00:00Z"), charge(2, "2026-06-01T15:30:00Z")];
     await agent.call(api.reportCharges, { body: { charges } });
-    const limit = (timeZone) => agent.call(api.showDailyLimits, { body: { name: "host", totalUsd: 10, perPersonUsd: 2, timeZone } });
+    const limit = (timeZone) =>
+      agent.call(api.showDailyLimits, { body: { name: "host", totalUsd: 10, perPersonUsd: 2, timeZone } });
     const seenBy = (person) => person.call(api.getSpending, { query: { timeZone: "America/Los_Angeles" } });
 
     await limit("Asia/Tokyo");
     expect(await seenBy(owner)).toMatchObject({
-      spenders: [{ todayUsd: 2, periodUsd: 11, limits: [{ timeZone: "Asia/Tokyo", reached: false, reachedByMe: false }] }],
+      spenders: [
+        { todayUsd: 2, periodUsd: 11, limits: [{ timeZone: "Asia/Tokyo", reached: false, reachedByMe: false }] },
+      ],
       starters: [{ todayUsd: 2 }],
     });
     expect((await seenBy(bob)).spenders[0].limits).toMatchObject([{ perPersonUsd: 2, reachedByMe: true }]);

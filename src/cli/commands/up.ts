@@ -26,7 +26,11 @@ export function define(command: Command): void {
   command
     .option("--demo", "try Canon with no account: a scripted model, in a scratch repository")
     .option("--owner <handle>", "the agent's owner, created if need be (default: the first admin)", parseWith(handle))
-    .option("--agent <handle>", "the agent to run, created if need be. Its key is replaced (default: the one that ran before)", parseWith(handle));
+    .option(
+      "--agent <handle>",
+      "the agent to run, created if need be. Its key is replaced (default: the one that ran before)",
+      parseWith(handle),
+    );
   withServerOptions(withHostOptions(command, "locked"), HUB_PORT).action(run);
 }
 
@@ -51,7 +55,12 @@ async function demo(options: UpOptions): Promise<Up> {
 }
 
 /** Runs until it is stopped. Says whether that was to see the demo instead. */
-async function serve(up: Up | HubAlone, flags: UpFlags, interactive: boolean, stopped: Promise<void>): Promise<boolean> {
+async function serve(
+  up: Up | HubAlone,
+  flags: UpFlags,
+  interactive: boolean,
+  stopped: Promise<void>,
+): Promise<boolean> {
   try {
     console.log(flags.json ? await readyLine(up) : await welcome(up));
     if ("why" in up) {
@@ -85,7 +94,10 @@ async function readyLine(up: Up | HubAlone): Promise<string> {
 
 /** Output that is not a terminal may be a log that others read, so it gets no link. */
 async function welcome(up: Up | HubAlone): Promise<string> {
-  const { server: { hub }, owner } = up;
+  const {
+    server: { hub },
+    owner,
+  } = up;
   if (!owner) return `\nCanon is at ${hub.publicUrl}\nCtrl-C stops it.`;
   const { options } = hub;
   const hint = linkHint(

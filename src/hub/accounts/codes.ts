@@ -1,4 +1,3 @@
-import type { Db } from "../tables.ts";
 import { randomInt } from "node:crypto";
 import type { Selectable } from "kysely";
 import { HttpError } from "../../http/http-error.ts";
@@ -6,6 +5,7 @@ import { hashSecret, newSecret } from "../../local/secrets.ts";
 import type { OneTimeLink, Role } from "../../protocol/accounts.ts";
 import { fromNow, newId, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
 import type { Caller } from "./authenticate.ts";
 import type { AccountTables } from "./tables.ts";
 

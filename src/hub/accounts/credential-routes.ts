@@ -33,7 +33,12 @@ export const credentialRoutes: Route[] = [
 
   route(accountsApi.revokeCredential, ({ hub, caller, params }) =>
     hub.write(async (write) => {
-      const [revoked] = await revokeCredentials(write, caller.id, "This device or token was revoked in Settings.", params.id);
+      const [revoked] = await revokeCredentials(
+        write,
+        caller.id,
+        "This device or token was revoked in Settings.",
+        params.id,
+      );
       if (!revoked) throw notFound("device or token");
       const { kind, label } = revoked;
       await audit(write, { by: caller, action: `${kind}.revoked`, summary: `Revoked a ${kind}: ${label}` });

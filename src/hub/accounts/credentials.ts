@@ -35,7 +35,12 @@ export async function issueToken(
 }
 
 /** Revokes one of an account's credentials, or all of them. Their streams end, on every process, and their holders are told `reason`. */
-export async function revokeCredentials(write: HubWrite, accountId: string, reason: string, onlyId?: string): Promise<CredentialRow[]> {
+export async function revokeCredentials(
+  write: HubWrite,
+  accountId: string,
+  reason: string,
+  onlyId?: string,
+): Promise<CredentialRow[]> {
   const all = write.db.deleteFrom("credentials").where("account_id", "=", accountId);
   const revoked = await (onlyId === undefined ? all : all.where("id", "=", onlyId)).returningAll().execute();
   for (const { id, hash } of revoked) {

@@ -48,7 +48,12 @@ export const signInRoutes: Route[] = [
 
   route(accountsApi.signOut, async ({ hub, caller, http }) => {
     await hub.write(async (write) => {
-      const [revoked] = await revokeCredentials(write, caller.id, "This device or token was signed out.", caller.credentialId);
+      const [revoked] = await revokeCredentials(
+        write,
+        caller.id,
+        "This device or token was signed out.",
+        caller.credentialId,
+      );
       if (revoked)
         await audit(write, { by: caller, action: "device.signed_out", summary: `Signed out: ${revoked.label}` });
     });

@@ -1,9 +1,6 @@
-import type { Caller } from "../accounts/authenticate.ts";
-import type { Db } from "../tables.ts";
-import { saveSession } from "./sessions.ts";
-import { endStoppedTurns } from "./stop-turns.ts";
 import { conflict } from "../../http/http-error.ts";
 import { hostApi } from "../../protocol/host.ts";
+import type { Caller } from "../accounts/authenticate.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { toPeople } from "../events/audience.ts";
 import type { Hub } from "../hub.ts";
@@ -11,8 +8,11 @@ import { roomIdsOf } from "../rooms/membership.ts";
 import { type Route, route } from "../route.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
+import type { Db } from "../tables.ts";
 import { every } from "../timed-job.ts";
+import { saveSession } from "./sessions.ts";
 import { refreshStatus, unfinishedTurnsOf } from "./status.ts";
+import { endStoppedTurns } from "./stop-turns.ts";
 import { changeTurns, noteOnTurns } from "./turns.ts";
 
 const INTERRUPTED =

@@ -1,5 +1,3 @@
-import { roomName } from "../rooms/room-name.ts";
-import { noteOnTurns } from "./turns.ts";
 import { conflict, forbidden, invalid } from "../../http/http-error.ts";
 import { type AgentCommand, type AgentStatus, agentsApi, setupProblem } from "../../protocol/agents.ts";
 import { audit } from "../accounts/audit.ts";
@@ -7,10 +5,12 @@ import type { Caller } from "../accounts/authenticate.ts";
 import { toAccount } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
 import type { Member } from "../rooms/membership.ts";
+import { roomName } from "../rooms/room-name.ts";
 import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import { agentInRoom, hostOf, saveSession, sessionInfoFor, settingsOf } from "./sessions.ts";
 import { dropQueued, requestStop, stopNextTurn } from "./stop-turns.ts";
+import { noteOnTurns } from "./turns.ts";
 
 const MOVED = "This did not run: the agent was moved to another place while it waited. Send it again to run it there.";
 

@@ -1,7 +1,7 @@
-import { hostOf } from "./sessions.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { toAccount } from "../events/audience.ts";
 import type { HubWrite } from "../store.ts";
+import { hostOf } from "./sessions.ts";
 import { changeTurns, noteOnTurns, type TurnRow, type WhichTurns } from "./turns.ts";
 
 /** Asks the host to stop a running turn. Its cards close here and now, so that no answer can race the stop. */
@@ -15,7 +15,11 @@ export async function requestStop(write: HubWrite, which: WhichTurns): Promise<v
 
 /** For a host that is offline, and so cannot say that it has stopped. It is still told to when it is back. */
 export async function endStoppedTurns(write: HubWrite, agent_id: string): Promise<void> {
-  const stopped = await changeTurns(write, { agent_id, stop_requested: 1, state: ["running"] }, { state: "interrupted" });
+  const stopped = await changeTurns(
+    write,
+    { agent_id, stop_requested: 1, state: ["running"] },
+    { state: "interrupted" },
+  );
   await noteOnTurns(write, stopped, "Stopped. The host is offline: if it is still at work, it stops when it is back.");
 }
 

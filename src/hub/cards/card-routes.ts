@@ -1,8 +1,8 @@
-import { roomName } from "../rooms/room-name.ts";
 import { conflict, forbidden, invalid, notFound } from "../../http/http-error.ts";
 import { type Card, cardsApi, type Decision } from "../../protocol/cards.ts";
 import { audit } from "../accounts/audit.ts";
 import { isMember } from "../rooms/membership.ts";
+import { roomName } from "../rooms/room-name.ts";
 import { type Route, route, wholeList } from "../route.ts";
 import { now } from "../stamps.ts";
 import type { Db } from "../tables.ts";

@@ -1,5 +1,3 @@
-import { roomName } from "../rooms/room-name.ts";
-import { appendMessage } from "../rooms/append-message.ts";
 import { conflict, forbidden, notFound } from "../../http/http-error.ts";
 import type { RateLimit } from "../../http/rate-limits.ts";
 import { roomsApi } from "../../protocol/rooms.ts";
@@ -8,8 +6,10 @@ import { audit } from "../accounts/audit.ts";
 import { type Account, requireAccount } from "../accounts/directory.ts";
 import { requireRightToStart } from "../agents/starters.ts";
 import { toAccount, toRoom } from "../events/audience.ts";
+import { appendMessage } from "../rooms/append-message.ts";
 import { createRoom, joinRoom } from "../rooms/join-room.ts";
 import { membersOf } from "../rooms/membership.ts";
+import { roomName } from "../rooms/room-name.ts";
 import { type Route, repeated, route, wholeList } from "../route.ts";
 import { leaveRoom } from "./leave-room.ts";
 import { roomFor, roomsOf } from "./room-view.ts";

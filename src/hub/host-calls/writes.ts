@@ -1,10 +1,10 @@
-import { roomName } from "../rooms/room-name.ts";
 import { HttpError } from "../../http/http-error.ts";
 import type { HostCall, HostReply } from "../../protocol/host-calls.ts";
 import type { HostMethods } from "../../protocol/host-method.ts";
 import { audit } from "../accounts/audit.ts";
 import { toAccount } from "../events/audience.ts";
 import type { Hub } from "../hub.ts";
+import { roomName } from "../rooms/room-name.ts";
 import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import { askFirstRelease } from "./first-release.ts";

@@ -39,7 +39,7 @@ const markRead = compiledOnce(
     db.updateTable("members").set({ read_seq: seq }).where("room_id", "=", roomId).where("account_id", "=", accountId),
 );
 
-/** A wakeup is no news to its owner, and no sign that they have read what came before it. */
+/** A wakeup, or a line about members, is no news to its author, and no sign that they have read what came before it. */
 const keepCaughtUp: typeof markRead = async (db, { roomId, accountId, seq }) => {
   const caughtUp = { room_id: roomId, account_id: accountId, read_seq: seq - 1 };
   return db

@@ -28,7 +28,8 @@ export function storedLimits(db: Db): Promise<LimitRow[]> {
 export async function limitsSeenBy(db: Db, reader: Caller, rows: LimitRow[]): Promise<Limit[]> {
   const roommates = new Set((await membersOf(db, await roomIdsOf(db, reader.id), "agent")).map(({ id }) => id));
   const seen = rows.filter(
-    ({ spender_id, owner_id }) => reader.role === "admin" || [null, reader.id].includes(owner_id) || roommates.has(spender_id),
+    ({ spender_id, owner_id }) =>
+      reader.role === "admin" || [null, reader.id].includes(owner_id) || roommates.has(spender_id),
   );
   return Promise.all(
     seen.map(async (row) => {

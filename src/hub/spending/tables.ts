@@ -15,7 +15,13 @@ export interface SpendingTables {
     usd: number;
     at: string;
   };
-  daily_limits: { spender_id: string; name: string; total_usd: number | null; per_person_usd: number | null; time_zone: string | null };
+  daily_limits: {
+    spender_id: string;
+    name: string;
+    total_usd: number | null;
+    per_person_usd: number | null;
+    time_zone: string | null;
+  };
 }
 
 export const migrations: Migration[] = [

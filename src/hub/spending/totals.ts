@@ -1,9 +1,9 @@
-import { dayBegan, limitsSeenBy, storedLimits } from "./limits.ts";
 import { type SelectQueryBuilder, sql } from "kysely";
 import type { SpendingReport } from "../../protocol/spending.ts";
 import type { Caller } from "../accounts/authenticate.ts";
 import { loadAuthors } from "../accounts/directory.ts";
 import type { Db, HubTables } from "../tables.ts";
+import { dayBegan, limitsSeenBy, storedLimits } from "./limits.ts";
 
 const RECENT_ITEMS = 30;
 const NOTHING = { todayUsd: 0, periodUsd: 0 };
@@ -18,9 +18,12 @@ export async function spendingSeenBy(
 ): Promise<SpendingReport> {
   const since = dayBegan(timeZone, days - 1);
   const stored = await storedLimits(db);
-  const dayOf = new Map(stored.flatMap(({ spender_id, time_zone }) => (time_zone ? [[spender_id, dayBegan(time_zone)]] : [])));
+  const dayOf = new Map(
+    stored.flatMap(({ spender_id, time_zone }) => (time_zone ? [[spender_id, dayBegan(time_zone)]] : [])),
+  );
   const cases = [...dayOf].map(([id, began]) => sql`when spender_id = ${id} then ${began}`);
-  const today = cases.length > 0 ? sql`case ${sql.join(cases, sql` `)} else ${dayBegan(timeZone)} end` : dayBegan(timeZone);
+  const today =
+    cases.length > 0 ? sql`case ${sql.join(cases, sql` `)} else ${dayBegan(timeZone)} end` : dayBegan(timeZone);
   const charges: Charges = db
     .selectFrom("charges")
     .where("at", ">=", [since, ...dayOf.values()].sort()[0] ?? since)

@@ -1,8 +1,8 @@
-import { leaveRoom } from "../chat/leave-room.ts";
-import { roomsOf } from "../chat/room-view.ts";
 import { agentsApi } from "../../protocol/agents.ts";
 import { audit } from "../accounts/audit.ts";
 import { type Account, asAuthor, freeHandle, loadAuthors, requireAccount } from "../accounts/directory.ts";
+import { leaveRoom } from "../chat/leave-room.ts";
+import { roomsOf } from "../chat/room-view.ts";
 import { toPeople } from "../events/audience.ts";
 import { membersOf, requireMember, roomIdsOf } from "../rooms/membership.ts";
 import { type Route, route, wholeList } from "../route.ts";
@@ -61,7 +61,9 @@ export const agentRoutes: Route[] = [
     }),
   ),
 
-  route(agentsApi.suggestAgentName, async ({ hub }) => ({ name: (await freeHandle(hub.db, "claude")).replace("c", "C") })),
+  route(agentsApi.suggestAgentName, async ({ hub }) => ({
+    name: (await freeHandle(hub.db, "claude")).replace("c", "C"),
+  })),
 
   route(agentsApi.listAgentRooms, async ({ hub: { db }, params }) => {
     const rooms = await roomsOf(db, (await requireAccount(db, params.handle, "agent")).id);

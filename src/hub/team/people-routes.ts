@@ -65,7 +65,11 @@ export const peopleRoutes: Route[] = [
     accountsApi.invite,
     ({ hub, caller, body: { role, label } }) =>
       hub.write(async (write) => {
-        await audit(write, { by: caller, action: "invitation.created", summary: `Invited ${label ?? "someone"} as ${role}` });
+        await audit(write, {
+          by: caller,
+          action: "invitation.created",
+          summary: `Invited ${label ?? "someone"} as ${role}`,
+        });
         return issueCode(write, hub.publicUrl, { kind: "invitation", role, label, by: caller });
       }),
     GRANTS,
@@ -85,7 +89,13 @@ export const peopleRoutes: Route[] = [
     );
     return wholeList(
       rows.map(({ id, role, label, created_by, expires_at }) => {
-        return { id, role: role ?? "member", label: label ?? undefined, createdBy: created_by ? author(created_by) : null, expiresAt: expires_at };
+        return {
+          id,
+          role: role ?? "member",
+          label: label ?? undefined,
+          createdBy: created_by ? author(created_by) : null,
+          expiresAt: expires_at,
+        };
       }),
     );
   }),

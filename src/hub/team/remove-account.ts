@@ -1,5 +1,5 @@
-import { accountById } from "../accounts/directory.ts";
 import { revokeCredentials } from "../accounts/credentials.ts";
+import { accountById } from "../accounts/directory.ts";
 import { cancelCards } from "../cards/cards.ts";
 import { leaveRoom } from "../chat/leave-room.ts";
 import { toPeople } from "../events/audience.ts";

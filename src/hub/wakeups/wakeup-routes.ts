@@ -1,4 +1,3 @@
-import { roomName } from "../rooms/room-name.ts";
 import { conflict, forbidden, invalid, notFound } from "../../http/http-error.ts";
 import { inWords } from "../../protocol/schedule-words.ts";
 import { type Schedule, WAKEUPS_PER_AGENT_IN_A_ROOM, type Wakeup, wakeupsApi } from "../../protocol/wakeups.ts";
@@ -7,6 +6,7 @@ import type { Caller } from "../accounts/authenticate.ts";
 import { agentInRoom } from "../agents/sessions.ts";
 import { toAccount } from "../events/audience.ts";
 import type { Member } from "../rooms/membership.ts";
+import { roomName } from "../rooms/room-name.ts";
 import { type HubContext, type Route, repeated, route, wholeList } from "../route.ts";
 import { fromNow, newId, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";

@@ -48,7 +48,9 @@ export function CardContents({ card: { details, starter, answer } }: { card: Car
       return (
         <>
           <CodeToCompare code={details.code}>
-            {details.reconnects ? "Your agent will run only from that machine. For a second agent, turn this down and register another name." : "You will own this agent."}
+            {details.reconnects
+              ? "Your agent will run only from that machine. For a second agent, turn this down and register another name."
+              : "You will own this agent."}
           </CodeToCompare>
           <Facts
             of={{

@@ -1,4 +1,3 @@
-import { useHostAway } from "./host-away.ts";
 import { clsx } from "clsx";
 import {
   CircleHelp,
@@ -18,6 +17,7 @@ import { Time } from "../ui/time.tsx";
 import { useAnswering } from "./answering.ts";
 import { CardContents } from "./card-contents.tsx";
 import { Decisions } from "./decisions.tsx";
+import { useHostAway } from "./host-away.ts";
 import { QuestionForm } from "./question-form.tsx";
 
 const ICONS = {

@@ -1,4 +1,3 @@
-import { useHostAway } from "./host-away.ts";
 import { clsx } from "clsx";
 import { Ban, CircleCheck, CircleX, Hourglass } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -7,6 +6,7 @@ import { useMe } from "../connection/queries.ts";
 import { Facts } from "../ui/facts.tsx";
 import { Time } from "../ui/time.tsx";
 import { CardContents } from "./card-contents.tsx";
+import { useHostAway } from "./host-away.ts";
 import { outcome, subject } from "./outcome.ts";
 
 function Mark({ card: { state, answer } }: { card: Card }): ReactNode {

@@ -1,9 +1,9 @@
-import { useConnection } from "../connection/stream.ts";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { AgentStatus } from "../../protocol/agents.ts";
 import type { Room } from "../../protocol/rooms.ts";
 import { useMe } from "../connection/queries.ts";
+import { useConnection } from "../connection/stream.ts";
 
 const LOOKS = {
   offline: { words: "Offline", dot: "border border-muted", text: "text-muted" },

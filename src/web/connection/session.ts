@@ -2,10 +2,10 @@ import { clear } from "idb-keyval";
 import { z } from "zod";
 import { type CallArguments, type CallResult, HubClient } from "../../client/hub-client.ts";
 import { HubError } from "../../client/hub-error.ts";
+import { accountsApi, me } from "../../protocol/accounts.ts";
 import type { Endpoint } from "../../protocol/endpoint.ts";
 import { atTheDoor } from "../sign-in/link-code.ts";
 import { signInAddress } from "../sign-in/wanted-screen.ts";
-import { accountsApi, me } from "../../protocol/accounts.ts";
 
 const KEY = "canon.session.v1";
 const WHY_SIGNED_OUT = "canon.why-signed-out";
@@ -21,7 +21,8 @@ export const session: Session | undefined = storedSession.safeParse(JSON.parse(l
 class SessionClient extends HubClient {
   override call<E extends Endpoint>(endpoint: E, ...input: CallArguments<E>): Promise<CallResult<E>> {
     return super.call(endpoint, ...input).catch(async (error: unknown) => {
-      if (error instanceof HubError && error.code === "unauthorized" && sessionStands()) await loseSession(error.message);
+      if (error instanceof HubError && error.code === "unauthorized" && sessionStands())
+        await loseSession(error.message);
       throw error;
     });
   }

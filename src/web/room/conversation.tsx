@@ -114,7 +114,17 @@ function placeAt(room: Room, openedAt: number | undefined) {
   return { openedAt, isFarBack, following: openedAt === undefined };
 }
 
-function RowView({ row: { key: _, ...row }, room, at, inGroup }: { row: Row; room: Room; at: number | undefined; inGroup: boolean }): ReactNode {
+function RowView({
+  row: { key: _, ...row },
+  room,
+  at,
+  inGroup,
+}: {
+  row: Row;
+  room: Room;
+  at: number | undefined;
+  inGroup: boolean;
+}): ReactNode {
   const me = useMe();
   switch (row.kind) {
     case "beginning":

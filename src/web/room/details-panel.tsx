@@ -153,7 +153,8 @@ function Member({ room, member }: { room: Room; member: Author }): ReactNode {
           run={() => hub.call(roomsApi.removeMember, { params: { id: room.id, handle } })}
           onClose={() => setRemoving(false)}
         >
-          They stop seeing it at once. Their messages stay. {member.kind === "person" && room.agents.length > 0 && AGENTS_FOLLOW}
+          They stop seeing it at once. Their messages stay.{" "}
+          {member.kind === "person" && room.agents.length > 0 && AGENTS_FOLLOW}
         </Confirm>
       )}
     </Row>

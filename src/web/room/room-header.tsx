@@ -49,11 +49,7 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
         </div>
       </Link>
       {stop && (
-        <Button
-          title="Stop"
-          className="text-sm max-sm:size-11 max-sm:rounded-full max-sm:px-0!"
-          {...stop}
-        >
+        <Button title="Stop" className="text-sm max-sm:size-11 max-sm:rounded-full max-sm:px-0!" {...stop}>
           <Square className="size-3 fill-current" /> <span className="max-sm:sr-only">Stop</span>
         </Button>
       )}

@@ -1,5 +1,5 @@
-import type { Author } from "../../protocol/accounts.ts";
 import type { OutboxEntry } from "../../client/outbox.ts";
+import type { Author } from "../../protocol/accounts.ts";
 import type { AgentStatus } from "../../protocol/agents.ts";
 import type { Card } from "../../protocol/cards.ts";
 import type { Message } from "../../protocol/messages.ts";

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
-import { useMe } from "../connection/queries.ts";
 import { type AgentCommand, type AgentStatus, agentsApi } from "../../protocol/agents.ts";
+import { useMe } from "../connection/queries.ts";
 import { hub, session } from "../connection/session.ts";
 import { toast } from "../ui/toast.tsx";
 

@@ -44,7 +44,7 @@ export function SessionPanel(): ReactNode {
                   handle={handle}
                   offered={mine.descriptor}
                   confirmed={mine.setup}
- queued={status.queued}
+                  queued={status.queued}
                 />
               </Section>
             )}

@@ -1,4 +1,3 @@
-import { counted } from "../ui/words.ts";
 import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
@@ -9,6 +8,7 @@ import { Button } from "../ui/button.tsx";
 import { Form, Select } from "../ui/field.tsx";
 import { cardClass } from "../ui/section.tsx";
 import { Problem } from "../ui/states.tsx";
+import { counted } from "../ui/words.ts";
 import { sessionQuery } from "./session-query.ts";
 import { EXECUTION_MODES, PERMISSION_MODES, THINKING_LEVELS } from "./setup-words.ts";
 

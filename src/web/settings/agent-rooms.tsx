@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { agentsApi } from "../../protocol/agents.ts";
-import { roomName } from "../chats/room-name.ts";
 import { refetch, useMe } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { Button } from "../ui/button.tsx";
@@ -27,7 +26,10 @@ export function AgentRooms({ name, handle }: { name: string; handle: string }): 
               const others = room.members.filter((member) => member.handle !== handle);
               const people = others.map((each) => (each.id === me.id ? "you" : each.name)).join(", ");
               const title = room.title ?? `With ${people || "nobody"}`;
-              const detail = [room.title && `With ${people || "nobody"}`, !others.some(({ id }) => id === me.id) && "You are not in it"]
+              const detail = [
+                room.title && `With ${people || "nobody"}`,
+                !others.some(({ id }) => id === me.id) && "You are not in it",
+              ]
                 .filter(Boolean)
                 .join(". ");
               return (
@@ -45,7 +47,9 @@ export function AgentRooms({ name, handle }: { name: string; handle: string }): 
         <Confirm
           title={`Take ${name} out of “${leaving.title}”?`}
           action="Take out"
-          run={() => hub.call(agentsApi.withdrawAgent, { params: { handle, ...leaving } }).then(() => refetch(queryKey))}
+          run={() =>
+            hub.call(agentsApi.withdrawAgent, { params: { handle, ...leaving } }).then(() => refetch(queryKey))
+          }
           onClose={() => setLeaving(undefined)}
         >
           What it is doing there stops, and messages that wait for it will not run.

@@ -1,10 +1,9 @@
-import { AgentRooms } from "./agent-rooms.tsx";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Bot, Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { type Agent, agentsApi } from "../../protocol/agents.ts";
 import { MemberPicker } from "../chats/member-picker.tsx";
-import { agentsQuery, peopleQuery, refetch, useMe } from "../connection/queries.ts";
+import { agentsQuery, peopleQuery, refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { Avatar, Name } from "../ui/avatar.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -14,6 +13,7 @@ import { Screen } from "../ui/screen.tsx";
 import { Row, Rows, Section } from "../ui/section.tsx";
 import { Confirm, Sheet } from "../ui/sheet.tsx";
 import { Empty, Loaded, Problem } from "../ui/states.tsx";
+import { AgentRooms } from "./agent-rooms.tsx";
 import { useRegisterCommand } from "./register-command.ts";
 
 export function Agents(): ReactNode {
@@ -90,8 +90,8 @@ function Manage({ agent: { name, handle, owner, starters }, onClose }: { agent: 
         run={() => hub.call(agentsApi.removeAgent, { params })}
         onClose={onClose}
       >
-        Its key stops working at once, and it leaves every room. Its messages and the files on its machine stay.
-        Its handle, @{handle}, can never be used again.
+        Its key stops working at once, and it leaves every room. Its messages and the files on its machine stay. Its
+        handle, @{handle}, can never be used again.
       </Confirm>
     );
   }

@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { QrCode } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
-import { queryClient } from "../connection/queries.ts";
 import { accountsApi } from "../../protocol/accounts.ts";
+import { queryClient } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { Button } from "../ui/button.tsx";
 import { Screen } from "../ui/screen.tsx";
@@ -20,7 +20,8 @@ export function Devices(): ReactNode {
   });
   const { data: link, context, reset } = pairing;
   const held = useQuery({ ...credentialsQuery, refetchInterval: link && LOOK_FOR_NEW_DEVICE_MS }).data;
-  const paired = link && held?.some(({ id, kind }) => kind === "device" && !context?.known.some((each) => each.id === id));
+  const paired =
+    link && held?.some(({ id, kind }) => kind === "device" && !context?.known.some((each) => each.id === id));
   useEffect(() => {
     if (paired) reset();
   }, [paired, reset]);

@@ -1,9 +1,9 @@
-import { z } from "zod";
-import { useDraft } from "../connection/drafts.ts";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Ellipsis, Link2, Mail, UserPlus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { z } from "zod";
 import { accountsApi, type Person } from "../../protocol/accounts.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { peopleQuery, refetch, useMe } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { Avatar } from "../ui/avatar.tsx";
@@ -128,7 +128,8 @@ function Manage({ person: { name, handle, role }, onClose }: { person: Person; o
         run={() => hub.call(accountsApi.removePerson, { params })}
         onClose={onClose}
       >
-        They are signed out everywhere at once, and their agents are removed. Their messages stay. Their handle, @{handle}, and those of their agents can never be used again.
+        They are signed out everywhere at once, and their agents are removed. Their messages stay. Their handle, @
+        {handle}, and those of their agents can never be used again.
       </Confirm>
     );
   }

@@ -61,12 +61,7 @@ export function Profile(): ReactNode {
         Sign out
       </Button>
       {leaving && (
-        <Confirm
-          title="Sign out of this device?"
-          action="Sign out"
-          run={signOut}
-          onClose={() => setLeaving(false)}
-        >
+        <Confirm title="Sign out of this device?" action="Sign out" run={signOut} onClose={() => setLeaving(false)}>
           You will need a pairing code or a link to come back. Drafts{" "}
           {unsent > 0 && `and ${counted(unsent, "unsent message")}`} on this device are erased.
         </Confirm>

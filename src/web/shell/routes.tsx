@@ -1,6 +1,6 @@
-import { signInAddress } from "../sign-in/wanted-screen.ts";
 import { createRootRoute, createRoute, redirect } from "@tanstack/react-router";
 import { session } from "../connection/session.ts";
+import { signInAddress } from "../sign-in/wanted-screen.ts";
 import { Frame } from "./frame.tsx";
 import { Layout } from "./layout.tsx";
 

@@ -1,9 +1,9 @@
-import { wantedScreen } from "./wanted-screen.ts";
 import { HubClient } from "../../client/hub-client.ts";
 import { accountsApi } from "../../protocol/accounts.ts";
 import { roomsApi } from "../../protocol/rooms.ts";
 import { beginSession, hub, type Session } from "../connection/session.ts";
 import { deviceName } from "./device-name.ts";
+import { wantedScreen } from "./wanted-screen.ts";
 
 /** Takes a pairing code, or a whole link pasted in its place. */
 export async function signInWith(typed: string): Promise<void> {

@@ -1,7 +1,7 @@
-import { isPassing } from "../../client/hub-error.ts";
-import { accountsApi } from "../../protocol/accounts.ts";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { isPassing } from "../../client/hub-error.ts";
+import { accountsApi } from "../../protocol/accounts.ts";
 import { handleFrom } from "../../protocol/values.ts";
 import { hub, session, sessionStands } from "../connection/session.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
@@ -59,7 +59,9 @@ export function JoinScreen(): ReactNode {
           value={handle}
           onChange={(event) => setHandle(event.target.value)}
         />
-        {session && sessionStands() && <p className="text-muted text-sm">Joining signs @{session.me.handle} out of this browser.</p>}
+        {session && sessionStands() && (
+          <p className="text-muted text-sm">Joining signs @{session.me.handle} out of this browser.</p>
+        )}
         <Problem error={joining.error} />
         <Button type="submit" variant="primary" busy={joining.isPending || joining.isSuccess}>
           Join

@@ -1,4 +1,3 @@
-import { wantedScreen } from "./wanted-screen.ts";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { HubError } from "../../client/hub-error.ts";
@@ -12,6 +11,7 @@ import { Loading, Problem } from "../ui/states.tsx";
 import { Door } from "./door.tsx";
 import { signInWith } from "./enter.ts";
 import { linkCode } from "./link-code.ts";
+import { wantedScreen } from "./wanted-screen.ts";
 
 /** A link signs in unasked, unless someone is signed in already: a stranger's link must not swap the account. */
 async function arrive(): Promise<{ signedInAs?: Me; leaving?: true }> {

@@ -52,7 +52,8 @@ function Report({ days, spenders, starters, recent }: SpendingReport): ReactNode
         hint={
           <>
             Claude Code's estimates at API prices, not a bill. Each machine sets and enforces its own limit, with{" "}
-            <code className="whitespace-nowrap">--daily-limit</code>.{useMe().role !== "admin" && " For other people's, the figures are your share."}
+            <code className="whitespace-nowrap">--daily-limit</code>.
+            {useMe().role !== "admin" && " For other people's, the figures are your share."}
           </>
         }
       >
@@ -114,7 +115,9 @@ function Limits({ limits }: Spender): ReactNode {
         Limit{limits.length > 1 && ` on ${name}`}: {parts.filter(Boolean).join(", ")}{" "}
         {(reached || reachedByMe) && <Badge tone="danger">{reached ? "Reached" : "Reached for you"}</Badge>}
         {timeZone !== MY_ZONE && (
-          <span className="block">Its day ends at midnight, {timeZone?.replaceAll("_", " ") ?? "its machine's"} time</span>
+          <span className="block">
+            Its day ends at midnight, {timeZone?.replaceAll("_", " ") ?? "its machine's"} time
+          </span>
         )}
       </span>
     );
