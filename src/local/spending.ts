@@ -40,13 +40,13 @@ export interface Allowance {
 
 /** What one host or worker has spent today, on disk, so that its limits hold across a restart and without the hub. */
 export class SpendingLedger {
-  readonly limits: DailyLimits;
+  readonly limits: DailyLimits & { timeZone: string };
   readonly #path: string;
 
   /** Processes that give the same `name` share one count. */
   constructor(home: string, name: string, limits: DailyLimits) {
     this.#path = join(home, "spending", `${encodeURIComponent(name)}.json`);
-    this.limits = limits;
+    this.limits = { ...limits, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone };
   }
 
   get isLimited(): boolean {
@@ -55,7 +55,7 @@ export class SpendingLedger {
 
   /** What may still be spent today. `guestId` is whoever asks, unless that is the owner. */
   async allowance(guestId?: string): Promise<Allowance> {
-    const { totalUsd, perPersonUsd } = this.limits;
+    const { totalUsd, perPersonUsd, timeZone } = this.limits;
     if (!this.isLimited) return { leftUsd: Infinity };
     const spent = await this.#read();
     const inAll = (totalUsd ?? Infinity) - spent.totalUsd;
@@ -63,7 +63,6 @@ export class SpendingLedger {
     const leftUsd = Math.max(0, Math.min(inAll, forGuest));
     if (leftUsd > 0) return { leftUsd };
     const limit = inAll <= 0 ? dollars(totalUsd ?? 0) : `${dollars(perPersonUsd ?? 0)} for each person`;
-    const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
     return {
       leftUsd,
       reached: `The daily spending limit of ${limit} is reached. It resets at midnight, ${timeZone} time.`,

@@ -49,6 +49,8 @@ export const message = z.object({
   turnId: id.nullable(),
   /** On the notice that a change was proposed here. */
   changeId: id.optional(),
+  /** On the notice that someone was added, left or was removed. Its text says what its author did. */
+  aboutMembers: z.boolean().optional(),
   /** On a wakeup: whom it wakes, its schedule in words, and when it was due. */
   wakeup: z.object({ agent: z.string(), when: z.string(), dueAt: time }).optional(),
   /** What came before the answer, on its first part. Empty for a quiet turn. */

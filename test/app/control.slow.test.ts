@@ -24,7 +24,6 @@ describe.skipIf(!chromium)("on a phone", () => {
     await visit(page, `/rooms/${room.id}`);
     await see(conversation(page).getByText("tom left the room.")).toBeVisible();
     await see(conversation(page).getByText("tom", { exact: true }).first()).toBeVisible();
-    await shot(page, "leaver");
   });
 
   test("a browser that was revoked while closed shows nothing of its copy, says why, and returns to its link", async () => {
@@ -47,7 +46,6 @@ describe.skipIf(!chromium)("on a phone", () => {
     );
     await page.goto(link, { waitUntil: "commit" });
     await see(page.getByText("revoked in Settings")).toBeVisible();
-    await shot(page, "revoked");
     expect(shown.join()).toMatch(/Sign in to Canon/);
     expect(shown.join()).not.toMatch(/A private word/);
     expect(JSON.stringify(await page.context().storageState({ indexedDB: true }))).not.toMatch(
@@ -70,10 +68,8 @@ describe.skipIf(!chromium)("on a phone", () => {
       await endLapsedLeases(write);
     });
     await see(page.getByText("The host of Claude is offline")).toBeVisible();
-    await shot(page, "away-card");
     await button(page, "Allow").click();
     await see(page.getByText("If it has missed this")).toBeVisible();
-    await shot(page, "away-receipt");
     await button(page, "Stop").click();
     await see(conversation(page).getByText("Stopped. The host is offline")).toBeVisible();
     await see(button(page, "Stop")).toBeHidden();
@@ -90,7 +86,6 @@ describe.skipIf(!chromium)("on a phone", () => {
     await host.endTurn(first, "Stopped.", { kind: "notice" });
     await host.endTurn(await host.startTurn(room), "The API is overloaded.", { kind: "notice" });
     await see(page.getByText("Last turn failed").last()).toBeVisible();
-    await shot(page, "failed");
   });
 
   test("an owner is offered a free name, and takes their agent out of a room that they are not in", async () => {
@@ -101,7 +96,6 @@ describe.skipIf(!chromium)("on a phone", () => {
     await see(page.getByText("--name Claude-2")).toBeVisible();
     await button(page, "Manage Claude").click();
     await see(page.getByText("You are not in it")).toBeVisible();
-    await shot(page, "agent-rooms");
     await button(page, "Take it out of Side project").click();
     await button(page, "Take out").click();
     await see(page.getByText("Side project")).toHaveCount(0);
@@ -117,7 +111,6 @@ describe.skipIf(!chromium)("on a phone", () => {
     const link = await page.getByRole("dialog").getByText("/join#").innerText();
     await button(page, "Close").click();
     await see(page.getByText("For the designer", { exact: true })).toBeVisible();
-    await shot(page, "invitations");
     await olivia.call(api.join, { body: { code: link.split("#")[1], handle: "designer" } });
     const late = await openPage(browser);
     await late.goto(link);
@@ -136,4 +129,3 @@ describe.skipIf(!chromium)("on a phone", () => {
     await see(page.getByLabel("Pairing code")).toHaveCount(0);
   });
 });
-const shot = (page, name) => page.screenshot({ path: `/tmp/hub/${name}.png` });

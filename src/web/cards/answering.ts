@@ -28,9 +28,15 @@ export interface Answering {
 }
 
 /** An answer is tried once, now. It is never kept for later, when things may stand differently. */
-export function useAnswering(card: Card): Answering {
+export function useAnswering(card: Card, note: string | undefined): Answering {
   const [moves, setMoves] = useState(1);
   useHubEvent("card.updated", ({ answerer }) => answerer.id === card.answerer.id && setMoves((count) => count + 1));
+  // A note that comes or goes moves the buttons too.
+  const [shownNote, setShownNote] = useState(note);
+  if (note !== shownNote) {
+    setShownNote(note);
+    setMoves(moves + 1);
+  }
   useEffect(() => {
     const timer = moves > 0 ? setTimeout(() => setMoves(0), STEADY_AFTER_MS) : undefined;
     return () => clearTimeout(timer);

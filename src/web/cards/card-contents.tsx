@@ -49,7 +49,7 @@ export function CardContents({ card: { details, starter, answer } }: { card: Car
         <>
           <CodeToCompare code={details.code}>
             {details.reconnects
-              ? "Your agent will run only from that machine. For a second agent, turn this down and register another name."
+              ? "Your agent will run only from that machine. For a second agent, refuse this and register another name."
               : "You will own this agent."}
           </CodeToCompare>
           <Facts

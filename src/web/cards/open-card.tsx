@@ -33,8 +33,8 @@ const ICONS = {
 
 /** A card that waits for me. `place` says where it comes from, when it is shown outside its room. */
 export function OpenCard({ card, details, place }: { card: Card; details: CardDetails; place?: ReactNode }): ReactNode {
-  const answering = useAnswering(card);
   const away = useHostAway(card);
+  const answering = useAnswering(card, away);
   const Icon = ICONS[details.kind === "approval" ? details.preview.kind : details.kind];
   return (
     <article

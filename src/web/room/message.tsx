@@ -53,7 +53,7 @@ export const MessageView = memo(function MessageView(
             className={clsx(sought && "ring-2 ring-accent-ink ring-offset-2 ring-offset-canvas")}
           >
             {message.kind === "notice" ? (
-              <Notice message={message} />
+              <Notice message={message} quotes={quotes} />
             ) : (
               <Speech message={message} myId={me.id} quotes={quotes} />
             )}
@@ -88,11 +88,14 @@ function Speech({ message, myId, quotes }: { message: Message; myId: string; quo
   );
 }
 
-function Notice({ message }: { message: Message }): ReactNode {
+function Notice({ message, quotes }: { message: Message; quotes: boolean }): ReactNode {
   const words = (
     <div className="flex max-w-full items-start gap-2 rounded-[1.125rem] border border-muted/40 border-dashed px-3.5 py-2 text-sm">
       <Info role="img" aria-label="Notice" className="mt-0.5 size-4 shrink-0 text-muted" />
-      <Markdown text={message.text} />
+      <div className="grid min-w-0 gap-1">
+        {quotes && message.replyTo && <Quote roomId={message.roomId} of={message.replyTo} />}
+        <Markdown text={message.text} />
+      </div>
     </div>
   );
   if (!message.changeId)

@@ -116,7 +116,7 @@ function Limits({ limits }: Spender): ReactNode {
         {(reached || reachedByMe) && <Badge tone="danger">{reached ? "Reached" : "Reached for you"}</Badge>}
         {timeZone !== MY_ZONE && (
           <span className="block">
-            Its day ends at midnight, {timeZone?.replaceAll("_", " ") ?? "its machine's"} time
+            Resets at midnight {timeZone ? `in ${timeZone.replace(/.*\//, "").replaceAll("_", " ")}` : "on its machine"}
           </span>
         )}
       </span>
