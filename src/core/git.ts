@@ -1,4 +1,4 @@
-import { execa } from "execa";
+import { execa, type Options } from "execa";
 import { worktreeEnvironment } from "../local/child-environment.ts";
 
 /** Less than the hub waits for a host. */
@@ -34,6 +34,10 @@ export interface GitPlace {
   /** Used in place of the repository's own index. */
   indexFile?: string;
   env?: NodeJS.ProcessEnv;
+  /** Set last, so that they can name another store of objects. */
+  variables?: Record<string, string>;
+  /** Each is `name=value`. */
+  settings?: string[];
   signal?: AbortSignal;
   timeoutMs?: number;
 }
@@ -47,27 +51,30 @@ export interface Git {
   holds(args: string[]): Promise<boolean>;
   /** For a question whose failure, of any kind, means no. */
   ask(args: string[]): Promise<string | undefined>;
+  /** For output of any size, none of which is held. */
+  lines(args: string[]): AsyncIterable<string>;
+  bytes(args: string[]): Promise<Buffer>;
 }
 
 /** Git that never prompts, and runs nothing that a model may have written. */
-export function gitAt({ workTree, gitDir, indexFile, env = process.env, signal, timeoutMs }: GitPlace): Git {
+export function gitAt(place: GitPlace): Git {
+  const { workTree, gitDir, indexFile, env = process.env, variables, settings = [], signal, timeoutMs } = place;
   const kept = Object.entries(worktreeEnvironment(env)).filter(([name]) => !LOCATES_A_REPOSITORY.test(name));
   const prefix = [
-    ...SETTINGS.flatMap((setting) => ["-c", setting]),
+    ...[...SETTINGS, ...settings].flatMap((setting) => ["-c", setting]),
     ...(gitDir ? [`--git-dir=${gitDir}`, `--work-tree=${workTree}`] : []),
   ];
+  const options = {
+    cwd: workTree,
+    env: { ...Object.fromEntries(kept), ...PLAIN, GIT_INDEX_FILE: indexFile, ...variables },
+    extendEnv: false,
+    timeout: timeoutMs ?? TIMEOUT_MS,
+    cancelSignal: signal,
+  } satisfies Options;
 
   async function run(args: string[], input: string, accepted: number[]): Promise<{ stdout: string; ok: boolean }> {
     signal?.throwIfAborted();
-    const result = await execa("git", [...prefix, ...args], {
-      cwd: workTree,
-      env: { ...Object.fromEntries(kept), ...PLAIN, GIT_INDEX_FILE: indexFile },
-      extendEnv: false,
-      input,
-      reject: false,
-      timeout: timeoutMs ?? TIMEOUT_MS,
-      cancelSignal: signal,
-    });
+    const result = await execa("git", [...prefix, ...args], { ...options, input, reject: false });
     if (accepted.includes(result.exitCode ?? -1)) return { stdout: result.stdout, ok: result.exitCode === 0 };
     throw new Error(result.stderr?.trim() || result.stdout || result.shortMessage);
   }
@@ -76,6 +83,12 @@ export function gitAt({ workTree, gitDir, indexFile, env = process.env, signal, 
   return Object.assign(git, {
     holds: async (args: string[]) => (await run(args, "", [0, 1])).ok,
     ask: (args: string[]) => git(args).catch(() => undefined),
+    lines: (args: string[]) =>
+      execa("git", [...prefix, ...args], { ...options, buffer: false }).iterable({ preserveNewlines: true }),
+    async bytes(args: string[]): Promise<Buffer> {
+      const asBytes = { ...options, encoding: "buffer", stripFinalNewline: false } as const;
+      return Buffer.from((await execa("git", [...prefix, ...args], asBytes)).stdout);
+    },
   });
 }
 

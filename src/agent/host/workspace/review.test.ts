@@ -3,18 +3,20 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git, gitProject, writeFiles } from "../../../../test/harness/project.ts";
 import { scratchDirectory } from "../../../../test/harness/scratch.ts";
-import { commitReviewed, workspaceDiff } from "./review.ts";
-import { addWorktree, gitPlace, removeWorktree } from "./worktree.ts";
+import { checkoutOf } from "./checkout.ts";
+import { commitReviewed } from "./review.ts";
+import { uncommittedChanges } from "./uncommitted.ts";
+import { addWorktree, removeWorktree } from "./worktree.ts";
 
-async function room(files, prepare = () => {}) {
+async function room(files, prepare = () => {}, folder = "") {
   const repository = gitProject(scratchDirectory(), files);
   prepare(repository);
-  const project = join(repository, "app");
+  const project = join(repository, folder);
   const root = join(scratchDirectory(), "room");
   const directory = await addWorktree({ project, root, branch: "canon/room" });
   async function commit() {
-    const place = await gitPlace(project, directory);
-    await commitReviewed(place, { revision: (await workspaceDiff(place)).revision, message: "Work", push: false });
+    const place = await checkoutOf({ project, directory, home: scratchDirectory(), store: scratchDirectory() });
+    await commitReviewed(place, { revision: (await uncommittedChanges(place)).revision, message: "Work", push: false });
     return git(repository, "diff", "--name-status", "main", "canon/room").split("\n");
   }
   return { project, root, directory, commit };
@@ -53,10 +55,10 @@ test("a commit takes what is staged and what is not, and does not bring back a f
 });
 
 test("a worktree is removed only once nothing in it is uncommitted", async () => {
-  const { project, root, directory, commit } = await room({ "app/a.txt": "a" });
-  writeFiles(root, { "b.txt": "b" });
+  const { project, root, directory, commit } = await room({ "app/a.txt": "a" }, undefined, "app");
+  writeFiles(root, { "app/b.txt": "b" });
   await removeWorktree(project, directory);
-  expect(await commit()).toEqual(["A\tb.txt"]);
+  expect(await commit()).toEqual(["A\tapp/b.txt"]);
   await removeWorktree(project, directory);
   expect(existsSync(root)).toBe(false);
 });

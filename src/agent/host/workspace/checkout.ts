@@ -1,0 +1,32 @@
+import { join, relative } from "node:path";
+import type { PinnedPlace } from "../../../core/git.ts";
+import { isInside } from "../../../local/paths.ts";
+import { gitPlace } from "./worktree.ts";
+
+/** Where a room works. */
+export interface RoomFolder {
+  project: string;
+  /** The project itself, or its place in the room's worktree. */
+  directory: string;
+  /** The Canon home, of which nothing is listed, kept or served. */
+  home: string;
+  /** Where Canon keeps its own git objects, so that looking adds none to the project's. */
+  store: string;
+}
+
+/** A room's directory in its repository. */
+export interface Checkout extends RoomFolder, PinnedPlace {
+  /** From the top of the repository to the directory: empty, or ending in a slash. */
+  prefix: string;
+}
+
+export async function checkoutOf(folder: RoomFolder): Promise<Checkout> {
+  const place = await gitPlace(folder.project, folder.directory);
+  const way = relative(place.workTree, folder.directory);
+  return { ...folder, ...place, prefix: way && `${way}/` };
+}
+
+/** Says of a path from `top` whether it is in the Canon home. A room's worktree is there too, and does not count. */
+export function inCanonHome({ home, directory }: RoomFolder, top = directory): (path: string) => boolean {
+  return isInside(directory, home) ? (path) => isInside(home, join(top, path)) : () => false;
+}
