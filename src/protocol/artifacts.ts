@@ -15,6 +15,9 @@ export const ARTIFACT_LIMITS = {
   commentCharacters: 2_000,
 } as const;
 
+/** Among a host's features when its agent lacks the tools. A host of the first release says neither, and may have them. */
+export const NO_SHARED_WORK = "noSharedWork";
+
 const side = z.enum(["white", "black"]);
 export type Side = z.infer<typeof side>;
 

@@ -138,6 +138,13 @@ describe.skipIf(!chromium)("in careless hands", () => {
     await see(page.getByRole("definition")).toHaveText(["Friday", "Monday"]);
   });
 
+  test("Change brings my response into view from the end of a long form", async () => {
+    const form = await change(tom, await newForm(), { action: "respond", values: { day: "Friday\n".repeat(60) } });
+    await show(await change(olivia, form, { action: "respond", values: { day: "Monday" } }));
+    await button(page, "Change").tap();
+    await see(page.getByLabel("Day")).toBeInViewport();
+  });
+
   test("a comment whose reply was cut is pinned once, as last typed", async () => {
     const board = await newBoard();
     await show(board);

@@ -1,6 +1,8 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
+import { NO_SHARED_WORK } from "../../src/protocol/artifacts.ts";
 import { chromium, expectAccessible, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
+import { manualHost, registerAgent } from "../harness/hub.ts";
 import { create } from "../shared-work/work.ts";
 import { agentByHand, PNG } from "./busy-team.ts";
 import { button, composer, conversation, delivered, send, stored } from "./chat.ts";
@@ -27,15 +29,21 @@ describe.skipIf(!chromium)("reading and writing in a room", () => {
   test.each([30, 120])("it opens at an unread mention %i messages back, and leaves the rest unread", async (count) => {
     const room = await open([tom], async (each) => {
       await chatter(each, 10, "Earlier");
-      await olivia.say(each, "Back soon");
+      await olivia.say(each, `Back after ${count}`);
     });
     // The offline copy knows nothing of what follows.
-    await stored(page, room.id);
+    await stored(page, `Back after ${count}`);
     await visit(page, "/healthz");
     await tom.say(room, "@olivia can you look?");
     await chatter(room, count);
+    const late = (route) =>
+      see(delivered(page, `Later ${count}.`))
+        .toBeInViewport()
+        .then(() => route.continue());
+    await page.route("**/api/v1/rooms", late);
     await visit(page, `/rooms/${room.id}`);
     await see(delivered(page, "can you look?")).toBeInViewport();
+    await page.unrouteAll({ behavior: "wait" });
     await expect.poll(async () => (await readRoom(room)).mentioned).toBe(false);
     expect((await readRoom(room)).unread).toBeGreaterThan(10);
     await button(page, "Jump to newest").tap();
@@ -102,6 +110,16 @@ describe.skipIf(!chromium)("reading and writing in a room", () => {
     await page.reload();
     await see(delivered(page, "Did it arrive?")).toBeVisible();
     await see(composer(page)).toHaveValue("");
+  });
+
+  test("an agent without the tools is not offered a seat at chess", async () => {
+    const unable = await registerAgent(olivia, "Plain");
+    await manualHost(unable, { features: [NO_SHARED_WORK] });
+    const room = await olivia.createRoom([unable]);
+    await visit(page, `/rooms/${room.id}/work`);
+    await page.getByRole("button", { name: /^Chess board/ }).tap();
+    await see(page.getByText("Plain cannot move until")).toBeVisible();
+    await see(page.getByLabel("Black")).toHaveValue("");
   });
 
   test("a new game is announced, and its board says why the agent did not move", async () => {

@@ -36,7 +36,7 @@ describe.skipIf(!chromium)("shared work on a phone, with an agent", () => {
 
   test("chess: my move wakes the agent, its move appears, and history shows the board as it was", async () => {
     t.model.on("I played e4", changing({ action: "move", move: "c5" }));
-    const game = await start("Chess board");
+    const game = await start("Chess board", () => see(page.getByLabel("Black")).toHaveValue("claude"));
     await button("e2, white pawn").click();
     await see(button("move here")).toHaveCount(2);
     await button("e4, move here").click();
@@ -76,7 +76,10 @@ describe.skipIf(!chromium)("shared work on a phone, with an agent", () => {
     await button("Refer to it in a message").click();
     await page.getByRole("textbox", { name: "Message" }).fill("Please answer");
     await button(/^Send$/).click();
-    await page.getByRole("link", { name: `${HOSTILE} 2 responses` }).click();
+    await page
+      .getByRole("link", { name: `${HOSTILE} 2 responses` })
+      .last()
+      .click();
     await see(page.getByRole("definition")).toHaveText(["Monday", "2", "Friday", "1"]);
     await button(/^Change$/).click();
     await expectAccessible(page);

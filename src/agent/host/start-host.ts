@@ -4,6 +4,7 @@ import { api, type HubEvent, untilAnswered } from "../../client/index.ts";
 import type { MethodServer } from "../../core/method-server.ts";
 import { Background } from "../../local/background.ts";
 import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
+import { NO_SHARED_WORK } from "../../protocol/artifacts.ts";
 import { findClaude } from "../../runtime/claude/runtime.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { lazySession } from "../../seal/session/session.ts";
@@ -102,7 +103,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
     mounts.start(servers, background);
     const methods = serveMethods(host, room);
     await link.goOnline({
-      features: methods.features,
+      features: [...methods.features, ...(options.sharedWork ? [] : [NO_SHARED_WORK])],
       onWork: (roomId) => closed || room(roomId).wake(),
       onStop(turnId) {
         for (const each of rooms.values()) each.stop(turnId);

@@ -13,8 +13,8 @@ import { Problem } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { AgentToMove } from "./agent-to-move.tsx";
 import { ChessBoard, PIECES } from "./chess-board.tsx";
-import type { ViewProps } from "./kinds.tsx";
-import { saveChange, useChange } from "./queries.ts";
+import { cannotPlay, type ViewProps } from "./kinds.tsx";
+import { saveChange, useCanPlay, useChange } from "./queries.ts";
 
 const OTHER: Record<Side, Side> = { white: "black", black: "white" };
 
@@ -22,7 +22,9 @@ export function ChessView({ artifact, content: game, readOnly }: ViewProps<Chess
   const me = useMe();
   const [promotions, setPromotions] = useState<ChessMove[]>();
   const [resigning, setResigning] = useState(false);
-  const changing = useChange(artifact, tellAgent);
+  const canPlay = useCanPlay(artifact.roomId, [game.white, game.black]);
+  const unable = [game.white, game.black].find((player) => player && canPlay(player) === false);
+  const changing = useChange(artifact, unable ? undefined : tellAgent);
   const plays = (side: Side): boolean => game[side]?.id === me.id;
   const facing = plays("white") || (!plays("black") && (game.black || !game.white)) ? "white" : "black";
   const isLive = !readOnly && !game.result;
@@ -47,11 +49,12 @@ export function ChessView({ artifact, content: game, readOnly }: ViewProps<Chess
         <p role="status" className="sr-only">
           {artifact.lastChange.summary}. {artifact.status}.
         </p>
-        {isLive && mover?.kind === "agent" && <AgentToMove artifact={artifact} agentId={mover.id} />}
+        {isLive && unable && <Problem error={cannotPlay(unable.name)} />}
+        {isLive && !unable && mover?.kind === "agent" && <AgentToMove artifact={artifact} agentId={mover.id} />}
         <Problem error={changing.error} />
         {isLive && plays(facing) && (
           <div className="flex flex-wrap gap-2 *:flex-1">
-            {mover?.kind === "agent" && <Button onClick={() => tellAgent(artifact)}>Ask to move</Button>}
+            {!unable && mover?.kind === "agent" && <Button onClick={() => tellAgent(artifact)}>Ask to move</Button>}
             <Button disabled={game.drawOfferedBy === facing} onClick={() => changing.mutate({ action: "draw" })}>
               {game.drawOfferedBy === OTHER[facing] ? "Accept draw" : "Offer draw"}
             </Button>

@@ -28,3 +28,7 @@ export function KindIcon({ kind }: { kind: ArtifactKind | undefined }): ReactNod
 export function standing({ state, status }: ArtifactSummary): string {
   return state === "closed" ? `Closed · ${status}` : status;
 }
+
+export function cannotPlay(name: string): string {
+  return `${name} cannot move until its host runs with --shared-work.`;
+}

@@ -20,8 +20,8 @@ import { KeptDraft } from "../ui/kept-draft.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { Problem } from "../ui/states.tsx";
 import { asField, blankField, FormBuilder, fieldDraft } from "./form-builder.tsx";
-import { KINDS } from "./kinds.tsx";
-import { saveChange } from "./queries.ts";
+import { cannotPlay, KINDS } from "./kinds.tsx";
+import { saveChange, useCanPlay } from "./queries.ts";
 
 const typedSetup = z.object({
   title: z.string(),
@@ -46,12 +46,10 @@ export function NewArtifact({ roomId, kind, onClose }: NewArtifactProps): ReactN
   const navigate = useNavigate();
   const members = useRoom(roomId)?.members ?? [];
   const partner = members.length === 2 ? members.find(({ id }) => id !== me.id) : undefined;
-  const [blank] = useState(() => ({
-    title: "",
-    description: "",
-    fields: [blankField()],
-    seats: { white: me.handle, black: partner?.handle },
-  }));
+  const canPlay = useCanPlay(roomId, kind === "chess" ? members : []);
+  const [firstField] = useState(blankField);
+  const black = partner && canPlay(partner) ? partner.handle : undefined;
+  const blank = { title: "", description: "", fields: [firstField], seats: { white: me.handle, black } };
   const draftName = `new-${kind}.${roomId}`;
   const [draft = blank, setDraft] = useDraft(draftName, typedSetup);
   const { title, description, fields, seats } = draft;
@@ -75,9 +73,9 @@ export function NewArtifact({ roomId, kind, onClose }: NewArtifactProps): ReactN
       onChange={({ target }) => edit({ seats: { ...seats, [side]: target.value || undefined } })}
     >
       <option value="">Whoever moves</option>
-      {members.map(({ id, handle, name, kind: memberKind }) => (
-        <option key={id} value={handle}>
-          {memberKind === "agent" ? `${name} (agent)` : name}
+      {members.map((member) => (
+        <option key={member.id} value={member.handle} disabled={canPlay(member) === false}>
+          {member.kind === "agent" ? `${member.name} (agent)` : member.name}
         </option>
       ))}
     </Select>
@@ -99,6 +97,13 @@ export function NewArtifact({ roomId, kind, onClose }: NewArtifactProps): ReactN
             {seat("black", "Black")}
           </div>
         )}
+        {members
+          .filter((member) => canPlay(member) === false)
+          .map(({ id, name }) => (
+            <p key={id} className="text-muted text-sm">
+              {cannotPlay(name)}
+            </p>
+          ))}
         {kind === "form" && (
           <>
             <TextArea

@@ -1,10 +1,18 @@
-import { infiniteQueryOptions, queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
+import {
+  infiniteQueryOptions,
+  queryOptions,
+  type UseMutationResult,
+  useMutation,
+  useQueries,
+} from "@tanstack/react-query";
 import { newClientId } from "../../client/client-id.ts";
 import { HubError } from "../../client/hub-error.ts";
-import { type Artifact, type ArtifactChange, artifactsApi } from "../../protocol/artifacts.ts";
+import type { Author } from "../../protocol/accounts.ts";
+import { type Artifact, type ArtifactChange, artifactsApi, NO_SHARED_WORK } from "../../protocol/artifacts.ts";
 import { onHubEvent } from "../connection/events.ts";
 import { queryClient, refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
+import { sessionQuery } from "../session/session-query.ts";
 
 const newestFirst = {
   initialPageParam: undefined as string | undefined,
@@ -38,6 +46,18 @@ export function artifactQuery(roomId: string, artifactId: string, version?: numb
     queryFn: () => hub.call(artifactsApi.getArtifact, { params: { id: roomId, artifactId }, query: { version } }),
     staleTime: Infinity,
   });
+}
+
+/** Whether each of these players can move: a person, or an agent whose host has the tools. Undefined until that is known. */
+export function useCanPlay(roomId: string, players: (Author | null)[]): (player: Author) => boolean | undefined {
+  const agents = players.flatMap((player) => (player?.kind === "agent" ? player.handle : []));
+  const sessions = useQueries({ queries: [...new Set(agents)].map((handle) => sessionQuery(roomId, handle)) });
+  return ({ kind, id }) => {
+    const session = sessions.find(({ data }) => data?.status.agent.id === id)?.data;
+    return (
+      kind === "person" || (session && session.status.mode === "host" && !session.features?.includes(NO_SHARED_WORK))
+    );
+  };
 }
 
 export function remember(artifact: Artifact): Artifact {

@@ -41,14 +41,15 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
   const me = useMe();
   const navigate = useNavigate();
   const toNewest = useLocation({ select: ({ state }) => state.toNewest === true });
-  const { seq: firstUnreadSeq, isStale } = useFirstUnread(room);
+  const { seq: firstUnreadSeq, isStale } = useFirstUnread(room.id);
   const [hasJumped, setHasJumped] = useState(toNewest);
   const openAt = at ?? (hasJumped ? undefined : firstUnreadSeq);
-  const [{ openedAt, isFarBack, following }, setPlace] = useState(() => placeAt(room, openAt));
+  const [{ openedAt, isFarBack, following, seenSeq }, setPlace] = useState(() => placeAt(room, openAt));
   if (openedAt !== openAt) setPlace(placeAt(room, openAt));
   const setFollowing = (now: boolean): void =>
     setPlace((place) => (place.following === now ? place : { ...place, following: now }));
-  const [seenSeq, setSeenSeq] = useState(0);
+  const setSeenSeq = (seq: number): void =>
+    setPlace((place) => (place.seenSeq === seq ? place : { ...place, seenSeq: seq }));
   const { query, paging, extend, inThePast } = useHistory(room, isFarBack ? openAt : at);
   const { entries } = useUnsent();
   const stretch = query.data;
@@ -111,7 +112,7 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
 /** Where the reader is, on opening the room at a message or at its end. */
 function placeAt(room: Room, openedAt: number | undefined) {
   const isFarBack = openedAt !== undefined && room.lastSeq - openedAt >= PAGE && useConnection.getState() !== "down";
-  return { openedAt, isFarBack, following: openedAt === undefined };
+  return { openedAt, isFarBack, following: openedAt === undefined, seenSeq: 0 };
 }
 
 function RowView({

@@ -12,9 +12,10 @@ import { firstSeq, lastSeq, newest, type Stretch } from "../connection/stretch.t
 const READ_AFTER_MS = 300;
 
 /** The first message that was unread when the room opened. The offline copy may not know of it, so this waits for the hub. */
-export function useFirstUnread({ unread, readSeq }: Room): { seq: number | undefined; isStale: boolean } {
-  const { isStale } = useQuery({ ...roomsQuery, select: () => null });
-  const now = { seq: unread > 0 ? readSeq + 1 : undefined, isStale };
+export function useFirstUnread(roomId: string): { seq: number | undefined; isStale: boolean } {
+  const rooms = useQuery({ ...roomsQuery, select: (all) => all.find(({ id }) => id === roomId) });
+  const isStale = rooms.isStale || rooms.isFetching;
+  const now = { seq: rooms.data?.unread ? rooms.data.readSeq + 1 : undefined, isStale };
   const [first, setFirst] = useState(now);
   if (first.isStale && !isStale) setFirst(now);
   return first;

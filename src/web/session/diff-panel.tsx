@@ -2,9 +2,11 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { CircleCheck, FileCheck, RefreshCw } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { z } from "zod";
 import type { CommitResult } from "../../protocol/agents.ts";
 import { hostMethods } from "../../protocol/host-methods.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { hub } from "../connection/session.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Diff } from "../ui/diff.tsx";
@@ -16,10 +18,12 @@ import { counted } from "../ui/words.ts";
 
 const route = getRouteApi("/app/rooms/$roomId/agents/$handle/diff");
 
+const typedMessage = z.string();
+
 export function DiffPanel(): ReactNode {
   const { roomId, handle } = route.useParams();
   const params = { id: roomId, handle };
-  const [message, setMessage] = useState("");
+  const [message = "", setMessage] = useDraft(`commit.${roomId}.${handle}`, typedMessage);
   const diff = useQuery({
     queryKey: ["diff", roomId, handle],
     queryFn: () => hub.call(hostMethods.getDiff, { params }),
@@ -31,7 +35,7 @@ export function DiffPanel(): ReactNode {
   const committing = useMutation({
     mutationFn: (body: { revision: string; message?: string; push: boolean }) =>
       hub.call(hostMethods.commit, { params, body }),
-    onSuccess: (_, body) => body.message && setMessage(""),
+    onSuccess: (_, body) => body.message && setMessage(undefined),
     onSettled: () => diff.refetch(),
   });
   const onlyPushes = committing.variables?.message === undefined;
