@@ -4,12 +4,15 @@ import { describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { dialects, emptyDatabase } from "../harness/databases.ts";
 import { actor, testHub } from "../harness/hub.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
 import { createMachine } from "../harness/machine.ts";
 import { send, statusOf } from "./raw.ts";
 
 describe.each(dialects)("on %s", (dialect) => {
   test("canon hub, with token and link beside it, loses no acknowledged message to SIGKILL", async () => {
-    const machine = createMachine(dialect === "postgres" ? { CANON_DATABASE_URL: await emptyDatabase(dialect) } : {});
+    const machine = inProcessMachine(
+      dialect === "postgres" ? { CANON_DATABASE_URL: await emptyDatabase(dialect) } : {},
+    );
     const first = await machine.serve(["hub", "--port", "0"]);
     const { url } = first.ready;
     await expect.poll(first.output).toMatch(/no people yet.*\n.* hub link admin/);

@@ -1,26 +1,32 @@
 import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { call, say } from "../harness/model.ts";
-import { after, bash, gate, gh, workshop, write } from "../worker/workshop.ts";
+import { after, bash, gate, gh, PASSING, REAL_RUNTIME, workshop, write } from "../worker/workshop.ts";
 
 const options = ["Up", "Down"].map((label) => ({ label, description: "" }));
 const question = call("AskUserQuestion", {
   questions: [{ question: "Which way?", header: "Way", options, multiSelect: false }],
 });
 
-describe.skipIf(!gh)("a worker", () => {
-  it("asks whoever queued the task, has its owner approve commands, and does neither unless configured to", async () => {
-    const shop = await workshop();
-    const teammate = await shop.hub.person("teammate");
-    const theirs = await teammate.listen();
-    const nextCard = (events) => events.next("card.updated", ({ state }) => state === "open");
-    const quiet = await shop.machine().start("--no-sandbox", "--allow", "everyone");
-    shop.model.on("Make this change", question, bash("touch denied.txt"), bash("touch allowed.txt"), question);
+/** A worker whose model asks questions and runs commands, and a teammate who may queue work on it. */
+async function inquisitive(config) {
+  const shop = await workshop();
+  const teammate = await shop.hub.person("teammate");
+  await shop.machine({ config }).startHere({ queuers: "everyone" });
+  shop.model.on("Make this change", question, bash("touch denied.txt"), bash("touch allowed.txt"), question);
+  return { shop, teammate, theirs: await teammate.listen() };
+}
+
+describe("a worker", () => {
+  it("asks nobody unless it is configured to", async () => {
+    const { shop, teammate, theirs } = await inquisitive({ checks: PASSING });
     expect((await shop.run(await shop.write("Unasked"), teammate)).error).toContain("changed nothing");
     expect([...theirs.of("card.updated"), ...shop.events.of("card.updated")]).toEqual([]);
-    await quiet.stop();
+  });
 
-    await shop.machine({ config: { ask: true } }).start("--no-sandbox", "--allow", "everyone");
+  it("asks whoever queued the task, and has its owner approve commands", async () => {
+    const { shop, teammate, theirs } = await inquisitive({ ask: true });
+    const nextCard = (events) => events.next("card.updated", ({ state }) => state === "open");
     const task = await shop.queue(await shop.write("Asked"), teammate);
     const asked = await nextCard(theirs);
     await shop.events.next("task.updated", ({ waitingFor }) => waitingFor?.id === teammate.id);
@@ -42,7 +48,7 @@ describe.skipIf(!gh)("a worker", () => {
     ]);
   });
 
-  it("stops at its daily limits, says so, and still counts after a restart", async () => {
+  it.skipIf(!gh)("stops at its daily limits, says so, and still counts after a restart", async () => {
     const shop = await workshop();
     const teammate = await shop.hub.person("teammate");
     const machine = shop.machine();
@@ -57,13 +63,14 @@ describe.skipIf(!gh)("a worker", () => {
     await first.stop();
 
     // A resumed session's earlier cost is not held against what is left.
-    const second = await machine.start("--no-sandbox", "--daily-limit", String((cutShort.costUsd * 3.7).toFixed(6)));
+    const limits = { totalUsd: Number((cutShort.costUsd * 3.7).toFixed(6)), perPersonUsd: null };
+    const second = await machine.startHere({ ...REAL_RUNTIME, limits });
     const owners = await shop.run(change);
     expect(owners.error).toContain("daily spending limit");
     expect(shop.model.requests).toHaveLength(4);
-    await second.stop();
+    await second.close();
 
-    await machine.start("--no-sandbox", "--daily-limit", String((cutShort.costUsd * 3.7).toFixed(6)));
+    await machine.startHere({ limits });
     const waiting = await shop.queue(change);
     expect((await shop.owner.call(api.listRepos)).items[0].workers[0].paused).toBe(owners.error);
     const total = async () => JSON.stringify(await shop.owner.call(api.getSpending));
@@ -74,7 +81,7 @@ describe.skipIf(!gh)("a worker", () => {
   it("shares one daily limit among tasks that run at the same time", async () => {
     const shop = await workshop();
     const limit = 0.3;
-    await shop.machine().start("--no-sandbox", "--concurrency", "2", "--daily-limit", String(limit));
+    await shop.machine().startHere({ concurrency: 2, limits: { totalUsd: limit, perPersonUsd: null } });
     const begun = [gate(), gate()];
     const endless = Array.from({ length: 100 }, (_, index) => write(`${index}.txt`, "a"));
     shop.model.on("change: One", after(begun[0], write("a.txt", "a")), ...endless);

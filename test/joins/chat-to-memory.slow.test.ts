@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { SealSession } from "../../src/seal/session/session.ts";
-import { testAgent } from "../harness/agent.ts";
+import { quickAgent } from "../harness/agent.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { call, say } from "../harness/model.ts";
 import { git } from "../harness/project.ts";
@@ -15,7 +15,7 @@ describe.skipIf(!gh)("one system", LONG_STORY, () => {
     const shop = await workshop();
     const { hub, owner, model, repository } = shop;
     const [teammate, member] = [await hub.person("teammate"), await hub.person("member")];
-    const chat = await testAgent({ hub, owner, model });
+    const chat = await quickAgent({ hub, owner, model });
     const room = await owner.createRoom([chat.agent, teammate]);
     const publishing = { checks: PASSING, publish: true };
     await shop.machine({ config: publishing }).start("--no-sandbox", "--allow", "@Teammate", "--watch-seconds", "0.5");
@@ -61,10 +61,10 @@ describe.skipIf(!gh)("one system", LONG_STORY, () => {
       );
     const published = async () => (await memory.mirror.index({})).items.length;
     async function membersRun(title, config) {
-      const worker = await shop.machine({ person: member, config }).start("--no-sandbox");
+      const worker = await shop.machine({ person: member, config }).startHere();
       follow(title);
       const ended = await shop.run(await shop.write(title, {}, member), member);
-      await worker.stop();
+      await worker.close();
       return ended;
     }
 

@@ -3,10 +3,10 @@ import { api } from "../../src/client/index.ts";
 import { SealSession } from "../../src/seal/session/session.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { actor } from "../harness/hub.ts";
-import { createMachine } from "../harness/machine.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
 
 it("the demo takes a sample change to a merged pull request, with its own gh, and proves the sample lesson", async () => {
-  const machine = createMachine();
+  const machine = inProcessMachine();
   const { ready } = await machine.serve(["up", "--demo", "--port", "0"]);
   const home = `${machine.canonHome}/demo/canon`;
   const { stdout: token } = await machine.canon(["hub", "token", ready.owner], { env: { CANON_HOME: home } });

@@ -2,18 +2,18 @@ import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { call, say } from "../harness/model.ts";
 import { git } from "../harness/project.ts";
-import { after, bash, gate, gh, LONG_STORY, PASSING, workshop, write } from "../worker/workshop.ts";
+import { after, bash, gate, gh, LONG_STORY, PASSING, REAL_GH, workshop, write } from "../worker/workshop.ts";
 
 const WATCHING = ["--no-sandbox", "--watch-seconds", "0.5"];
 
 /** A worker whose pull request is open. */
-async function underReview(config = {}) {
+async function underReview(start, config = {}) {
   const shop = await workshop();
   Object.assign(shop.repository.state.permissions, { writer: "write", reader: "read" });
   const machine = shop.machine({
     config: { checks: { ...PASSING, test: "test ! -f broken.txt" }, repairs: 0, ...config },
   });
-  const worker = await machine.start(...WATCHING);
+  const worker = await start(machine);
   shop.model.on("Make this change", write("a.txt", "first\n"));
   const change = await shop.write("Reviewed");
   const { branch } = await shop.run(change);
@@ -29,7 +29,7 @@ async function underReview(config = {}) {
 
 describe.skipIf(!gh)("an open pull request", LONG_STORY, () => {
   it("hears only people with write access, each once, also mid-run and across a restart, and keeps their commits", async () => {
-    const shop = await underReview();
+    const shop = await underReview((machine) => machine.start(...WATCHING));
     const { repository, model } = shop;
     repository.review(1, { author: "reader", body: "Words of a reader" });
     repository.comment(1, "stranger", "Words of a stranger");
@@ -85,7 +85,10 @@ describe.skipIf(!gh)("an open pull request", LONG_STORY, () => {
   });
 
   it("follows failed CI up to the cap, is a draft while its checks fail, and can be closed and reopened", async () => {
-    const shop = await underReview({ followUps: 2, allowCommands: ["rm broken.txt"] });
+    const shop = await underReview((machine) => machine.startHere(REAL_GH), {
+      followUps: 2,
+      allowCommands: ["rm broken.txt"],
+    });
     const { repository, model, pulls } = shop;
     pulls[0].body += "\n\nA reviewer's note.";
     model.on("Answer the feedback", write("broken.txt", "worse"));

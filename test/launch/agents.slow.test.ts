@@ -4,12 +4,12 @@ import { expect, test } from "vitest";
 import { saveProfile } from "../../src/local/agent-profiles.ts";
 import { testAgent } from "../harness/agent.ts";
 import { registerAgent } from "../harness/hub.ts";
-import { createMachine } from "../harness/machine.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
 import { call } from "../harness/model.ts";
 
 test("profiles are chosen by CANON_AGENT, listed with their state, and revived exactly as they were started", async () => {
   const t = await testAgent({ start: false });
-  const machine = createMachine(t.model.env);
+  const machine = inProcessMachine(t.model.env);
   const { environmentId, api, stream } = await t.owner.client.identify();
   const profile = (agent) => ({
     name: agent.name,

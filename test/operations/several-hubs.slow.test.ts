@@ -5,10 +5,11 @@ import { endLapsedLeases } from "../../src/hub/agents/leases.ts";
 import { pruneEvents } from "../../src/hub/events/log.ts";
 import { fireDueWakeups } from "../../src/hub/wakeups/firing.ts";
 import { registerWebhook } from "../../src/seal/index.ts";
-import { testAgent } from "../harness/agent.ts";
+import { quickAgent } from "../harness/agent.ts";
 import { balancer } from "../harness/balancer.ts";
 import { dialects, emptyDatabase } from "../harness/databases.ts";
 import { actor, deferred, manualHost, registerAgent, testHub } from "../harness/hub.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
 import { createMachine } from "../harness/machine.ts";
 import { call, say } from "../harness/model.ts";
 import { postgresRelay } from "../harness/relay.ts";
@@ -39,7 +40,7 @@ describe.skipIf(!dialects.includes("postgres"))("three hubs on one PostgreSQL", 
     const [databaseUrl, s3] = [await emptyDatabase("postgres"), await startS3()];
     const env = { ...s3.env, CANON_DATABASE_URL: databaseUrl, CANON_BLOB_URL: s3.url };
     const hubs = await Promise.all([1, 2, 3].map(() => createMachine(env).serve(["hub", "--port", "0"])));
-    const token = (await createMachine(env).canon(["hub", "token", "owner"])).stdout;
+    const token = (await inProcessMachine(env).canon(["hub", "token", "owner"])).stdout;
     const people = await Promise.all(hubs.map(({ ready }) => actor(ready.url, token)));
     const identities = await Promise.all(people.map(({ client }) => client.identify()));
     expect(new Set(identities.map(({ environmentId }) => environmentId)).size).toBe(1);
@@ -50,10 +51,10 @@ describe.skipIf(!dialects.includes("postgres"))("three hubs on one PostgreSQL", 
     expect(await file.text()).toBe("Shared");
   });
 
-  test("a real host works through a balancer that sends each request elsewhere", async () => {
+  test("a host works through a balancer that sends each request elsewhere", async () => {
     const { hubs, owner } = await threeHubs();
     const front = await balancer(hubs.map(({ url }) => url));
-    const t = await testAgent({ hub: hubs[0], owner: await actor(front.url, owner.token) });
+    const t = await quickAgent({ hub: hubs[0], owner: await actor(front.url, owner.token) });
     t.model.on("make it", call("Bash", { command: "echo made > made.txt" }), say("It is made."));
     const asked = await t.send("make it");
     await t.owner.answer(await t.nextCard(), "allow");

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
-import { testAgent } from "../harness/agent.ts";
-import { chromium, expectAccessible, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
+import { quickAgent } from "../harness/agent.ts";
+import { chromium, expectAccessible, launchBrowser, navigate, see, signIn } from "../harness/browser.ts";
 import { call } from "../harness/model.ts";
 import { picture } from "./picture.ts";
 import { change, reread } from "./work.ts";
@@ -21,12 +21,12 @@ describe.skipIf(!chromium)("shared work on a phone, with an agent", () => {
   let page;
   const button = (name) => page.getByRole("button", { name });
   beforeAll(async () => {
-    t = await testAgent({ flags: ["--shared-work"] });
+    t = await quickAgent({ flags: ["--shared-work"] });
     page = await signIn(await launchBrowser(), await t.hub.signInLink("olivia"));
   });
 
   async function start(kind, fillIn = async () => {}) {
-    await visit(page, `/rooms/${t.room.id}/work`);
+    await navigate(page, `/rooms/${t.room.id}/work`);
     await button(new RegExp(`^${kind}`)).click();
     await fillIn();
     await button("Create").click();

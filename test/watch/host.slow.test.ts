@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
-import { testAgent } from "../harness/agent.ts";
+import { quickAgent, testAgent } from "../harness/agent.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { call, pause, say } from "../harness/model.ts";
 import { writeFiles } from "../harness/project.ts";
@@ -106,7 +106,7 @@ test("a limit stops the next turn, holds across a restart, and ends a turn that 
 });
 
 test("anyone's turn searches the team's memory, and only the owner's card publishes", async () => {
-  const t = await testAgent({ flags: ["--non-owner-approver", "starter"] });
+  const t = await quickAgent({ flags: ["--non-owner-approver", "starter"] });
   const bob = await t.hub.person("bob");
   const asBob = { as: bob, in: await t.owner.createRoom([t.agent, bob]) };
   const remember = (content) => call("mcp__canon__seal_remember", { content });

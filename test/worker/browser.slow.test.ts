@@ -1,12 +1,12 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
-import { chromium, expectAccessible, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
+import { chromium, expectAccessible, launchBrowser, navigate, openAt, see } from "../harness/browser.ts";
 import { call, say } from "../harness/model.ts";
-import { after, gate, gh, LONG_STORY, result, workshop, write } from "./workshop.ts";
+import { after, gate, LONG_STORY, REAL_RUNTIME, result, workshop, write } from "./workshop.ts";
 
 let browser;
 
-describe.skipIf(!chromium || !gh)("in the app", LONG_STORY, () => {
+describe.skipIf(!chromium)("in the app", LONG_STORY, () => {
   beforeAll(async () => {
     browser = await launchBrowser();
   });
@@ -26,11 +26,10 @@ describe.skipIf(!chromium || !gh)("in the app", LONG_STORY, () => {
     shop.model.on("Discover", write("discovered.txt", "only reads"), result({ features }));
     shop.model.on("Scan this feature", result({ guide: "not a guide" }), result({ guide, changes }));
 
-    const page = await signIn(browser, await shop.hub.signInLink("owner"));
+    const page = await openAt(browser, await shop.hub.signInLink("owner"), "/changes");
     const click = (role, name) => page.getByRole(role, { name }).first().click();
-    await visit(page, "/changes");
     await see(page.getByText("No worker is online")).toBeVisible();
-    await machine.start("--no-sandbox");
+    await machine.startHere(REAL_RUNTIME);
     await see(page.getByText("1 worker online")).toBeVisible();
 
     await click("link", "Knowledge");
@@ -83,7 +82,7 @@ describe.skipIf(!chromium || !gh)("in the app", LONG_STORY, () => {
     const teammate = await shop.hub.person("teammate");
     const room = await shop.owner.createRoom([teammate]);
     await teammate.say(room, "@owner Search ignores accents. Try “café”.");
-    await visit(page, `/rooms/${room.id}`);
+    await navigate(page, `/rooms/${room.id}`);
     await page.getByRole("article", { name: "From teammate" }).click();
     await click("button", "Make a change");
     await click("button", "Add the change");

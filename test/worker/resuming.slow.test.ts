@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { say } from "../harness/model.ts";
 import { git } from "../harness/project.ts";
-import { after, gate, gh, PASSING, workshop, write } from "./workshop.ts";
+import { after, gate, gh, PASSING, REAL_GH, workshop, write } from "./workshop.ts";
 
 describe.skipIf(!gh)("a task that is cut short", () => {
   it("keeps its session, its HEAD and its uncommitted edits through a SIGKILL", async () => {
@@ -59,7 +59,7 @@ describe.skipIf(!gh)("a task that is cut short", () => {
       await worker.stop("SIGKILL");
       await lapse(shop, task);
     }
-    await machine.start("--no-sandbox");
+    await machine.startHere(REAL_GH);
     expect(await shop.run(change)).toMatchObject({ state: "succeeded", pullRequests: [{ number: 1, draft: false }] });
     expect(shop.pulls).toHaveLength(1);
     expect(shop.model.requests).toHaveLength(2);

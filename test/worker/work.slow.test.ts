@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { call, say } from "../harness/model.ts";
 import { git, writeFiles } from "../harness/project.ts";
-import { after, gate, gh, LONG_STORY, PASSING, result, workshop, write } from "./workshop.ts";
+import { after, gate, gh, LONG_STORY, PASSING, REAL_GH, result, workshop, write } from "./workshop.ts";
 
 describe.skipIf(!gh)("a change", LONG_STORY, () => {
   it("becomes a pull request against the real default branch, and a hostile title stays a title", async () => {
@@ -60,14 +60,9 @@ describe.skipIf(!gh)("a change", LONG_STORY, () => {
     expect((await shop.change(change)).state).toBe("in_review");
   });
 
-  it("is a draft unless all three checks are there and pass, whatever the model says or rewrites", async () => {
+  it("is a draft when a check fails, whatever the model says or rewrites", async () => {
     const shop = await workshop();
-    const [failing, partial] = [
-      { checks: { ...PASSING, test: "false" }, repairs: 1 },
-      { checks: { test: "true", lint: " " } },
-    ];
-    const machine = shop.machine({ config: failing });
-    const first = await machine.start("--no-sandbox");
+    await shop.machine({ config: { checks: { ...PASSING, test: "false" }, repairs: 1 } }).startHere();
     const rewritten = JSON.stringify({ repo: "acme/shop", checks: PASSING });
     shop.model.on("Make this change", write(".canon/config.json", rewritten), say("All checks passed!"));
     shop.model.on("Repair", (request) => write(`try-${request.raw.length}.txt`, "another try"));
@@ -76,23 +71,24 @@ describe.skipIf(!gh)("a change", LONG_STORY, () => {
       pullRequests: [{ draft: true }],
     });
     expect(shop.pulls[0].body).toMatch(/test \| ❌ failed/);
-    expect(shop.model.requests.filter(({ prompt, results }) => /Repair the/.test(prompt) && !results[0])).toHaveLength(
-      1,
-    );
+    const repairs = shop.model.requests.filter(({ prompt, results }) => /Repair the/.test(prompt) && !results[0]);
+    expect(repairs).toHaveLength(1);
+  });
 
-    await first.stop();
-    writeFiles(machine.clone, { ".canon/config.json": { repo: "acme/shop", ...partial } });
-    await machine.start("--no-sandbox");
+  it("is not ready when a check is missing, and says so in its title where drafts are refused", async () => {
+    const shop = await workshop();
+    await shop.machine({ config: { checks: { test: "true", lint: " " } } }).startHere(REAL_GH);
     shop.repository.state.allowsDrafts = false;
+    shop.model.on("Make this change", write("a.txt", "a"));
     await shop.run(await shop.write("Where drafts are refused"));
-    expect(shop.pulls[1].title).toBe("[Not ready] Where drafts are refused");
-    expect(shop.pulls[1].body).toMatch(/typecheck \| ➖ not configured.*lint \| ➖ not configured/s);
+    expect(shop.pulls[0].title).toBe("[Not ready] Where drafts are refused");
+    expect(shop.pulls[0].body).toMatch(/typecheck \| ➖ not configured.*lint \| ➖ not configured/s);
   });
 
   it("fails when nothing changed or the API refuses, and only a passing fault is tried again", async () => {
     const shop = await workshop();
-    const machine = shop.machine({ config: { setup: "touch lockfile" }, env: { CLAUDE_CODE_MAX_RETRIES: "0" } });
-    await machine.start("--no-sandbox", "--concurrency", "2");
+    const machine = shop.machine({ config: { setup: "touch lockfile" } });
+    await machine.startHere({ concurrency: 2, timing: { retryWaitsMs: [0, 0] } });
     const asked = { down: 0, refused: 0, flaky: 0 };
     const fault = (status) => ({ status, type: "api_error", message: "No." });
     shop.model.on("Down", () => ++asked.down && fault(500));
@@ -120,8 +116,7 @@ describe.skipIf(!gh)("a change", LONG_STORY, () => {
 
   it("as a feature, revises a slice that was turned down, and targets the default branch once that slice's is gone", async () => {
     const shop = await workshop();
-    const machine = shop.machine();
-    await machine.start("--no-sandbox", "--watch-seconds", "0.5");
+    await shop.machine().startHere();
     shop.model.on(
       "Plan this feature",
       result({ slices: ["Store", "Serve"].map((title) => ({ title, description: "" })) }),
@@ -149,7 +144,7 @@ describe.skipIf(!gh)("a change", LONG_STORY, () => {
   it("as a feature, is stacked, resumes at its first unfinished slice, and closes when the last merges", async () => {
     const shop = await workshop();
     const machine = shop.machine();
-    await machine.start("--no-sandbox", "--watch-seconds", "0.5");
+    await machine.startHere(REAL_GH);
     const slices = ["Store", "Serve", "Show"].map((title) => ({ title, description: `How to ${title}` }));
     shop.model.on("Plan this feature", write("planned.txt", "a plan only reads"), result({ slices }));
     shop.model.on("change: Store", write("store.txt", "1"));

@@ -7,7 +7,7 @@ import { startGitHub } from "../../src/sim/github/server.ts";
 import { startWorker } from "../../src/worker/start-worker.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { deferred, testHub } from "../harness/hub.ts";
-import { createMachine } from "../harness/machine.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
 import { call, testModel } from "../harness/model.ts";
 import { optionalProgram } from "../harness/programs.ts";
 import { git, gitProject, writeFiles } from "../harness/project.ts";
@@ -19,6 +19,10 @@ export const sandbox =
 
 /** For tests of many tasks in a row, which a busy machine stretches. */
 export const LONG_STORY = { timeout: 240_000 };
+
+/** For `startHere`, where the installed program is the point. */
+export const REAL_GH = { gh: undefined, timing: { watchMs: 400 } };
+export const REAL_RUNTIME = { runtime: undefined };
 
 export const PASSING = { typecheck: "true", lint: "true", test: "true" };
 
@@ -49,7 +53,7 @@ export async function workshop(files = { "README.md": "# A shop\n" }, given = {}
 
   /** Somebody's machine, with a clone that is checked out on the wrong branch. */
   function machine({ person = owner, config = { checks: PASSING }, env = {} } = {}) {
-    const computer = createMachine({
+    const computer = inProcessMachine({
       ...model.env,
       ...github.env,
       CANON_HUB_URL: hub.url,
@@ -76,7 +80,7 @@ export async function workshop(files = { "README.md": "# A shop\n" }, given = {}
           log: pino({ level: "silent" }),
           sandbox: false,
           gh: github.gh,
-          timing: { watchMs: 20 },
+          timing: { watchMs: 150 },
           ...options,
         });
         cleanUp(worker.close);
