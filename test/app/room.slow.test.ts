@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { diffSteps } from "../../src/protocol/live-turn.ts";
-import { chromium, DESKTOP, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
+import { chromium, DESKTOP, launchBrowser, openAt, see, visit } from "../harness/browser.ts";
 import { deferred } from "../harness/hub.ts";
 import { agentByHand } from "./busy-team.ts";
 import { button, conversation, delivered } from "./chat.ts";
@@ -14,9 +14,7 @@ describe.skipIf(!chromium)("a room", () => {
   });
 
   async function open({ hub, room }, device) {
-    const page = await signIn(browser, await hub.signInLink("olivia"), device);
-    await visit(page, `/rooms/${room.id}`);
-    return page;
+    return openAt(browser, await hub.signInLink("olivia"), `/rooms/${room.id}`, device);
   }
 
   test("keeps hostile Markdown, file names and SVG inert", async () => {
@@ -65,9 +63,8 @@ describe.skipIf(!chromium)("a room", () => {
     const tom = await hub.person("tom");
     const room = await olivia.createRoom([agent, tom]);
     const owner = await open({ hub, room });
-    const teammate = await signIn(browser, await hub.signInLink("tom"));
     await olivia.say(room, "@claude first");
-    await visit(teammate, `/rooms/${room.id}`);
+    const teammate = await openAt(browser, await hub.signInLink("tom"), `/rooms/${room.id}`);
     await see(teammate.getByRole("img", { name: "Claude is thinking" })).toBeVisible();
     await see(button(teammate, "Stop")).toHaveCount(0);
     await button(owner, "Stop").click();

@@ -6,6 +6,7 @@ import { newSecret } from "../../src/local/secrets.ts";
 import { connectMirror, generateKeypair, loadIdentity } from "../../src/seal/index.ts";
 import { readJsonValue, readJsonValues } from "../../src/seal/transfer/json-values.ts";
 import { testHub } from "../harness/hub.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
 import { canonScript, checkout, createMachine, watch } from "../harness/machine.ts";
 import { optionalProgram } from "../harness/programs.ts";
 import { scratchDirectory } from "../harness/scratch.ts";
@@ -43,7 +44,7 @@ test("with no hub: remember, search, read, rotate, and move everything to a mirr
 });
 
 test("dates and evidence are plain words, and an outcome is never guessed", async () => {
-  const { run, json } = sealOn(createMachine());
+  const { run, json } = sealOn(inProcessMachine());
   const { hash } = await json(["remember", "Use port 0"]);
   const undecided = await run(["respond", hash]);
   expect([undecided.exitCode, undecided.stderr]).toEqual([2, expect.stringContaining("--no-success")]);
@@ -53,7 +54,7 @@ test("dates and evidence are plain words, and an outcome is never guessed", asyn
 });
 
 test("verify and import name each bad line, and import keeps the good ones", async () => {
-  const { run, json } = sealOn(createMachine());
+  const { run, json } = sealOn(inProcessMachine());
   const key = generateKeypair();
   const lines = [note(key, "Good"), { ...note(key, "Bad"), type: "claim" }, note(key, newSecret("api"))];
   const input = ['{"cut', "", ...lines.map((line) => JSON.stringify(line))].join("\r\n");
@@ -101,7 +102,7 @@ test("a process killed while it rotates leaves every key that it had reported, e
 
 test("a machine that is signed in uses its hub", async () => {
   const { url, token } = await (await testHub()).person("ada");
-  const { run, json } = sealOn(createMachine({ CANON_HUB_URL: url, CANON_API_TOKEN: token }));
+  const { run, json } = sealOn(inProcessMachine({ CANON_HUB_URL: url, CANON_API_TOKEN: token }));
   await run(["remember", "For the team"]);
   expect(await json(["whoami"])).toMatchObject({ store: "hub", handle: "ada", documentCount: 1 });
 });
@@ -144,7 +145,7 @@ test("the library page's examples run as written", async () => {
 });
 
 test("text may begin with a dash, and a mistyped flag is not remembered", async () => {
-  const { canon } = createMachine();
+  const { canon } = inProcessMachine();
   const { stdout } = await canon(["seal", "remember", "- Use tabs", "--json"]);
   expect(JSON.parse(stdout)).toMatchObject({ title: "Use tabs", created: true });
   expect((await canon(["seal", "remember", "--genral"])).exitCode).toBe(2);

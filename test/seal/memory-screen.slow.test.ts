@@ -1,6 +1,16 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { newSecret } from "../../src/local/secrets.ts";
-import { chromium, expectAccessible, LAN_HOST, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
+import {
+  chromium,
+  expectAccessible,
+  LAN_HOST,
+  launchBrowser,
+  navigate,
+  openAt,
+  see,
+  signIn,
+  visit,
+} from "../harness/browser.ts";
 import { registerAgent, testHub } from "../harness/hub.ts";
 import { testSession } from "./mirrors.ts";
 
@@ -22,8 +32,7 @@ describe.skipIf(!chromium)("Memory", () => {
     const payload = { error: "EADDRINUSE in tests", fix: "Listen on `0`. <img src=x>", verified: true, citations };
     const { hash } = await call("publish", { type: "resolution", payload });
 
-    const page = await signIn(browser, await hub.signInLink("ada"));
-    await visit(page, "/memory");
+    const page = await openAt(browser, await hub.signInLink("ada"), "/memory");
     await page.getByRole("searchbox", { name: "Search memory" }).fill("eaddr");
     const hit = page.getByRole("link", { name: /EADDRINUSE in tests.*@claude.*Floating/ });
     await see(hit).toBeVisible();
@@ -72,9 +81,8 @@ describe.skipIf(!chromium)("Memory", () => {
     await cat.call("respond", { target: fix.hash, success: true, evidence: { checks } });
     await cat.call("respond", { target: bad.hash, success: false });
 
-    const page = await signIn(browser, await hub.signInLink("ada"));
+    const page = await openAt(browser, await hub.signInLink("ada"), "/memory");
     const link = (name) => page.getByRole("link", { name });
-    await visit(page, "/memory");
     for (const row of [/lock file.*Mostly fails/, /5432.*Replaced/, /6543.*Correction/])
       await see(link(row)).toBeVisible();
     await see(link(/Thanks/)).toHaveCount(0);
@@ -109,7 +117,7 @@ describe.skipIf(!chromium)("Memory", () => {
       await see(page.getByRole("heading", { name: "Latest" })).toBeVisible();
     }
 
-    await visit(page, "/memory");
+    await navigate(page, "/memory");
     await write("Write", `Deploy with ${newSecret("api")}`);
     await see(page.getByRole("alert")).toContainText("Found a Canon token");
     await button(page, "Close").click();

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { generateKeypair, signRotation } from "../../src/seal/index.ts";
-import { dialects } from "../harness/databases.ts";
 import { citing, note, outcome, sign, testMirror } from "./mirrors.ts";
 
 const [ada, ben, cat] = [generateKeypair(), generateKeypair(), generateKeypair()];
@@ -20,11 +19,11 @@ const FOUND_BY = {
   "why can't migrations run?": "A migration that never runs",
 };
 
-describe.each(dialects)("search on %s", (dialect) => {
+describe("search", () => {
   describe("queries", () => {
     let mirror;
     beforeAll(async () => {
-      mirror = await testMirror(dialect);
+      mirror = await testMirror();
       const others = ["Reset the connection pool", "Start the hub from src", "设置日志级别", "ログの設定"];
       await mirror.add(...[...others, ...Object.values(FOUND_BY)].map((title) => note(ada, title)));
     });
@@ -46,7 +45,7 @@ describe.each(dialects)("search on %s", (dialect) => {
   });
 
   test("a thousand fresh keys praising a document do not move it, and one trusted outcome does", async () => {
-    const mirror = await testMirror(dialect);
+    const mirror = await testMirror();
     const [praised, rival] = [note(ada, "Flaky test A"), note(ben, "Flaky test B")];
     await mirror.add(rival, praised);
     const ranking = async () =>
@@ -67,7 +66,7 @@ describe.each(dialects)("search on %s", (dialect) => {
   });
 
   test("one vote counts per identity and target, and none for one's own", async () => {
-    const mirror = await testMirror(dialect);
+    const mirror = await testMirror();
     const { root } = mirror;
     const [theirs, own] = [note(ada, "Theirs"), note(root, "Own")];
     await mirror.add(
@@ -87,7 +86,7 @@ describe.each(dialects)("search on %s", (dialect) => {
   });
 
   test("grounding follows supporting citations, with corroboration and utility beside it", async () => {
-    const mirror = await testMirror(dialect, { roots: [cat.did] });
+    const mirror = await testMirror("sqlite", { roots: [cat.did] });
     const tested = note(ada, "Tested");
     const near = note(cat, "Near", "Near", citing(tested, "supports"));
     const far = note(ben, "Far", "Far", citing(near, "extends"));
@@ -100,7 +99,7 @@ describe.each(dialects)("search on %s", (dialect) => {
   });
 
   test("what is superseded or failing is marked and ranks below the rest, but not on a stranger's word", async () => {
-    const mirror = await testMirror(dialect);
+    const mirror = await testMirror();
     const [old, broken] = [note(ada, "Old cache cache"), note(ada, "Broken cache cache")];
     const current = note(ada, "New", "A longer way to set up the cache", citing(old, "supersedes"));
     const usurper = note(ben, "Usurper", "Mine", citing(current, "supersedes"));

@@ -6,6 +6,7 @@ import { Repository } from "../../src/sim/github/repository.ts";
 import { startGitHub } from "../../src/sim/github/server.ts";
 import { startWorker } from "../../src/worker/start-worker.ts";
 import { cleanUp } from "../harness/clean-up.ts";
+import { runtimeOn } from "../harness/host.ts";
 import { deferred, testHub } from "../harness/hub.ts";
 import { inProcessMachine } from "../harness/in-process.ts";
 import { call, testModel } from "../harness/model.ts";
@@ -72,7 +73,7 @@ export async function workshop(files = { "README.md": "# A shop\n" }, given = {}
       ...computer,
       clone,
       start: (...flags) => computer.serve(["worker", ...flags], { cwd: clone }),
-      /** A worker in this process, with GitHub in memory. */
+      /** A worker in this process, with GitHub and the runtime in memory. */
       async startHere(options = {}) {
         const worker = await startWorker({
           directories: [clone],
@@ -80,6 +81,7 @@ export async function workshop(files = { "README.md": "# A shop\n" }, given = {}
           log: pino({ level: "silent" }),
           sandbox: false,
           gh: github.gh,
+          runtime: runtimeOn(computer, model),
           timing: { watchMs: 150 },
           ...options,
         });
