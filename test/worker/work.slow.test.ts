@@ -116,7 +116,8 @@ describe.skipIf(!gh)("a change", LONG_STORY, () => {
 
   it("as a feature, revises a slice that was turned down, and targets the default branch once that slice's is gone", async () => {
     const shop = await workshop();
-    await shop.machine().startHere();
+    const machine = shop.machine();
+    await machine.startHere();
     shop.model.on(
       "Plan this feature",
       result({ slices: ["Store", "Serve"].map((title) => ({ title, description: "" })) }),
