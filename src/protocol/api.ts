@@ -11,6 +11,7 @@ import { messagesApi } from "./messages.ts";
 import { pushApi } from "./push.ts";
 import { roomsApi } from "./rooms.ts";
 import { spendingApi } from "./spending.ts";
+import { turnsApi } from "./turns.ts";
 import { wakeupsApi } from "./wakeups.ts";
 import { workApi } from "./work.ts";
 
@@ -29,6 +30,7 @@ export const api = {
   ...pushApi,
   ...roomsApi,
   ...spendingApi,
+  ...turnsApi,
   ...wakeupsApi,
   ...workApi,
 };

@@ -7,6 +7,8 @@ import { hostRequest, roomSettings } from "./host.ts";
 import { callTarget, hostCall } from "./host-calls.ts";
 import { liveUpdate } from "./live-turn.ts";
 import { message } from "./messages.ts";
+import { changedParts } from "./parts.ts";
+import { turnSummary } from "./turns.ts";
 import { id } from "./values.ts";
 import { task, taskStep } from "./work-values.ts";
 
@@ -40,6 +42,10 @@ export const hubEvents = {
   "message.updated": message,
   "card.updated": card,
   "agent.updated": inRoom.extend({ status: agentStatus }),
+  /** It started or ended, or its host said more of it. */
+  "turn.updated": turnSummary,
+  /** Parts that are new or changed, for those who may read the turn's outline. */
+  "turn.recorded": z.object({ turnId: id, parts: changedParts }),
   /** Live. */
   "turn.delta": liveUpdate.extend({ roomId: id, turnId: id, agentId: id }),
   /** For the host: a turn is waiting in this room. */

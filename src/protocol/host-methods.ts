@@ -1,9 +1,42 @@
+import { z } from "zod";
 import { commitRequest, commitResult, workspaceDiff } from "./agents.ts";
 import { hostMethod } from "./host-method.ts";
+import { bodyQuery, partBody } from "./parts.ts";
+import { sharing } from "./turns.ts";
 import { id } from "./values.ts";
 
 /** Each has one handler: in `agent/host/methods.ts` or, for a task, in `worker/methods.ts`. */
 export const hostMethods = {
+  getPartBody: hostMethod({
+    method: "GET",
+    path: "/turns/:id/parts/:partId",
+    callers: "shared",
+    writes: false,
+    summary: "A part's input, output, diff or text, fetched from the host",
+    query: bodyQuery,
+    reply: partBody,
+  }),
+  getSharing: hostMethod({
+    method: "GET",
+    path: "/rooms/:id/agents/:handle/sharing",
+    callers: "owner",
+    writes: false,
+    summary: "Whom I share this room's details with",
+    reply: sharing,
+  }),
+  setSharing: hostMethod({
+    method: "PUT",
+    path: "/rooms/:id/agents/:handle/sharing",
+    callers: "owner",
+    writes: true,
+    summary: "Share the details of later turns with the room's present members, or take back all that was shared",
+    body: z.object({ clientId: id.optional(), on: z.boolean() }),
+    reply: sharing,
+    audit: ({ on }, who) => ({
+      action: "details.shared",
+      summary: `${on ? "Shared" : "Stopped sharing"} the details of the work of ${who} in a room`,
+    }),
+  }),
   getDiff: hostMethod({
     method: "GET",
     path: "/rooms/:id/agents/:handle/diff",

@@ -14,6 +14,7 @@ import { agentCardDetails, card } from "./cards.ts";
 import { endpoint } from "./endpoint.ts";
 import { liveUpdate } from "./live-turn.ts";
 import { message, step } from "./messages.ts";
+import { turnOutcome, turnReport } from "./turns.ts";
 import { done, features, id, LIMITS, label, text } from "./values.ts";
 
 export const HOST_LEASE_MS = 20_000;
@@ -36,6 +37,10 @@ export const turnEnding = z.object({
   kind: z.enum(["turn_complete", "notice"]),
   parts: z.array(text(LIMITS.messageCharacters).min(1)).max(1_000),
   trail: z.array(step).max(10_000),
+  /** Without it, a notice counts as a failure, or as a stop if one was asked for. */
+  outcome: turnOutcome.optional(),
+  /** Whatever the hub has not been told yet. */
+  report: turnReport.optional(),
 });
 export type TurnEnding = z.infer<typeof turnEnding>;
 

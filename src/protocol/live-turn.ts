@@ -1,10 +1,13 @@
 import { z } from "zod";
 import { type Step, step } from "./messages.ts";
+import { id } from "./values.ts";
 
 /** What changed in a running turn. For text, `from` is where in the step the text goes. */
 export const liveUpdate = z.object({
   stepCount: z.number().int().min(0).max(10_000),
   changes: z.array(z.object({ index: z.number().int().min(0), from: z.number().int().min(0), step })),
+  /** The `text` part that the last step is, while it is being written. */
+  writing: id.optional(),
 });
 export type LiveUpdate = z.infer<typeof liveUpdate>;
 

@@ -15,6 +15,9 @@ export function serveMethods(host: HostContext, room: (id: string) => Room): Met
 
   const handlers: Handlers<typeof hostMethods, "host"> = {
     ...reviewHandlers(host, room),
+    getPartBody: undefined,
+    getSharing: undefined,
+    setSharing: undefined,
     commit: async ({ settings, body }) => commitReviewed(await placeOf(settings), body),
   };
   const { hub, agent, closing } = host.link;

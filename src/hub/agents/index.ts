@@ -1,5 +1,6 @@
 import type { Subject } from "../subject.ts";
 import { leaseRoutes, watchLeases } from "./leases.ts";
+import { recordRoutes } from "./record-routes.ts";
 import { sessionRoutes } from "./session-routes.ts";
 import { refreshStatus } from "./status.ts";
 import { migrations } from "./tables.ts";
@@ -7,7 +8,7 @@ import { turnRoutes } from "./turn-routes.ts";
 
 export const agents: Subject = {
   migrations,
-  routes: [...sessionRoutes, ...leaseRoutes, ...turnRoutes],
+  routes: [...sessionRoutes, ...leaseRoutes, ...turnRoutes, ...recordRoutes],
   onEvent(write, { type, data }) {
     if ((type === "card.updated" || type === "room.joined") && data.roomId) refreshStatus(write, [data.roomId]);
   },

@@ -1,5 +1,6 @@
-import type { Generated } from "kysely";
+import { type Generated, type Kysely, sql } from "kysely";
 import type { AgentMode } from "../../protocol/agents.ts";
+import type { TurnOutcome } from "../../protocol/turns.ts";
 import { type Migration, runStatements } from "../../storage/migrate.ts";
 
 export interface AgentTables {
@@ -40,7 +41,19 @@ export interface AgentTables {
     /** The client id of the call that started it. */
     started_by: string | null;
     stop_requested: Generated<number>;
+    started_at: string | null;
+    ended_at: string | null;
+    /** Set once its host has ended it. */
+    outcome: TurnOutcome | null;
+    /** Who may read its record. Null for a turn that has none. */
+    audience: string | null;
+    changed: string | null;
+    cost_usd: number | null;
+    steered_by: string | null;
+    undone: Generated<number>;
   };
+  /** `record_id` is a turn's or a task's. */
+  parts: { record_id: string; position: number; revision: number; outline: string };
 }
 
 export const migrations: Migration[] = [
@@ -72,4 +85,32 @@ export const migrations: Migration[] = [
       "alter table hosts add column heard_at text",
       "alter table sessions add column last_turn_failed integer not null default 0",
     ),
+  (db) =>
+    runStatements(
+      db,
+      ...["started_at", "ended_at", "outcome", "audience", "changed", "steered_by"].map(
+        (column) => `alter table turns add column ${column} text`,
+      ),
+      "alter table turns add column cost_usd double precision",
+      "alter table turns add column undone integer not null default 0",
+      "update turns set outcome = 'answered' where state = 'ended'",
+      "create index turns_by_room on turns (room_id, message_seq)",
+      `create table parts (
+        record_id text not null, position integer not null, revision integer not null, outline text not null,
+        primary key (record_id, position))`,
+    ),
+  markUnansweredTurns,
 ];
+
+/** A turn that ended before outcomes were kept was not answered if a notice was its last word. */
+async function markUnansweredTurns(db: Kysely<unknown>): Promise<void> {
+  const notices = sql<{ extras: string; seq: number }>`select extras, seq from messages where kind = 'notice'`;
+  for (const { extras, seq } of (await notices.execute(db)).rows) {
+    const { turnId } = JSON.parse(extras) as { turnId?: string | null };
+    if (!turnId) continue;
+    await sql`update turns set outcome = case when stop_requested = 1 then 'stopped' else 'failed' end
+      where id = ${turnId} and state = 'ended' and not exists (
+        select 1 from messages where messages.room_id = turns.room_id and seq > ${seq} and kind = 'turn_complete'
+        and extras like ${`%"turnId":"${turnId}"%`})`.execute(db);
+  }
+}

@@ -12,6 +12,7 @@ import { messageInRoom } from "../rooms/message-view.ts";
 import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
+import { storeReport } from "./record-routes.ts";
 import { saveSession, settingsOf } from "./sessions.ts";
 import { queueTurns } from "./turn-queue.ts";
 import { changeTurns, type TurnRow, turnById, turnsIn } from "./turns.ts";
@@ -45,7 +46,11 @@ export const turnRoutes: Route[] = [
     hub.write(async (write) => {
       const { db } = write;
       const turn = await ownTurn(db, params.id, caller);
-      const [ended] = await changeTurns(write, { id: turn.id, state: ["running", "interrupted"] }, { state: "ended" });
+      const state: TurnRow["state"][] = ["running", "interrupted"];
+      if (body.report && state.includes(turn.state)) await storeReport(write, turn, body.report);
+      const outcome =
+        body.outcome ?? (body.kind !== "notice" ? "answered" : turn.stop_requested ? "stopped" : "failed");
+      const [ended] = await changeTurns(write, { id: turn.id, state }, { state: "ended", outcome });
       if (ended) {
         const failed = body.kind === "notice" && !turn.stop_requested;
         await saveSession(write, { id: caller.id, roomId: turn.room_id }, { last_turn_failed: Number(failed) });

@@ -4,10 +4,12 @@ import { accountById } from "../accounts/directory.ts";
 import { toAccount } from "../events/audience.ts";
 import { appendMessage } from "../rooms/append-message.ts";
 import { messageInRoom } from "../rooms/message-view.ts";
+import { now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { refreshStatus } from "./status.ts";
 import type { AgentTables } from "./tables.ts";
+import { announceTurn } from "./turn-view.ts";
 
 export type TurnRow = Selectable<AgentTables["turns"]>;
 export type WhichTurns = Partial<Pick<TurnRow, "id" | "room_id" | "agent_id" | "starter_id">>;
@@ -33,15 +35,16 @@ export async function addTurn(write: HubWrite, turn: NewTurn): Promise<void> {
   refreshStatus(write, [turn.room_id]);
 }
 
-/** The only way a turn changes. Gives those that did. */
+/** The only way a turn's state changes. Gives those that did. */
 export async function changeTurns(
   write: HubWrite,
   { state, ...which }: WhichTurns & { state: TurnRow["state"][]; stop_requested?: number },
-  fields: Partial<Pick<TurnRow, "state" | "started_by" | "stop_requested">>,
+  fields: Partial<Pick<TurnRow, "state" | "started_by" | "stop_requested" | "outcome">>,
 ): Promise<TurnRow[]> {
+  const stamp = fields.state && (fields.state === "running" ? { started_at: now() } : { ended_at: now() });
   const changed = await write.db
     .updateTable("turns")
-    .set(fields)
+    .set({ ...fields, ...stamp })
     .where("state", "in", state)
     .where((where) => where.and(which))
     .returningAll()
@@ -50,6 +53,7 @@ export async function changeTurns(
     write,
     changed.map(({ room_id }) => room_id),
   );
+  for (const turn of changed) if (fields.state && turn.started_by) await announceTurn(write, turn);
   return changed;
 }
 
