@@ -21,7 +21,7 @@ const methods = {
   ...hostMethods,
   part: hostMethod({
     ...reading,
-    path: "/turns/:id/parts/:partId",
+    path: "/turns/:id/notes/:partId",
     query: z.object({ tail: z.stringbool().optional() }),
   }),
   sessions: hostMethod({ ...reading, path: "/agents/:handle/sessions", callers: "owner" }),

@@ -3,7 +3,7 @@ import type { Part } from "../../protocol/parts.ts";
 import { type TurnReport, turnsApi } from "../../protocol/turns.ts";
 import type { Caller } from "../accounts/authenticate.ts";
 import { toAccount, toRoom } from "../events/audience.ts";
-import { isMember } from "../rooms/membership.ts";
+import { isMember, requireMember } from "../rooms/membership.ts";
 import { type Route, route, wholeList } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
@@ -48,6 +48,7 @@ export const recordRoutes: Route[] = [
 
   route(turnsApi.stopSharing, ({ hub, caller, params }) =>
     hub.write(async (write) => {
+      await requireMember(write.db, params.id, caller.id);
       const shared = await write.db
         .selectFrom("turns")
         .selectAll()
