@@ -1,6 +1,7 @@
 import { appendFile, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Git, gitAt } from "../../core/git.ts";
+import { uploadLargeFiles } from "../../core/git-extras.ts";
 import { failAs, TaskFailure } from "../failure.ts";
 
 const GIT_TIMEOUT_MS = 10 * 60_000;
@@ -44,7 +45,7 @@ export class Clone {
     return new Clone(this.root, this.gitDir, { ...this.#env, ...tag }, signal);
   }
 
-  gitIn(workTree: string, gitDir: string): Git {
+  gitIn(workTree: string, gitDir?: string): Git {
     return gitAt({ workTree, gitDir, env: this.#env, signal: this.#signal, timeoutMs: GIT_TIMEOUT_MS });
   }
 
@@ -95,6 +96,7 @@ export class Clone {
   async push(commit: string, branch: string): Promise<void> {
     if (branch === (await this.defaultBranch()))
       throw new TaskFailure("The worker never pushes to the default branch.");
+    await uploadLargeFiles(this.git, "origin", commit);
     const flags = ["--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"];
     await this.git(["push", ...flags, "origin", `${commit}:refs/heads/${branch}`]);
   }

@@ -3,6 +3,7 @@ import { rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { type Edit, editsIn, type Git, stage } from "../../core/git.ts";
+import { bringSubmodules, FORGIVING_LFS } from "../../core/git-extras.ts";
 import { withFileLock } from "../../local/file-lock.ts";
 import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-file.ts";
 import { checkResult } from "../../protocol/work-values.ts";
@@ -83,7 +84,7 @@ export class Worktree {
   }
 
   /** Takes up the worktree of an earlier attempt, moving nothing, or else makes one at `commit`. */
-  async open(commit: string): Promise<"reused" | "new"> {
+  async open(commit: string, warn?: (problem: string) => void): Promise<"reused" | "new"> {
     const found = existsSync(this.path) && (await readJsonFile(this.#notesPath, notes));
     if (found) {
       await this.note(found);
@@ -97,7 +98,9 @@ export class Worktree {
       await rm(this.#gitDir, { recursive: true, force: true });
       await this.#clone.git(["worktree", "add", "--quiet", "--detach", "--no-checkout", this.path, commit]);
     });
-    await this.#git(["reset", "--quiet", "--hard"]);
+    await this.#git([...FORGIVING_LFS, "reset", "--quiet", "--hard"]);
+    for (const problem of await bringSubmodules((at) => this.#clone.gitIn(at), this.path, this.#clone.root))
+      warn?.(problem);
     await this.note(notes.parse({ version: 1, onRemote: [commit] }));
     return "new";
   }
@@ -108,7 +111,7 @@ export class Worktree {
     if (current === branch) return;
     if (current) await this.commit("Keep unfinished work");
     const target = (await this.#clone.hasBranch(branch)) ? [branch] : ["--no-track", "-b", branch, commit];
-    await this.#git(["checkout", "--quiet", "--force", "--ignore-other-worktrees", ...target, "--"]);
+    await this.#git([...FORGIVING_LFS, "checkout", "--quiet", "--force", "--ignore-other-worktrees", ...target, "--"]);
     await this.note({ setUp: false });
     await this.noteOnRemote(commit);
   }

@@ -37,7 +37,7 @@ export async function followUp(run: Run): Promise<void> {
   const goal = asked.feedback.join(" ");
   const holdsUnpushedWork = async (): Promise<boolean> =>
     !(await worktree.isClean()) || !(await clone.isAncestor(await worktree.head(), since));
-  let opened = await worktree.open(since);
+  let opened = await worktree.open(since, (problem) => report.step("stage", problem));
   let checked = await checkedEarlier(worktree, goal);
   if ((await worktree.head()) !== since && !(await holdsUnpushedWork())) {
     await worktree.remove();

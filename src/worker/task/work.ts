@@ -42,7 +42,7 @@ export async function work(run: Run): Promise<void> {
   const change = { ...assignment.change };
   const worktree = new Worktree(clone, assignment.lineage, config.copyFiles);
   const trunk = await clone.fetchDefault();
-  const opened = await worktree.open(trunk.commit);
+  const opened = await worktree.open(trunk.commit, (problem) => report.step("stage", problem));
   report.step(
     "stage",
     opened === "new" ? `Made a worktree from ${trunk.branch}` : "Took up the last attempt's worktree",

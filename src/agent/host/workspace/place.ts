@@ -10,7 +10,7 @@ import type { HostContext } from "../context.ts";
 import { TurnProblem } from "../notices.ts";
 import { isFromOwner, putCard } from "../turn-scope.ts";
 import { type Project, shortHash } from "./projects.ts";
-import { addWorktree, setUpWorktree } from "./worktree.ts";
+import { addWorktree, isHalfMade, setUpWorktree } from "./worktree.ts";
 
 /** Where a room's sessions run. With `worktree` asked for and not got, the room has fallen back to the project. */
 export const place = z.object({ projectId: z.string(), executionMode, directory: z.string(), worktree: z.boolean() });
@@ -29,7 +29,12 @@ export function fits(known: Place, host: HostContext, settings: RoomSettings): b
   const { projectId, executionMode } = chosenSetup(host, settings);
   const fellBack = executionMode === "worktree" && !known.worktree;
   const asked = known.projectId === projectId && known.executionMode === executionMode;
-  return asked && !(fellBack && settings.setup) && existsSync(known.directory);
+  return (
+    asked &&
+    !(fellBack && settings.setup) &&
+    existsSync(known.directory) &&
+    !(known.worktree && isHalfMade(known.directory))
+  );
 }
 
 export async function preparePlace(host: HostContext, turn: Turn, signal: AbortSignal): Promise<Place> {
@@ -44,17 +49,19 @@ export async function preparePlace(host: HostContext, turn: Turn, signal: AbortS
   const folder = privateDirectory(host.options.home, WORK_FOLDERS.worktrees);
   const root = join(folder, `${handleFrom(project.name, "project")}-${key}`);
   const branch = `canon/${handleFrom(handle, "agent")}-${key}`;
-  const directory = await addWorktree({ project: project.path, root, branch }).catch((error: Error) => {
+  const env = { ...host.options.env, ...host.tag };
+  const warn = (problem: string): void => host.options.log.warn(problem);
+  const wanted = { project: project.path, root, branch, env, signal, warn };
+  const directory = await addWorktree(wanted).catch((error: Error) => {
+    signal.throwIfAborted();
     if (settings.setup) throw unprepared(error);
     host.options.log.warn(`A room runs in ${project.path} itself, since it can have no worktree. ${error.message}`);
   });
   if (!directory) return inProject;
   const consent = (command: string): Promise<void> => consentToSetup(host, turn, { command, directory }, signal);
-  await setUpWorktree(project.path, directory, { env: { ...host.options.env, ...host.tag }, signal, consent }).catch(
-    (error: Error) => {
-      throw error instanceof TurnProblem ? error : unprepared(error);
-    },
-  );
+  await setUpWorktree(project.path, directory, { env, signal, consent }).catch((error: Error) => {
+    throw error instanceof TurnProblem ? error : unprepared(error);
+  });
   return { projectId, executionMode, directory, worktree: true };
 }
 

@@ -1,15 +1,17 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { cp, open, readdir, readFile, realpath, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { gitAt, type PinnedPlace } from "../../../core/git.ts";
+import { type Git, gitAt, type PinnedPlace } from "../../../core/git.ts";
+import { bringSubmodules, FORGIVING_LFS } from "../../../core/git-extras.ts";
 import { readSettingsFile } from "../../../local/json-file.ts";
 import { isInside } from "../../../local/paths.ts";
+import { runAsOwner } from "./owners-command.ts";
 
 const SETUP_MINUTES = 15;
 const SHOWN_OUTPUT_CHARACTERS = 2_000;
+/** Ends the name of a file that stands beside a worktree until that is whole. */
+const UNFINISHED = ".canon-unfinished";
 
 const repositoryConfig = z.looseObject({ setup: z.string().nullish(), copyFiles: z.array(z.string()).default([]) });
 
@@ -24,20 +26,37 @@ export interface Worktree {
   project: string;
   root: string;
   branch: string;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  warn?(problem: string): void;
 }
 
 /** Makes the worktree, or finds it again. Gives the project's directory in it. */
-export async function addWorktree({ project, root, branch }: Worktree): Promise<string> {
-  const git = gitAt({ workTree: project });
-  const prefix = await git.ask(["rev-parse", "--show-prefix"]);
-  if (prefix === undefined) throw new Error("The project is not a git repository.");
+export async function addWorktree({ project, root, branch, env, signal, warn }: Worktree): Promise<string> {
+  const gitIn = (workTree: string): Git => gitAt({ workTree, env, signal, timeoutMs: SETUP_MINUTES * 60_000 });
+  const git = gitIn(project);
+  const [top, prefix = ""] = (await git.ask(["rev-parse", "--show-toplevel", "--show-prefix"]))?.split("\n") ?? [];
+  if (!top) throw new Error("The project is not a git repository.");
+  // No turn has run in it, so it holds nobody's work.
+  if (existsSync(root + UNFINISHED)) await rm(root, { recursive: true, force: true });
   if (!existsSync(join(root, ".git"))) {
     if (!(await git.ask(["rev-parse", "--verify", "-q", "HEAD"]))) throw new Error("The repository has no commits.");
     if (prefix && !(await git.ask(["ls-tree", "HEAD"]))) throw new Error("The project's folder is not committed.");
     const known = await git.ask(["rev-parse", "--verify", "-q", `refs/heads/${branch}`]);
-    await git(["worktree", "add", ...(known ? ["--force", root, branch] : ["-b", branch, root, "HEAD"])]);
+    if (!existsSync(root)) await writeFile(root + UNFINISHED, "");
+    // Forced twice, since a git that was killed leaves its record of the worktree locked.
+    const target = known ? ["--force", "--force", root, branch] : ["-b", branch, root, "HEAD"];
+    await git([...FORGIVING_LFS, "worktree", "add", ...target]);
+    for (const problem of await bringSubmodules(gitIn, root, top)) warn?.(problem);
+    signal?.throwIfAborted();
+    await rm(root + UNFINISHED, { force: true });
   }
   return realpath(join(root, prefix));
+}
+
+/** Whether this directory lies in a worktree whose making was cut short. */
+export function isHalfMade(directory: string): boolean {
+  return existsSync(directory + UNFINISHED) || (dirname(directory) !== directory && isHalfMade(dirname(directory)));
 }
 
 /** Runs the repository's setup, once for each worktree. The configuration is the owner's copy, which no turn there has edited. */
@@ -80,29 +99,13 @@ export async function gitPlace(project: string, directory: string): Promise<Pinn
   throw new Error("The project's repository no longer knows this room's worktree. Start a new room.");
 }
 
-/** Its output goes to a file, since a pipe would stay open until every server that it leaves running has ended. */
 async function runSetup(command: string, cwd: string, log: string, { env, signal }: SetupRun): Promise<void> {
-  const output = await open(log, "w");
-  let timedOut = false;
-  try {
-    signal.throwIfAborted();
-    const child = spawn("sh", ["-c", command], { cwd, env, stdio: ["ignore", output.fd, output.fd], detached: true });
-    const endGroup = (): void => void (child.pid && process.kill(-child.pid, "SIGKILL"));
-    const timer = setTimeout(() => {
-      timedOut = true;
-      endGroup();
-    }, SETUP_MINUTES * 60_000);
-    signal.addEventListener("abort", endGroup);
-    const [status] = await once(child, "exit").finally(() => {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", endGroup);
-    });
-    if (status === 0) return;
-  } finally {
-    await output.close();
-  }
-  const problem = timedOut ? `took over ${SETUP_MINUTES} minutes` : "failed";
-  throw new Error(
-    `Its setup, ${command}, ${problem}:\n${(await readFile(log, "utf8")).slice(-SHOWN_OUTPUT_CHARACTERS)}`,
-  );
+  const { problem, output } = await runAsOwner(["sh", "-c", command], {
+    cwd,
+    env,
+    signal,
+    log,
+    minutes: SETUP_MINUTES,
+  });
+  if (problem) throw new Error(`Its setup, ${command}, ${problem}:\n${output.slice(-SHOWN_OUTPUT_CHARACTERS)}`);
 }
