@@ -52,8 +52,8 @@ describe.skipIf(!chromium)("reading and writing in a room", () => {
   });
 
   test("search shows the match in a long message, and Back returns to the same result", async () => {
-    const room = await olivia.createRoom([tom]);
-    await tom.say(room, `${"A line\n".repeat(150)}The \`Café crème\` order\n${"A line\n".repeat(150)}`);
+    const room = await olivia.createRoom([tom, agent]);
+    await host.say(room, `${"A line\n\n".repeat(150)}The \`Café crème\` order\n${"A line\n".repeat(150)}`);
     await chatter(room, 25, "Cafe creme");
     await visit(page, `/search?room=${room.id}`);
     await page.getByRole("searchbox").fill('"cafe creme"');

@@ -22,5 +22,5 @@ export function markMatches(row: HTMLElement, query: string): number | undefined
   const { top, left } = range.getBoundingClientRect();
   const code = range.startContainer.parentElement?.closest("pre");
   code?.scrollBy({ left: left - code.getBoundingClientRect().left - code.clientWidth / 3 });
-  return top - row.getBoundingClientRect().top;
+  return Math.round(top - row.getBoundingClientRect().top);
 }

@@ -19,7 +19,7 @@ export function useOpening(
   useLayoutEffect(() => void open(), []);
 
   // Older rows may have been put in front by the time the match is known.
-  const state = useRef({ index: 0, hasShownMatch: false }).current;
+  const state = useRef({ index: 0, shownAt: -1 }).current;
   state.index = opening?.index ?? 0;
   const query = opening?.query;
   return useCallback(
@@ -28,11 +28,11 @@ export function useOpening(
       async function mark(within: HTMLElement, sought: string): Promise<void> {
         const below = (await import("./mark-matches.ts")).markMatches(within, sought);
         const height = list.current?.viewportSize || innerHeight;
-        if (below === undefined || state.hasShownMatch || within.offsetHeight < height * 0.8) return;
-        state.hasShownMatch = true;
+        if (below === undefined || below === state.shownAt || within.offsetHeight < height * 0.8) return;
+        state.shownAt = below;
         list.current?.scrollToIndex(state.index, { align: "start", offset: below - height / 3 });
       }
-      // Code is drawn again when its colours have loaded.
+      // Markdown and code are drawn again once what formats them has loaded.
       const redrawing = new MutationObserver(() => mark(row, query).catch(toast));
       redrawing.observe(row, { childList: true, subtree: true });
       mark(row, query).catch(toast);

@@ -1,49 +1,9 @@
 import "./markdown.css";
-import { memo, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
-import remarkBreaks from "remark-breaks";
-import remarkGfm from "remark-gfm";
-import { CodeBlock } from "./code-block.tsx";
+import { lazy, memo, type ReactNode } from "react";
 import { isTooCostlyToFormat } from "./markdown-cost.ts";
 import { OrElse } from "./or-else.tsx";
 
-const plugins = [remarkGfm, remarkBreaks];
-
-export function OutsideLink({ href, children }: { href: string | undefined; children: ReactNode }): ReactNode {
-  if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return children;
-  return (
-    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
-      {children}
-    </a>
-  );
-}
-
-const Heading: Components["h1"] = ({ node, children }) => <p data-heading={node?.tagName}>{children}</p>;
-
-const components: Components = {
-  a: ({ href, children }) => <OutsideLink href={href}>{children}</OutsideLink>,
-  img: ({ src, alt }) => <OutsideLink href={src}>Image: {alt || src}</OutsideLink>,
-  input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "To do"} />,
-  pre({ node }) {
-    const [code] = node?.children ?? [];
-    if (code?.type !== "element") return null;
-    const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
-    return (
-      <CodeBlock
-        code={text.replace(/\n$/, "")}
-        language={/language-(\S+)/.exec(String(code.properties.className))?.[1]}
-      />
-    );
-  },
-  table: ({ children }) => (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <div tabIndex={0} className="overflow-x-auto">
-      <table>{children}</table>
-    </div>
-  ),
-  // An author's headings stay out of the page's own outline.
-  ...Object.fromEntries(["h1", "h2", "h3", "h4", "h5", "h6"].map((tag) => [tag, Heading])),
-};
+const Formatted = lazy(() => import("./formatted.tsx"));
 
 /** Untrusted Markdown. HTML stays text, only web and mail links are links, and no image is fetched. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
@@ -54,9 +14,7 @@ export const Markdown = memo(function Markdown({ text }: { text: string }): Reac
         plain
       ) : (
         <OrElse plain={plain}>
-          <ReactMarkdown remarkPlugins={plugins} components={components}>
-            {text}
-          </ReactMarkdown>
+          <Formatted text={text} />
         </OrElse>
       )}
     </div>

@@ -1,7 +1,8 @@
+import "./markdown.css";
 import { memo, type ReactNode } from "react";
 import { CodeBlock } from "./code-block.tsx";
-import { OutsideLink } from "./markdown.tsx";
 import { isTooCostlyToFormat } from "./markdown-cost.ts";
+import { OutsideLink } from "./outside-link.tsx";
 import { type Piece, typedPieces } from "./typed-pieces.ts";
 
 /** A person's words. They paste code and logs, which Markdown would alter. */
