@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { endLapsedLeases } from "../../src/hub/agents/leases.ts";
-import { chromium, launchBrowser, openPage, see, signIn, visit } from "../harness/browser.ts";
+import { chromium, launchBrowser, openAt, openPage, see } from "../harness/browser.ts";
 import { agentByHand } from "./busy-team.ts";
 import { button, conversation, delivered, stored } from "./chat.ts";
 
@@ -11,25 +11,26 @@ describe.skipIf(!chromium)("on a phone", () => {
     browser = await launchBrowser();
   });
 
-  async function signedIn() {
+  async function team() {
     const t = await agentByHand();
-    return { ...t, tom: await t.hub.person("tom"), page: await signIn(browser, await t.hub.signInLink("olivia")) };
+    const open = async (path) => openAt(browser, await t.hub.signInLink("olivia"), path);
+    return { ...t, tom: await t.hub.person("tom"), open };
   }
 
   test("a leaver's words keep their name, and their leaving gets a line", async () => {
-    const { page, olivia, tom } = await signedIn();
+    const { open, olivia, tom } = await team();
     const room = await olivia.createRoom(["claude", tom]);
     await tom.say(room, "Ship it on Friday");
     await tom.call(api.removeMember, { params: { id: room.id, handle: "tom" } });
-    await visit(page, `/rooms/${room.id}`);
+    const page = await open(`/rooms/${room.id}`);
     await see(conversation(page).getByText("tom left the room.")).toBeVisible();
     await see(conversation(page).getByText("tom", { exact: true }).first()).toBeVisible();
   });
 
   test("a browser that was revoked while closed shows nothing of its copy, says why, and returns to its link", async () => {
-    const { page, hub, olivia, room } = await signedIn();
+    const { open, hub, olivia, room } = await team();
     await olivia.say(room, "A private word");
-    await visit(page, `/rooms/${room.id}`);
+    const page = await open(`/rooms/${room.id}`);
     await stored(page, "A private word");
     const link = page.url();
     await page.goto("about:blank");
@@ -59,9 +60,9 @@ describe.skipIf(!chromium)("on a phone", () => {
   });
 
   test("a card says that its host is away, and so does its receipt, and Stop works meanwhile", async () => {
-    const { page, hub, host, room, turnFor, sleep } = await signedIn();
+    const { open, hub, host, room, turnFor, sleep } = await team();
     await host.openCard(await turnFor("Migrate"));
-    await visit(page, `/rooms/${room.id}`);
+    const page = await open(`/rooms/${room.id}`);
     await sleep();
     await hub.hub.write(async (write) => {
       await write.db.updateTable("hosts").set({ lease_until: "2000-01-01T00:00:00.000Z" }).execute();
@@ -76,10 +77,10 @@ describe.skipIf(!chromium)("on a phone", () => {
   });
 
   test("Stop names the turn that was on screen, and a failed turn is not shown as idle", async () => {
-    const { page, olivia, host, room, turnFor } = await signedIn();
+    const { open, olivia, host, room, turnFor } = await team();
     const first = await turnFor("one");
     await olivia.say(room, "two");
-    await visit(page, `/rooms/${room.id}`);
+    const page = await open(`/rooms/${room.id}`);
     const [request] = await Promise.all([page.waitForRequest(/commands$/), button(page, "Stop").click()]);
     expect(request.postDataJSON()).toEqual({ command: "stop", turnId: first.id });
     await see(page.getByRole("main").getByText("Stopping").last()).toBeVisible();
@@ -89,10 +90,10 @@ describe.skipIf(!chromium)("on a phone", () => {
   });
 
   test("an owner is offered a free name, and takes their agent out of a room that they are not in", async () => {
-    const { page, olivia, tom } = await signedIn();
+    const { open, olivia, tom } = await team();
     await olivia.call(api.setStarters, { params: { handle: "claude" }, body: { people: ["tom"] } });
     const room = await tom.createRoom(["claude"], "Side project");
-    await visit(page, "/settings/agents");
+    const page = await open("/settings/agents");
     await see(page.getByText("--name Claude-2")).toBeVisible();
     await button(page, "Manage Claude").click();
     await see(page.getByText("You are not in it")).toBeVisible();
@@ -103,8 +104,8 @@ describe.skipIf(!chromium)("on a phone", () => {
   });
 
   test("an invitation is listed by who it is for, and once used is refused before its form", async () => {
-    const { page, olivia } = await signedIn();
-    await visit(page, "/settings/people");
+    const { open, olivia } = await team();
+    const page = await open("/settings/people");
     await button(page, "Invite").click();
     await page.getByLabel("Who is it for?").fill("the designer");
     await button(page, "Make link").click();
@@ -118,8 +119,8 @@ describe.skipIf(!chromium)("on a phone", () => {
   });
 
   test("a spent pairing code does not come back when its device is revoked", async () => {
-    const { page, olivia } = await signedIn();
-    await visit(page, "/settings/devices");
+    const { open, olivia } = await team();
+    const page = await open("/settings/devices");
     await button(page, "Pair a device").click();
     const code = await page.getByLabel("Pairing code").innerText();
     await olivia.call(api.signIn, { body: { code, device: "Tablet" } });
