@@ -174,8 +174,8 @@ describe.skipIf(!dialects.includes("postgres"))("three hubs on one PostgreSQL", 
     await stream.next("presence.changed", ({ online }) => online.includes(owner.id));
     await expect.poll(() => texts(stream)).toEqual(["While cut", "While silent"]);
     await backFromSilence;
-    hubs[0].hub.streams.live({ topic: room.id }, "turn.delta", { heard: true });
-    expect(await stream.next("turn.delta")).toEqual({ heard: true });
+    hubs[0].hub.streams.live({ topic: room.id }, "turn.stop", { turnId: "heard" });
+    expect(await stream.next("turn.stop")).toEqual({ turnId: "heard" });
   });
 
   test("a hub that falls behind the pruning tells its readers to reload", async () => {
