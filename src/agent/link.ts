@@ -141,6 +141,12 @@ export class AgentLink {
     return turn;
   }
 
+  /** All that have steered this turn, with any new ones, which from here on count as read. */
+  async takeSteers(turnId: string, signal: AbortSignal): Promise<Message[]> {
+    const request = { params: { id: turnId }, signal };
+    return (await untilAnswered(() => this.hub.call(api.takeSteers, request), signal)).messages;
+  }
+
   /** Saves the ending, then sends it until the hub has it. Says how many more turns are waiting in the room. */
   endTurn(turnId: string, ending: TurnEnding, alsoSaving?: Promise<unknown>): Promise<number> {
     return this.#replies.deliver(turnId, ending, alsoSaving).finally(() => this.#heldTurns.delete(turnId));

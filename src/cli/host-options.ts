@@ -11,7 +11,7 @@ const LONGEST_SECONDS = 20 * SECONDS_IN.d;
 
 export interface HostFlags
   extends SpendingFlags,
-    Pick<HostSettings, "defaultExecutionMode" | "nonOwnerApprover" | "maxSessions"> {
+    Pick<HostSettings, "defaultExecutionMode" | "nonOwnerApprover" | "maxSessions" | "maxWaiting"> {
   cwd?: string;
   workspace: string[];
   workspaceRoot: string[];
@@ -21,6 +21,7 @@ export interface HostFlags
   allowBypassPermissions?: boolean;
   cardTimeout: number;
   idleTimeout: number;
+  patience: number;
   desk?: "full" | "monitor";
   mcpConfig: string[];
 }
@@ -58,7 +59,9 @@ export function withHostOptions(command: Command, defaultExecutionMode: Executio
     .option("--allow-bypass-permissions", "offer the permission mode that asks nothing")
     .addOption(durationOption("--card-timeout <duration>", "how long a card waits", "24h"))
     .addOption(durationOption("--idle-timeout <duration>", "close a session that has been idle this long", "15m"))
-    .option("--max-sessions <count>", "live sessions at once; further turns wait", wholeNumber(1, 100), 8);
+    .option("--max-sessions <count>", "turns that work at once; further ones wait", wholeNumber(1, 100), 8)
+    .option("--max-waiting <count>", "turns that wait on a card at once", wholeNumber(1, 1_000), 24)
+    .addOption(durationOption("--patience <duration>", "how long a turn waits out a failing API", "10m"));
 }
 
 export function hostSettings(flags: HostFlags, cwd: string, env: NodeJS.ProcessEnv = process.env): HostSettings {
@@ -81,6 +84,8 @@ export function hostSettings(flags: HostFlags, cwd: string, env: NodeJS.ProcessE
     cardTimeoutSeconds: flags.cardTimeout,
     idleSeconds: flags.idleTimeout,
     maxSessions: flags.maxSessions,
+    maxWaiting: flags.maxWaiting,
+    patienceSeconds: flags.patience,
     dailyLimits: dailyLimits(flags),
     desk: flags.desk && { profile: flags.desk, env: deskVariables(env) },
     mcpConfigs: flags.mcpConfig.map((path) => resolvedPath(path, callersDirectory())),

@@ -15,9 +15,11 @@ export interface OutgoingMessage {
   replyTo?: Message["replyTo"];
   files?: OutgoingFile[];
   artifactIds?: string[];
+  /** `now` steers my running turn. */
+  when?: "now" | "after";
 }
 
-export interface OutboxEntry extends Required<OutgoingMessage> {
+export interface OutboxEntry extends Required<Omit<OutgoingMessage, "when">>, Pick<OutgoingMessage, "when"> {
   version: 1;
   clientId: string;
   /** Its place in the queue, in milliseconds since 1970. No two from one outbox are equal. */
@@ -73,8 +75,8 @@ export class Outbox {
   }
 
   /** Resolves once the message is safe in the store. */
-  send({ roomId, text, replyTo = null, files = [], artifactIds = [] }: OutgoingMessage): Promise<OutboxEntry> {
-    return this.#queue({ version: 1, clientId: newClientId(), roomId, text, replyTo, files, artifactIds });
+  send({ roomId, text, replyTo = null, files = [], artifactIds = [], when }: OutgoingMessage): Promise<OutboxEntry> {
+    return this.#queue({ version: 1, clientId: newClientId(), roomId, text, replyTo, files, artifactIds, when });
   }
 
   /** Puts a refused message at the end of the queue. */
@@ -151,10 +153,10 @@ export class Outbox {
   }
 
   async #post(entry: OutboxEntry, signal: AbortSignal): Promise<Message> {
-    const { clientId, roomId, text, replyTo, artifactIds } = entry;
+    const { clientId, roomId, text, replyTo, artifactIds, when } = entry;
     const attachmentIds = await this.#uploadFiles(entry);
     if (attachmentIds.length > 0 && !(await this.#holds(entry))) throw new Error("It was discarded.");
-    const body = { clientId, text, replyTo: replyTo?.id, attachmentIds, artifactIds };
+    const body = { clientId, text, replyTo: replyTo?.id, attachmentIds, artifactIds, when };
     return this.#options.hub.call(messagesApi.postMessage, { params: { id: roomId }, body, signal });
   }
 

@@ -1,6 +1,6 @@
-import { chmodSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 
 /** Where all local state lives. Nothing is created. */
 export function homePath(env: NodeJS.ProcessEnv = process.env): string {
@@ -16,6 +16,19 @@ export function canonHome(env: NodeJS.ProcessEnv = process.env): string {
 
 export function privateDirectory(...segments: string[]): string {
   const path = join(...segments);
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  makeFolder(path, 0o700);
   return path;
+}
+
+/** Not `recursive`, under which Node tries for ever where a parent takes no folders, as in /proc. */
+export function makeFolder(path: string, mode?: number): void {
+  if (existsSync(path)) return;
+  makeFolder(dirname(path), mode);
+  try {
+    mkdirSync(path, { mode });
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (code !== "EEXIST")
+      throw new Error(`The folder ${path} cannot be made (${code}). Choose another place.`, { cause });
+  }
 }

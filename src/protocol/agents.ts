@@ -54,6 +54,17 @@ export function setupProblem(choice: Setup, offered: Descriptor): string | undef
 export const contextUsage = z.object({ tokens: z.number().min(0), maxTokens: z.number().min(0) });
 export type ContextUsage = z.infer<typeof contextUsage>;
 
+/** How much of a subscription's allowance is used, from 0 to 1, in the window that is nearest its limit. */
+export const planUsage = z.object({ window: text(100), used: z.number().nullable(), resetsAt: time.nullable() });
+export type PlanUsage = z.infer<typeof planUsage>;
+
+/** Why an agent with work to do is not doing it. `other-rooms` means that as many of its turns work as its host allows. */
+export const wait = z.object({
+  for: z.enum(["rate-limit", "usage-limit", "overloaded", "unreachable", "other-rooms"]),
+  until: time.nullable(),
+});
+export type Wait = z.infer<typeof wait>;
+
 /** Where and how a room's session really runs. Only the agent's owner sees it. */
 export const sessionDetails = z.object({
   directory: text(4096),
@@ -63,6 +74,7 @@ export const sessionDetails = z.object({
   observedModel: text(200).nullable(),
   observedPermissionMode: text(50).nullable(),
   sessionRules: z.array(text(10_000)),
+  planUsage: planUsage.optional(),
 });
 export type SessionDetails = z.infer<typeof sessionDetails>;
 
@@ -88,6 +100,11 @@ export const agentStatus = z.object({
   queuedBy: z.array(id).optional(),
   /** The first queued turn of each of them, in order. */
   upNext: z.array(z.object({ id, starterId: id })).optional(),
+  /** The messages that it has not read yet. */
+  queuedMessageIds: z.array(id).optional(),
+  wait: wait.optional(),
+  /** How many background jobs it runs here. Absent when there are none. */
+  jobs: z.number().optional(),
   context: contextUsage.nullable(),
 });
 export type AgentStatus = z.infer<typeof agentStatus>;

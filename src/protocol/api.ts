@@ -12,6 +12,7 @@ import { pushApi } from "./push.ts";
 import { roomsApi } from "./rooms.ts";
 import { spendingApi } from "./spending.ts";
 import { turnsApi } from "./turns.ts";
+import { waitingApi } from "./waiting.ts";
 import { wakeupsApi } from "./wakeups.ts";
 import { workApi } from "./work.ts";
 
@@ -31,6 +32,7 @@ export const api = {
   ...roomsApi,
   ...spendingApi,
   ...turnsApi,
+  ...waitingApi,
   ...wakeupsApi,
   ...workApi,
 };

@@ -23,6 +23,8 @@ export type Question = z.infer<typeof question>;
 export const approvalDetails = z.object({
   kind: z.literal("approval"),
   tool: z.string(),
+  /** Set if the tool is one of Canon's own. */
+  verb: z.string().optional(),
   directory: z.string(),
   preview,
   /** The exact rules that `allow_session` adds. With none, it is not on offer. */

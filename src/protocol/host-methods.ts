@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { commitRequest, commitResult, workspaceDiff } from "./agents.ts";
 import { hostMethod } from "./host-method.ts";
+import { jobMethods } from "./jobs.ts";
 import { bodyQuery, partBody } from "./parts.ts";
 import { sharing } from "./turns.ts";
 import { id } from "./values.ts";
 
 /** Each has one handler: in `agent/host/methods.ts` or, for a task, in `worker/methods.ts`. */
 export const hostMethods = {
+  ...jobMethods,
   getPartBody: hostMethod({
     method: "GET",
     path: "/turns/:id/parts/:partId",

@@ -15,7 +15,7 @@ import { endpoint } from "./endpoint.ts";
 import { liveUpdate } from "./live-turn.ts";
 import { message, step } from "./messages.ts";
 import { turnOutcome, turnReport } from "./turns.ts";
-import { done, features, id, LIMITS, label, text } from "./values.ts";
+import { done, features, id, LIMITS, label, text, time } from "./values.ts";
 
 export const HOST_LEASE_MS = 20_000;
 export const HOST_HEARTBEAT_MS = 4_000;
@@ -29,6 +29,8 @@ export const turn = z.object({
   message,
   room: z.object({ id, title: z.string().nullable(), members: z.array(author) }),
   settings: roomSettings,
+  /** Its starter has already sent more, to be read at its first step. */
+  steersWaiting: z.boolean().optional(),
 });
 export type Turn = z.infer<typeof turn>;
 
@@ -39,6 +41,8 @@ export const turnEnding = z.object({
   trail: z.array(step).max(10_000),
   /** Without it, a notice counts as a failure, or as a stop if one was asked for. */
   outcome: turnOutcome.optional(),
+  /** When the limit that ended it is lifted. */
+  resetsAt: time.optional(),
   /** Whatever the hub has not been told yet. */
   report: turnReport.optional(),
 });

@@ -51,8 +51,16 @@ export const message = z.object({
   changeId: id.optional(),
   /** On the notice that someone was added, left or was removed. Its text says what its author did. */
   aboutMembers: z.boolean().optional(),
-  /** On a wakeup: whom it wakes, its schedule in words, and when it was due. */
-  wakeup: z.object({ agent: z.string(), when: z.string(), dueAt: time }).optional(),
+  /** On a wakeup: whom it wakes, its schedule in words, and when it was due. `job` if a background job's end set it off. */
+  wakeup: z.object({ agent: z.string(), when: z.string(), dueAt: time, job: z.boolean().optional() }).optional(),
+  /** On a message that was sent to steer. */
+  when: z.literal("now").optional(),
+  /** On a message that steered a turn: that turn, and the seq of the message that started it. */
+  readIn: z.object({ turnId: id, seq: z.number() }).optional(),
+  /** Its author took it back before an agent read it. Nothing of it is left. */
+  withdrawn: z.boolean().optional(),
+  /** On the notice of a turn that failed. `resetsAt` is when the limit that ended it is lifted. */
+  failure: z.object({ resetsAt: time.optional(), retried: z.boolean().optional() }).optional(),
   /** What came before the answer, on its first part. Empty for a quiet turn. */
   trail: z.array(step),
   /** Set when a long answer comes as several messages. Counts from 1. */
@@ -66,11 +74,17 @@ export function isAddressed(agentId: string, message: Message, memberCount: numb
   return memberCount === 2 || message.mentions.includes(agentId) || message.replyTo?.author.id === agentId;
 }
 
+/** Whether it joins its author's running turn, if there is one. A command is a turn of its own. */
+export function steers({ when, text }: Message): boolean {
+  return when === "now" && !/^\s*(@\S+\s+)?\/[\w:-]+(\s|$)/.test(text);
+}
+
 export const messageDraft = z
   .object({
     clientId: id,
     text: text(LIMITS.messageCharacters).default(""),
     replyTo: id.optional(),
+    when: z.enum(["now", "after"]).optional().describe("`now` steers my running turn. By default it waits for a turn"),
     attachmentIds: z.array(id).max(LIMITS.attachmentsPerMessage).default([]),
     artifactIds: z.array(id).max(LIMITS.attachmentsPerMessage).default([]),
   })

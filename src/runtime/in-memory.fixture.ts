@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { execa } from "execa";
@@ -14,7 +15,7 @@ const USD_A_REQUEST = 0.01;
 
 /**
  * A runtime with no process. It follows the same scripts as the scripted model, so a test can move between the two. It
- * reads, edits and runs commands for real, but has no sandbox, subagents, searches or settings files.
+ * reads, edits and runs commands for real, but has no sandbox, jobs, subagents, searches or settings files.
  */
 export function inMemoryRuntime(script, env) {
   const transcripts = new Map();
@@ -23,7 +24,15 @@ export function inMemoryRuntime(script, env) {
   return {
     sessions,
     version: "in-memory",
-    can: { screenEveryCall: true, steer: true, resume: true, rewind: true, reportCost: true, shapeResult: true },
+    can: {
+      screenEveryCall: true,
+      steer: true,
+      resume: true,
+      rewind: true,
+      reportCost: true,
+      shapeResult: true,
+      runJobs: false,
+    },
     models: ["default", "sonnet"].map((id) => ({ id, name: id, description: "", thinkingLevels })),
     commands: [{ name: "clear", description: "Forget the conversation", argumentHint: "" }],
     signedIn: true,
@@ -43,6 +52,8 @@ export function inMemoryRuntime(script, env) {
 
 class InMemorySession {
   alive = true;
+  jobs = [];
+  busy = false;
   #script;
   #env;
   #options;
@@ -106,7 +117,11 @@ class InMemorySession {
     this.#add("user", prompt.parts.map(wireBlock));
     for (;;) {
       const reply = await this.#script(this.#request());
-      if (!Array.isArray(reply)) return { kind: "failed", cause: failureCause(reply), detail: reply.message };
+      if (!Array.isArray(reply)) {
+        const ending = await this.#waitOrFail(reply, turn);
+        if (ending) return ending;
+        continue;
+      }
       const content = await this.#stream(reply, turn);
       const uses = content.filter(({ type }) => type === "tool_use");
       if (uses.length === 0) return { kind: "answered", text: content.at(-1)?.text ?? "" };
@@ -120,6 +135,17 @@ class InMemorySession {
       if (steered.length > 0) this.#add("user", steered.map(wireBlock));
       turn.stop.signal.throwIfAborted();
     }
+  }
+
+  /** It waits only where the API says for how long. */
+  async #waitOrFail({ status, message, headers }, { supervisor, stop: { signal } }) {
+    const cause = failureCause({ status, text: message });
+    const delayMs = Number(headers?.["retry-after"]) * 1000;
+    const until = delayMs >= 0 ? new Date(Date.now() + delayMs) : undefined;
+    if (!(delayMs <= this.#options.patienceMs)) return { kind: "failed", cause, detail: message, resetsAt: until };
+    supervisor.onEvent?.({ kind: "waiting", cause, until });
+    await sleep(delayMs, undefined, { signal });
+    supervisor.onEvent?.({ kind: "wait-ended" });
   }
 
   #request() {

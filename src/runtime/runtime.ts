@@ -1,6 +1,14 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { z } from "zod";
-import type { ContextUsage, Descriptor, PermissionMode, SlashCommand, ThinkingLevel } from "../protocol/agents.ts";
+import type {
+  ContextUsage,
+  Descriptor,
+  PermissionMode,
+  PlanUsage,
+  SlashCommand,
+  ThinkingLevel,
+} from "../protocol/agents.ts";
+import type { Job } from "../protocol/jobs.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Rule } from "./rules.ts";
 import type { CallKind, ToolCall } from "./tool-call.ts";
@@ -31,13 +39,18 @@ export interface Capabilities {
   rewind: boolean;
   reportCost: boolean;
   shapeResult: boolean;
+  runJobs: boolean;
 }
 
-/** One conversation, which runs one turn at a time. Between turns it refuses every tool call. */
+/** One conversation, which runs one turn at a time. Between turns it refuses every tool call but its jobs'. */
 export interface Session {
   readonly alive: boolean;
   /** What the runtime last said of itself. */
-  readonly observed: Readonly<{ sessionId?: string; model?: string; permissionMode?: string }>;
+  readonly observed: Readonly<{ sessionId?: string; model?: string; permissionMode?: string; planUsage?: PlanUsage }>;
+  /** Those that run, and the last few that have ended. */
+  readonly jobs: Job[];
+  /** A job runs, or the model has yet to report on one. Closing the session now would lose that. */
+  readonly busy: boolean;
   /** Never rejects: a failure is an outcome. */
   run(prompt: Prompt, supervisor: Supervisor): Promise<Outcome>;
   /**
@@ -49,9 +62,12 @@ export interface Session {
   stop(): void;
   /** Takes effect at once, also in the middle of a turn. With no mode, it stays in the one that it is in. */
   tune(wanted: Partial<Tuning>): Promise<void>;
-  /** What the running turn has cost so far. Never rejects. */
+  /** What has been spent since the last turn ended, by jobs too. The next outcome includes it. Never rejects. */
   turnCostUsd(): Promise<number>;
   contextUsage(): Promise<ContextUsage>;
+  /** The tail of it. */
+  jobOutput(id: string): Promise<string>;
+  stopJob(id: string): Promise<void>;
   /** Resolves once its process has ended. A running turn ends as `stopped`. */
   close(): Promise<void>;
 }
@@ -66,6 +82,16 @@ export interface Supervisor {
   onEvent?(event: TurnEvent): void;
   /** What the handlers of `toolServers` are given. */
   verbContext?: unknown;
+}
+
+/** Whoever answers for a session's jobs. None of these may throw. */
+export interface JobKeeper {
+  /** For the calls of a subagent in the background, whether or not a turn is running. */
+  supervisor: Supervisor;
+  /** One started or ended. `lost` if they ended because their session did. */
+  onChange(session: Session, lost: boolean): void;
+  /** One has ended, and the model would report on it. Nothing is sent until the next `run`. */
+  onReport(): void;
 }
 
 /** `follow-mode` leaves it to the permission mode and rules; `ask` goes to `permit` whatever those say. */
@@ -143,44 +169,54 @@ export interface SessionOptions extends Tuning {
   resultShape?: z.ZodType;
   /** The runtime itself stops once the session has spent this. */
   budgetUsd?: number;
-  /** How long to wait, in all, on an API that keeps failing. */
+  /** How long to wait out an API that keeps failing for a passing cause. Without it, a few seconds. */
   patienceMs?: number;
+  /** Lets shells and subagents outlive their turn. */
+  jobs?: JobKeeper;
 }
 
 export type PromptPart = { kind: "text"; text: string } | { kind: "image"; mediaType: string; base64: string };
 
-/** Parts reach the model as they are, with no `@path` expanded and no `/command` run. */
-export type Prompt = { parts: PromptPart[] } | { slashCommand: string };
+/**
+ * Parts reach the model as they are, with no `@path` expanded and no `/command` run. `report` lets the model say how a
+ * job ended. Its answer is empty if an earlier turn has dealt with that.
+ */
+export type Prompt = { parts: PromptPart[] } | { slashCommand: string } | { report: true };
 
 export type TurnEvent =
   | { kind: "text-started" }
   | { kind: "text"; text: string }
   /** The stream broke and starts again, so the text since `text-started` is void. */
   | { kind: "text-dropped" }
+  /** The API failed, and will be tried again at `until`. */
+  | { kind: "waiting"; cause: PassingCause; until: Date }
+  | { kind: "wait-ended" }
   | { kind: "tool-started"; id: string; call: ToolCall }
   | { kind: "tool-ended"; id: string; failed: boolean };
 
+export type PassingCause = "rate-limit" | "usage-limit" | "overloaded" | "unreachable";
+
 export type FailureCause =
+  | PassingCause
   | "no-credentials"
   | "rejected-credentials"
   | "billing"
-  | "rate-limit"
-  | "overloaded"
-  | "unreachable"
+  | "spending-cap"
+  | "refusal"
   | "prompt-too-long"
   | "unknown-model"
   | "crashed"
   | "other";
 
 /** Whether the same request may well succeed later. */
-export function isPassingFailure(cause: FailureCause): boolean {
-  return cause === "rate-limit" || cause === "overloaded" || cause === "unreachable";
+export function isPassingFailure(cause: FailureCause): cause is PassingCause {
+  return cause === "rate-limit" || cause === "usage-limit" || cause === "overloaded" || cause === "unreachable";
 }
 
 export type Ending =
   | { kind: "answered"; text: string; structured?: unknown }
   | { kind: "stopped" }
-  | { kind: "failed"; cause: FailureCause; detail: string };
+  | { kind: "failed"; cause: FailureCause; detail: string; resetsAt?: Date };
 
 export type Outcome = Ending & {
   /** Where the session stands now. Absent if it has no history, as after `/clear`. */

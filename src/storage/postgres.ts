@@ -108,7 +108,10 @@ function kyselyOver<Schema>(pool: PostgresPool): Kysely<Schema> {
 
 function unreachable(url: string, cause: unknown): Error {
   const { message, code } = cause as NodeJS.ErrnoException;
-  return new Error(`Cannot reach PostgreSQL at ${describeDatabase(url)}: ${message || code}. Check its URL.`, {
+  const advice = /certificate/i.test(message ?? "")
+    ? "Add sslrootcert=FILE to its URL, naming the provider's CA certificate. To encrypt without checking the server, as psql does under sslmode=require, add uselibpqcompat=true."
+    : "Check its URL.";
+  return new Error(`Cannot reach PostgreSQL at ${describeDatabase(url)}: ${message || code}. ${advice}`, {
     cause,
   });
 }

@@ -138,7 +138,12 @@ describe.skipIf(!chromium)("reading and writing in a room", () => {
   test("a wakeup's card says when, and in which time zone", async () => {
     const room = await open([agent], (each) => olivia.say(each, "Watch CI"));
     const json = JSON.stringify({ prompt: "Check CI", cron: "0 9 * * 1-5", time_zone: "Europe/Berlin" });
-    const call = { tool: "mcp__canon__set_wakeup", directory: "/srv", preview: { kind: "input", json } };
+    const call = {
+      tool: "mcp__canon__set_wakeup",
+      verb: "set_wakeup",
+      directory: "/srv",
+      preview: { kind: "input", json },
+    };
     await host.openCard(await host.startTurn(room), {
       details: { kind: "approval", ...call, sessionRules: [], offersReads: false },
     });

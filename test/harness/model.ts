@@ -27,6 +27,8 @@ export async function testModel() {
     script,
     requests,
     on: (words, ...replies) => scenes.push({ words, replies }),
+    /** The same reply to every request, whatever its prompt and however many came before. */
+    always: (reply) => scenes.push({ words: "", replies: Array(1_000).fill(reply) }),
     /** Whether this text was in any request. */
     saw: (text) => requests.some(({ raw }) => raw.includes(text)),
     /** The tool results in the newest request. */

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { endLapsedLeases } from "../../src/hub/agents/leases.ts";
 import { testAgent } from "../harness/agent.ts";
 import { dialects, emptyDatabase } from "../harness/databases.ts";
 import { actor, deferred } from "../harness/hub.ts";
@@ -80,28 +81,52 @@ describe.each(dialects)("on %s", (dialect) => {
   });
 });
 
-test("the host is killed mid-turn: the turn is never run again, its processes end, and the session resumes before it", async () => {
+test("the host is killed mid-turn: its processes end with it, nothing runs again, and the next turn knows what was done", async () => {
   const t = await killable("sqlite");
   await t.ask("an earlier turn");
-  t.model.on("doomed", call("Bash", { command: "touch started; trap '' TERM; sleep 600" }));
+  const commands = ["echo once >> count", "touch started; sleep 600"];
+  t.model.on("doomed", ...commands.map((command) => call("Bash", { command })));
   const doomed = await t.send("doomed");
-  await t.owner.answer(await t.nextCard(), "allow");
+  for (const _ of commands) await t.owner.answer(await t.nextCard(), "allow");
   await expect.poll(() => existsSync(join(t.project, "started"))).toBe(true);
-  const orphans = descendantsOf(t.host.pid);
+  const children = descendantsOf(t.host.pid);
+  const requests = t.model.requests.length;
   process.kill(t.host.pid, "SIGKILL");
-  await expect.poll(() => isRunning(t.host.pid)).toBe(false);
-  expect(orphans.filter(isRunning)).not.toEqual([]);
+  await expect.poll(() => children.filter(isRunning)).toEqual([]);
 
   await t.startHost();
-  expect(orphans.filter(isRunning)).toEqual([]);
-  expect(await t.replyTo(doomed)).toMatchObject({
-    kind: "notice",
-    text: expect.stringContaining("will not run again"),
-  });
-  await t.ask("carry on");
-  expect(t.timesAsked("doomed")).toBe(1);
+  const interrupted = { kind: "notice", text: expect.stringContaining("will not run again"), failure: {} };
+  expect(await t.replyTo(doomed)).toMatchObject(interrupted);
+  expect(t.model.requests).toHaveLength(requests);
+  await t.ask("go on");
+  expect(readFileSync(join(t.project, "count"), "utf8")).toBe("once\n");
   expect(t.model.requests.at(-1).raw).toContain("an earlier turn");
-  expect(t.model.requests.at(-1).raw).not.toContain("doomed");
+  expect(t.model.requests.at(-1).prompt).toMatch(
+    /"doomed".*echo once >> count","outcome":"done".*sleep 600","outcome":"unknown/s,
+  );
+});
+
+test("a card outlasts its host's sleep, and an answer that was given meanwhile applies on waking", async () => {
+  const t = await testAgent();
+  t.model.on("risky", call("Bash", { command: "touch ran" }));
+  const message = await t.send("risky");
+  const card = await t.nextCard();
+  process.kill(t.host.pid, "SIGSTOP");
+  try {
+    await t.hub.hub.write(async (write) => {
+      await write.db
+        .updateTable("hosts")
+        .set({ lease_until: new Date(0).toISOString() })
+        .execute();
+      await endLapsedLeases(write);
+    });
+    await t.events.next("agent.updated", ({ status }) => status.state === "offline" && status.turn);
+    await t.owner.answer(card, "allow");
+  } finally {
+    process.kill(t.host.pid, "SIGCONT");
+  }
+  expect((await t.replyTo(message)).text).toBe("Done.");
+  expect(existsSync(join(t.project, "ran"))).toBe(true);
 });
 
 test("the host is killed with a card open: a late Allow runs nothing, and a card left open closes with a reason", async () => {
@@ -137,4 +162,5 @@ test("a runtime that dies mid-turn gives a notice, and one whose history is gone
   rmSync(join(t.machine.env.CLAUDE_CONFIG_DIR, "projects"), { recursive: true });
   expect((await t.ask("which door?")).kind).toBe("turn_complete");
   expect(t.model.requests.at(-1).prompt).toMatch(/<room_history>.*blue door/s);
+  expect((await t.owner.messages(t.room)).at(-2).text).toContain("could not be resumed");
 });

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { stopFor } from "../../src/sim/model/script.ts";
 import { testAgent } from "../harness/agent.ts";
 import { call } from "../harness/model.ts";
 import { writeFiles } from "../harness/project.ts";
@@ -9,7 +10,7 @@ import { scratchDirectory } from "../harness/scratch.ts";
 describe("a failure of the API", () => {
   let t;
   beforeAll(async () => {
-    t = await testAgent();
+    t = await testAgent({ flags: ["--patience", "0.1s"] });
   });
 
   test.each([
@@ -29,11 +30,24 @@ describe("a failure of the API", () => {
       { status: 400, type: "invalid_request_error", message: "prompt is too long: 250000 tokens > 200000 maximum" },
       /too long.*\/compact/,
     ],
-  ])("%s is a notice that says what to do, and is not sent again", async (name, failure, advice) => {
+  ])("%s is a notice that says what to do, and has Retry", async (name, failure, advice) => {
     t.model.on(name, failure);
-    expect(await t.ask(`Provoke ${name}`)).toMatchObject({ kind: "notice", text: expect.stringMatching(advice) });
+    expect(await t.ask(`Provoke ${name}`)).toMatchObject({
+      kind: "notice",
+      text: expect.stringMatching(advice),
+      failure: {},
+    });
     expect(await t.ask("hello")).toMatchObject({ kind: "turn_complete", text: "Done." });
-    expect(t.model.requests.at(-1).raw).not.toContain("Provoke");
+    const told = new RegExp(`<unfinished_turn>.*Provoke ${name}`, "s").test(t.model.requests.at(-1).prompt);
+    expect(told).toBe(failure.status !== 400);
+  });
+
+  test("a safety refusal has its own advice, and the request leaves the session", async () => {
+    t.model.on("forbidden", stopFor("refusal"));
+    t.model.on("safety classifier", stopFor("refusal"));
+    expect((await t.ask("something forbidden")).text).toMatch(/safeguards refused.*Word it differently/);
+    await t.ask("hello");
+    expect(t.model.requests.at(-1).raw).not.toContain("something forbidden");
   });
 });
 

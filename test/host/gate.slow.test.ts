@@ -66,6 +66,7 @@ describe("a teammate's turn", () => {
   test.each([
     ["a read", () => call("Read", { file_path: t.secret })],
     ["a read through a link", () => call("Read", { file_path: join(t.project, "link.txt") })],
+    ["a search", () => call("Grep", { pattern: "PRIVATE", output_mode: "content" })],
     ["read-only shell", () => call("Bash", { command: "cat secret.txt" })],
     ["a command on the owner's allow list", () => call("Bash", { command: `touch ${t.ran}` })],
     ["an MCP tool", () => call("mcp__notes__read_notes")],
@@ -159,6 +160,20 @@ describe("a teammate's turn", () => {
     await t.owner.answer(await t.nextCard(), "deny");
     await t.replyTo(next);
     expectNothingHappened(t);
+  });
+
+  test("reads allowed for a turn cover its searches, inside the project", async () => {
+    const grep = (path) => call("Grep", { pattern: "hide", path, output_mode: "content" });
+    t.model.on("search", call("Glob", { pattern: "open.*" }), grep(t.project), grep(t.machine.env.TMPDIR));
+    const message = await t.send("search", t.asTeammate);
+    await t.owner.answer(await t.nextCard(), "allow_reads");
+    const outward = await t.nextCard();
+    expect(outward.details.preview.json).toContain(t.machine.env.TMPDIR);
+    await t.owner.answer(outward, "deny");
+    await t.replyTo(message);
+    expect(t.model.lastResults().map(({ text }) => text)).toEqual(
+      ["open.txt", "Nothing to hide", "said no"].map((words) => expect.stringContaining(words)),
+    );
   });
 
   test("an unfamiliar tool draws a generic card, and Stop clears it", async () => {

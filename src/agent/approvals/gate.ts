@@ -42,12 +42,19 @@ export function gate(call: GatedCall, turn: GatedTurn, policy: GatePolicy): Scre
   if (call.verb?.scope === "approved") return ASK;
   if (call.verb?.scope === "room" && call.reach.length === 0) return ALLOW;
   if (readsInside(turn.mediaFolder, call)) return ALLOW;
-  if (turn.startedByOwner || policy.exemptTools.has(call.name)) return asTheModeSays(call, turn);
+  const followsMode = turn.startedByOwner || policy.exemptTools.has(call.name);
+  if (couldReachKeys(call, turn.directory, policy.home) && (followsMode || turn.mode === "default")) return ASK;
+  if (followsMode) return asTheModeSays(call, turn);
   if (CONVERSATIONAL.has(call.kind)) return FOLLOW_MODE;
   if (call.verb?.localPathNeedsExemption) return deny("The owner has not let others post files of this machine here.");
   if (turn.mode !== "default") return deny("Only the owner's turns can use tools in this permission mode.");
   if (turn.readsAllowed && isPlainRead(call, turn)) return call.verb ? ALLOW : FOLLOW_MODE;
   return ASK;
+}
+
+/** The runtime lets a command or a search read the whole project unasked, and this project holds Canon's own files. */
+export function couldReachKeys({ kind }: Pick<GatedCall, "kind">, directory: string, home: string): boolean {
+  return (kind === "command" || kind === "search") && isInside(directory, home);
 }
 
 export function readsInside(directory: string, { kind, reach, verb }: GatedCall): boolean {

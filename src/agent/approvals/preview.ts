@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { reachOf } from "../../core/tool-paths.ts";
 import { isInside } from "../../local/paths.ts";
@@ -11,6 +12,11 @@ type Edit = NonNullable<ToolCall["edit"]>;
 const MAX_DIFFED_BYTES = 2 * 1024 * 1024;
 const MAX_DIFF_MS = 1_000;
 
+export interface ShownCall {
+  preview: Preview;
+  stillHolds(): Promise<boolean>;
+}
+
 const SUMMARIES: Partial<Record<CallKind, string>> = {
   command: "Run a command",
   edit: "Edit a file",
@@ -21,6 +27,25 @@ const SUMMARIES: Partial<Record<CallKind, string>> = {
 /** One line that anyone in the room may see. */
 export function summaryOf({ kind, title, edit }: ToolCall): string {
   return edit && "content" in edit ? "Write a file" : (SUMMARIES[kind] ?? `Use ${title}`.slice(0, 200));
+}
+
+/** A preview, and the way to tell afterwards whether it still shows what the call would do. */
+export async function showCall(call: ToolCall, directory: string): Promise<ShownCall> {
+  const look = async (): Promise<[Preview, unknown]> => {
+    const edited = call.kind === "edit" ? reachOf(call, directory) : [];
+    const versions = await Promise.all(
+      edited.map((path) =>
+        stat(path).then(
+          ({ mtimeMs, size }) => [mtimeMs, size],
+          () => null,
+        ),
+      ),
+    );
+    const preview = await previewOf(call, directory);
+    return [preview, preview.kind === "diff" || versions];
+  };
+  const shown = await look();
+  return { preview: shown[0], stillHolds: async () => isDeepStrictEqual(await look(), shown) };
 }
 
 /** What a call would do, whole, for the person who decides. */

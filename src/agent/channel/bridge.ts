@@ -35,7 +35,11 @@ export async function startBridge({ firstPort, token, cwd, log, decide }: Bridge
     .post("*", bodyLimit({ maxSize: MAX_BYTES, onError: tooLarge }), async (c) => {
       const request = hookRequest.safeParse(await c.req.json().catch(() => undefined)).data;
       if (!request) throw invalid("Send a PermissionRequest hook's input: JSON with tool_name and tool_input.");
-      return c.json(hookOutput(await decide(await promptFromHook(request, cwd), c.req.raw.signal)));
+      for (;;) {
+        const prompt = await promptFromHook(request, cwd);
+        const permission = await decide(prompt, c.req.raw.signal);
+        if (!permission?.allow || (await prompt.stillHolds?.())) return c.json(hookOutput(permission));
+      }
     });
   for (let port = firstPort; ; port++) {
     try {

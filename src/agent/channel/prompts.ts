@@ -4,13 +4,15 @@ import type { Preview } from "../../protocol/cards.ts";
 import { ownRules, readCall } from "../../runtime/claude/calls.ts";
 import { describeRule } from "../../runtime/rules.ts";
 import type { ToolCall } from "../../runtime/tool-call.ts";
-import { previewOf } from "../approvals/preview.ts";
+import { previewOf, showCall } from "../approvals/preview.ts";
 
 /** One of Claude Code's permission prompts, whether the relay or the hook brought it. */
 export interface PermissionPrompt {
   tool: string;
   directory: string;
   preview: Preview;
+  /** Absent where the preview does not depend on any file. */
+  stillHolds?(): Promise<boolean>;
   /** False when Claude Code may have cut or masked some of the call. */
   isWhole: boolean;
   /** Rules are kept apart for each Claude Code session. */
@@ -43,9 +45,9 @@ const MAX_RULE_CHARACTERS = 5_000;
 export async function promptFromHook(request: z.infer<typeof hookRequest>, cwd: string): Promise<PermissionPrompt> {
   const call = readCall(request.tool_name, request.tool_input);
   const directory = request.cwd ?? cwd;
-  const preview = await previewOf(call, directory);
+  const shown = await showCall(call, directory);
   const session = `hook ${request.session_id}`;
-  return { tool: call.name, directory, preview, isWhole: true, session, rule: ruleFor(call, directory) };
+  return { tool: call.name, directory, ...shown, isWhole: true, session, rule: ruleFor(call, directory) };
 }
 
 /** The relay is given text for display, which may be shortened. It is shown as it came, and never made into a diff. */

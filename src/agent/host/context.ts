@@ -7,6 +7,7 @@ import type { Budget } from "./budget.ts";
 import type { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
 import type { SessionPool } from "./session-pool.ts";
+import type { Slots } from "./slots.ts";
 
 /** What every room of a host shares. */
 export interface HostContext {
@@ -18,6 +19,7 @@ export interface HostContext {
   background: Background;
   /** What this host offers, as last published. */
   descriptor: Descriptor;
+  slots: Slots;
   sessions: SessionPool;
   verbs: Verb[];
   mounts: Mounts;

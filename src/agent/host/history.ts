@@ -25,7 +25,7 @@ export async function fetchHistory({ hub }: AgentLink, gap: Gap, signal: AbortSi
 }
 
 /**
- * What the room said between a session's last turn and this one. An answer counts as said right after its question.
+ * What the room said between a session's last turn and this one. An answer or a steer counts as said right after its question.
  * A request that was stopped, failed or was cleared is left out, so that nobody's later turn carries it out.
  */
 export function unseen(messages: Message[], { agentId, turn, seenSeq, unansweredSeqs }: Gap): Message[] {
@@ -37,9 +37,16 @@ export function unseen(messages: Message[], { agentId, turn, seenSeq, unanswered
   const broken = new Set(ended("notice"));
   const isRequest = (each: Message): boolean =>
     each.kind !== "turn_complete" && isAddressed(agentId, each, turn.room.members.length);
-  const position = (each: Message): number => questionOf(each) ?? each.seq;
+  const position = (each: Message): number => questionOf(each) ?? each.readIn?.seq ?? each.seq;
   return messages
-    .filter((each) => each.kind !== "notice" && position(each) > seenSeq && position(each) < turn.message.seq)
-    .filter((each) => finished.has(each.seq) || !(isRequest(each) || broken.has(each.seq)))
+    .filter(
+      (each) =>
+        each.kind !== "notice" &&
+        !each.withdrawn &&
+        !each.wakeup?.job &&
+        position(each) > seenSeq &&
+        position(each) < turn.message.seq,
+    )
+    .filter((each) => finished.has(each.readIn?.seq ?? each.seq) || !(isRequest(each) || broken.has(each.seq)))
     .sort((a, b) => position(a) - position(b) || a.seq - b.seq);
 }

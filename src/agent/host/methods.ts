@@ -15,6 +15,12 @@ export function serveMethods(host: HostContext, room: (id: string) => Room): Met
 
   const handlers: Handlers<typeof hostMethods, "host"> = {
     ...reviewHandlers(host, room),
+    listJobs: async ({ settings }) => ({ items: room(settings.roomId).jobs.list(), next: null }),
+    getJob: ({ settings, params }) => room(settings.roomId).jobs.withOutput(params.jobId),
+    stopJob: ({ settings, params }) =>
+      room(settings.roomId)
+        .jobs.stop(params.jobId)
+        .then(() => ({})),
     getPartBody: undefined,
     getSharing: undefined,
     setSharing: undefined,

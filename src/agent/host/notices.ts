@@ -1,18 +1,24 @@
-import type { FailureCause } from "../../runtime/runtime.ts";
+import type { Ending, FailureCause } from "../../runtime/runtime.ts";
 
 /** Why a turn did not finish. Anyone in the room may read the message; the detail may name the owner's files. */
 export class TurnProblem extends Error {
   override name = "TurnProblem";
   readonly detail: string | undefined;
+  /** When the limit that ended it is lifted. */
+  readonly resetsAt: Date | undefined;
 
-  constructor(message: string, detail?: string) {
+  constructor(message: string, detail?: string, resetsAt?: Date) {
     super(message);
     this.detail = detail;
+    this.resetsAt = resetsAt;
   }
 }
 
 export const STOPPED = "Stopped.";
 export const USED_UP = "Stopped, since this turn has used up what is left to spend today.";
+export const CROWDED_OUT = "Stopped, since too many of this agent's turns were waiting for an answer at once.";
+export const SESSION_LOST =
+  "The agent's stored conversation could not be resumed, so it goes on from this room's recent messages. It no longer knows what its earlier steps found.";
 export const HOST_STOPPED =
   "The host was stopped in the middle of this turn, which will not run again. Send the message again if you still want it.";
 
@@ -24,6 +30,10 @@ const ADVICE: Record<FailureCause, string> = {
   "rejected-credentials": `Anthropic rejected the agent's API key or login. ${SIGN_IN}`,
   billing: `Anthropic refused the request because of the account's billing. Check its plan or credit, ${AGAIN}`,
   "rate-limit": `The account has reached a rate limit. Wait until it resets, ${AGAIN}`,
+  "usage-limit": "The account has used up its plan's allowance for now. It can go on once that resets.",
+  "spending-cap": `The account has reached the spending cap that is set for it in the Claude Console. Raise the cap, ${AGAIN}`,
+  refusal:
+    "The model's safeguards refused this request, so it has been taken out of the session. Word it differently, or choose another model in the setup.",
   overloaded: `Anthropic's API is overloaded or failing. Wait a minute or choose another model, ${AGAIN}`,
   unreachable: `The agent's machine cannot reach Anthropic's API. Check its network and ANTHROPIC_BASE_URL, ${AGAIN}`,
   "prompt-too-long": "The prompt is too long for the model. Send less, run /compact, or start a new session.",
@@ -33,9 +43,9 @@ const ADVICE: Record<FailureCause, string> = {
   other: "Claude Code could not finish this turn. Send the message again, or start a new session.",
 };
 
-export function failure(cause: FailureCause, detail: string, loginCommand: string): TurnProblem {
+export function failure({ cause, detail, resetsAt }: Ending & { kind: "failed" }, loginCommand: string): TurnProblem {
   const needsLogin = cause === "no-credentials" || cause === "rejected-credentials";
-  return new TurnProblem(ADVICE[cause], needsLogin ? `To sign in, run: ${loginCommand}` : detail);
+  return new TurnProblem(ADVICE[cause], needsLogin ? `To sign in, run: ${loginCommand}` : detail, resetsAt);
 }
 
 export function noticeFor(error: unknown, onlyOwnerReads: boolean): string {

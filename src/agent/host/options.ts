@@ -20,7 +20,11 @@ export interface HostSettings {
   trustRepository: boolean;
   allowBypass: boolean;
   cardTimeoutSeconds: number;
+  /** Turns that work at once. */
   maxSessions: number;
+  /** Turns that wait on a card at once. */
+  maxWaiting: number;
+  patienceSeconds: number;
   idleSeconds: number;
   dailyLimits: DailyLimits;
   /** `env` holds the desk's own variables, which the runtime is not given. */

@@ -1,13 +1,20 @@
 import type { SlashCommand } from "../../protocol/agents.ts";
+import type { Message } from "../../protocol/messages.ts";
+import type { AgentAccount } from "../link.ts";
 import { TurnProblem } from "./notices.ts";
 
-export type Request = { kind: "words" | "plan"; text: string } | { kind: "command"; name: string; text: string };
+export type Request =
+  { kind: "words" | "plan" | "report"; text: string } | { kind: "command"; name: string; text: string };
 
 /** What a message asks for. A leading slash counts only before a command that the host offers: `/etc/hosts` is words. */
-export function readRequest(
-  text: string,
-  { handle, commands, fromOwner }: { handle: string; commands: SlashCommand[]; fromOwner: boolean },
+export function requestIn(
+  { text, wakeup, author }: Message,
+  { handle, owner }: AgentAccount,
+  commands: SlashCommand[],
 ): Request {
+  const fromOwner = author.id === owner.id;
+  // The model can set a wakeup, and must not reach the owner's commands that way.
+  if (wakeup) return { kind: wakeup.job && fromOwner ? "report" : "words", text };
   const [, mention, typed = "", rest = ""] = /^\s*(?:@(\S+?)[,:]?\s+)?\/(\S+)\s*(.*)$/s.exec(text) ?? [];
   const name = commands.find((command) => command.name.toLowerCase() === typed.toLowerCase())?.name;
   if (!name || (mention && mention.toLowerCase() !== handle)) return { kind: "words", text };

@@ -6,6 +6,7 @@ import { formatVersion, readJsonFile, writeJsonFile } from "../../local/json-fil
 import type { RoomSettings, Turn } from "../../protocol/host.ts";
 import { type Rule, rule } from "../../runtime/rules.ts";
 import type { HostContext } from "./context.ts";
+import { UnfinishedWork } from "./unfinished.ts";
 import { fits, type Place, place, preparePlace } from "./workspace/place.ts";
 import { currentBranch } from "./workspace/review.ts";
 
@@ -36,6 +37,7 @@ type RoomState = z.infer<typeof roomState>;
 
 /** What a host keeps of one room between turns and across restarts: its place, conversations and session rules. */
 export class RoomMemory {
+  readonly unfinished: UnfinishedWork;
   readonly #host: HostContext;
   readonly #path: string;
   #state = freshState(-1);
@@ -44,7 +46,9 @@ export class RoomMemory {
 
   constructor(host: HostContext, roomId: string) {
     this.#host = host;
-    this.#path = join(host.link.folder, "rooms", `${encodeURIComponent(roomId)}.json`);
+    const name = join(privateDirectory(host.link.folder, "rooms"), encodeURIComponent(roomId));
+    this.#path = `${name}.json`;
+    this.unfinished = new UnfinishedWork(`${name}.unfinished`, host.options.log);
   }
 
   get rules(): readonly Rule[] {
@@ -72,8 +76,9 @@ export class RoomMemory {
     const goesOn = known.beganAtSeq === beganAtSeq && known.place?.directory === place.directory;
     this.#state = { ...(goesOn ? known : freshState(beganAtSeq)), place };
     this.#branch = undefined;
-    // A crash must not undo a fallback, or the room's work would be left behind in the project.
-    if (place.executionMode === "worktree") await this.save();
+    if (!goesOn) this.unfinished.clear();
+    // A crash must not undo a fallback, or the room's work would be left behind, nor lose this session's unfinished work.
+    await this.save();
     return { ...place, moved: true };
   }
 

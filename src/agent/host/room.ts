@@ -1,12 +1,16 @@
 import type { RoomSettings } from "../../protocol/host.ts";
+import { Activity } from "./activity.ts";
 import type { HostContext } from "./context.ts";
-import { HOST_STOPPED, STOPPED } from "./notices.ts";
+import { CROWDED_OUT, HOST_STOPPED, STOPPED } from "./notices.ts";
+import { RoomJobs } from "./room-jobs.ts";
 import { RoomMemory } from "./room-memory.ts";
 import { RunningTurn } from "./turn.ts";
 
 /** The agent in one room. It takes the room's turns from the hub one at a time, and passes on what the hub says of them. */
 export class Room {
   readonly memory: RoomMemory;
+  readonly activity: Activity;
+  readonly jobs: RoomJobs;
   readonly #host: HostContext;
   readonly #id: string;
   /** A promise, since the hub can speak of a turn before its reply has handed that turn over. */
@@ -19,12 +23,15 @@ export class Room {
     this.#host = host;
     this.#id = id;
     this.memory = new RoomMemory(host, id);
+    this.activity = new Activity(host, id);
+    this.jobs = new RoomJobs(host, this.memory, this.activity);
   }
 
-  /** A turn may be waiting. */
+  /** A message may be waiting, for a turn of its own or to steer the running one. */
   wake(): void {
     this.#wanted = true;
-    if (!this.#working) this.#host.background.add(this.#work(), "The hub refused a turn");
+    if (this.#working) this.#tellTurn((turn) => turn.expectSteer());
+    else this.#host.background.add(this.#work(), "The hub refused a turn");
   }
 
   stop(turnId: string): void {
@@ -33,6 +40,7 @@ export class Room {
 
   follow(settings: RoomSettings): void {
     this.#tellTurn((turn) => turn.follow(settings));
+    this.#host.background.add(this.jobs.follow(settings), "A setup could not be applied, so the jobs were ended");
   }
 
   close(): void {
@@ -47,8 +55,10 @@ export class Room {
 
   async #work(): Promise<void> {
     this.#working = true;
+    const crowdOut = (): void => this.#tellTurn((turn) => turn.stop(CROWDED_OUT));
+    const holder = { roomId: this.#id, showWait: this.activity.showWait, crowdOut };
     try {
-      while (this.#wanted && !this.#closed) await this.#host.sessions.whenFree(() => this.#runNext());
+      while (this.#wanted && !this.#closed) await this.#host.slots.whenFree(holder, () => this.#runNext());
     } catch (error) {
       if (!this.#closed) throw error;
     } finally {
@@ -60,9 +70,7 @@ export class Room {
     if (this.#closed) return;
     this.#wanted = false;
     const host = this.#host;
-    this.#turn = host.link
-      .nextTurn(this.#id)
-      .then((turn) => (turn ? new RunningTurn(host, this.memory, turn) : undefined));
+    this.#turn = host.link.nextTurn(this.#id).then((turn) => (turn ? new RunningTurn(host, this, turn) : undefined));
     const waiting = await (await this.#turn)?.run();
     if (waiting) this.#wanted = true;
   }

@@ -18,6 +18,7 @@ export async function sessionOptions(scope: TurnScope, rules: readonly Rule[]): 
     env: host.tag,
     trust: forOwner ? ownersTrust : "guest",
     instructions: [instructions(host.link.agent, forOwner, options.sharedWork), ...conventions].join("\n\n"),
+    patienceMs: options.patienceSeconds * 1000,
     allowBypass: options.allowBypass,
     allowRules: forOwner ? [...rules] : [],
     askAboutReads: forOwner ? undefined : { except: options.exemptTools },

@@ -1,4 +1,3 @@
-import PQueue from "p-queue";
 import type { Session } from "../../runtime/runtime.ts";
 import type { Side } from "./room-memory.ts";
 
@@ -11,39 +10,32 @@ export interface SessionKey {
 
 type Idle = SessionKey & { session: Session; timer: NodeJS.Timeout };
 
-/** The runtime processes of a host. At most `size` live at once, and each is closed when it has been idle for a while. */
+/** A host's sessions between their turns. Each is closed when it has been idle for a while, unless it runs a job. */
 export class SessionPool {
-  readonly #size: number;
   readonly #idleMs: number;
-  readonly #turns: PQueue;
   /** Longest idle first. */
   readonly #idle = new Set<Idle>();
   readonly #closing = new Set<Promise<void>>();
 
-  constructor(size: number, idleMs: number) {
-    this.#size = size;
+  constructor(idleMs: number) {
     this.#idleMs = idleMs;
-    this.#turns = new PQueue({ concurrency: size });
   }
 
-  /** Waits until one more turn may run. It may hold one session. */
-  whenFree(turn: () => Promise<void>): Promise<void> {
-    return this.#turns.add(turn);
-  }
-
-  /** Takes that idle session. If there is none, makes room for a new one. */
-  async take({ roomId, side, toolsRevision }: SessionKey): Promise<Session | undefined> {
+  /** Takes that idle session. If there is none, leaves only `spare` others, to make room for a new one. */
+  async take({ roomId, side, toolsRevision }: SessionKey, spare: number): Promise<Session | undefined> {
     const found = [...this.#idle].find((each) => each.roomId === roomId && each.side === side);
-    if (found?.session.alive && found.toolsRevision === toolsRevision) return this.#remove(found);
+    if (found?.session.alive && (found.toolsRevision === toolsRevision || found.session.busy))
+      return this.#remove(found);
     if (found) this.#close(found);
-    const surplus = this.#idle.size + this.#turns.pending - this.#size;
-    for (const oldest of [...this.#idle].slice(0, Math.max(surplus, 0))) this.#close(oldest);
+    const closable = [...this.#idle].filter(({ session }) => !session.busy);
+    for (const oldest of closable.slice(0, Math.max(closable.length - spare, 0))) this.#close(oldest);
     await Promise.all(this.#closing);
     return undefined;
   }
 
   put(key: SessionKey, session: Session, reusable: boolean): void {
-    const idle: Idle = { ...key, session, timer: setTimeout(() => this.#close(idle), this.#idleMs) };
+    const timer = setTimeout(() => (session.busy ? timer.refresh() : this.#close(idle)), this.#idleMs);
+    const idle: Idle = { ...key, session, timer };
     this.#idle.add(idle);
     if (!reusable) this.#close(idle);
   }

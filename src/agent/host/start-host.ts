@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { api, type HubEvent, untilAnswered } from "../../client/index.ts";
 import type { MethodServer } from "../../core/method-server.ts";
 import { Background } from "../../local/background.ts";
+import { isInside } from "../../local/paths.ts";
 import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
 import { NO_SHARED_WORK } from "../../protocol/artifacts.ts";
 import { findClaude } from "../../runtime/claude/runtime.ts";
@@ -24,6 +25,7 @@ import { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
 import { Room } from "./room.ts";
 import { SessionPool } from "./session-pool.ts";
+import { Slots } from "./slots.ts";
 import { tidy } from "./tidy.ts";
 import { shortHash } from "./workspace/projects.ts";
 
@@ -47,7 +49,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
   const { cwd, log } = options;
   const link = await AgentLink.open({ ...options, mode: "host" });
   const tag = `host_${shortHash(link.folder)}`;
-  const sessions = new SessionPool(options.maxSessions, options.idleSeconds * 1000);
+  const sessions = new SessionPool(options.idleSeconds * 1000);
   const mounts = new Mounts(link, options);
   const budget = new Budget(link, options);
   const seal = lazySession(() => ({ home: options.home, hub: options.credential }));
@@ -89,12 +91,15 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       runtime,
       tag: processTag(tag),
       background,
+      slots: new Slots(options.maxSessions, options.maxWaiting),
       sessions,
       verbs,
       mounts,
       budget,
       descriptor: await describeHost(options, runtime),
     };
+    for (const { path } of host.descriptor.projects.filter((project) => isInside(project.path, options.home)))
+      log.warn(`The project ${path} holds Canon's own keys, so every command and search there will ask first.`);
     const room = (id: string): Room => rooms.get(id) ?? (rooms.set(id, new Room(host, id)).get(id) as Room);
     const detached = (job: (host: HostContext) => Promise<void>) => (): void =>
       background.add(job(host), "A timed job failed, and will run again", "debug");

@@ -5,8 +5,8 @@ import type { AgentCardDetails, Question } from "../../protocol/cards.ts";
 import { describeRule, type Rule } from "../../runtime/rules.ts";
 import type { Permission, Prompting, Screening } from "../../runtime/runtime.ts";
 import type { ToolCall } from "../../runtime/tool-call.ts";
-import { type GatedCall, gate, readsInside } from "../approvals/gate.ts";
-import { previewOf, summaryOf } from "../approvals/preview.ts";
+import { couldReachKeys, type GatedCall, gate, readsInside } from "../approvals/gate.ts";
+import { showCall, summaryOf } from "../approvals/preview.ts";
 import type { Verb } from "../verbs/verb.ts";
 import type { RoomMemory } from "./room-memory.ts";
 import { putCard, type TurnScope } from "./turn-scope.ts";
@@ -54,6 +54,11 @@ export class TurnGate {
     return (await this.#isAllowedRead(call)) ? { allow: true } : this.#approve(call, prompting);
   };
 
+  /** What was granted for this turn was granted for the request as it then stood. */
+  endGrants(): void {
+    this.#readsAllowed = false;
+  }
+
   /** Throws the reason if there are no answers. */
   readonly ask = async (questions: Question[], signal: AbortSignal): Promise<Record<string, string>> => {
     const result = await this.#putCard("starter", "Answer a question", { kind: "question", questions }, signal);
@@ -65,7 +70,12 @@ export class TurnGate {
   /** A read that needs no card, though a guest's session sends every read to `permit`. */
   async #isAllowedRead(call: ToolCall): Promise<boolean> {
     const { host, mediaFolder, directory, restrictedBy } = this.#scope;
-    if (call.kind !== "read" || this.#scope.startedByOwner || host.options.exemptTools.includes(call.name))
+    if (couldReachKeys(call, directory, host.options.home)) return false;
+    if (
+      (call.kind !== "read" && call.kind !== "search") ||
+      this.#scope.startedByOwner ||
+      host.options.exemptTools.includes(call.name)
+    )
       return false;
     const gated = this.#resolve(call);
     if (readsInside(mediaFolder, gated)) return true;
@@ -73,27 +83,32 @@ export class TurnGate {
     return !(await host.runtime.restrictsReads(restrictedBy, ["ask"]));
   }
 
-  async #approve(call: ToolCall, { signal, suggestedRules }: Prompting): Promise<Permission> {
+  async #approve(call: ToolCall, prompting: Prompting, again = false): Promise<Permission> {
+    const { signal, suggestedRules } = prompting;
     const { host, directory, startedByOwner, setup } = this.#scope;
     const gated = this.#resolve(call);
     const ownerEachTime = gated.verb?.scope === "approved";
-    if (!startedByOwner && !ownerEachTime && setup().permissionMode === "dontAsk")
+    const nearKeys = couldReachKeys(call, directory, host.options.home);
+    if ((!startedByOwner || nearKeys) && !ownerEachTime && setup().permissionMode === "dontAsk")
       return { allow: false, reason: "This needs approval, and the room's permission mode asks for none." };
 
-    const takesRules = startedByOwner && !ownerEachTime && !isFileVerb(gated) && suggestedRules.every(isReadable);
+    const takesRules =
+      startedByOwner && !ownerEachTime && !nearKeys && !isFileVerb(gated) && suggestedRules.every(isReadable);
     const suggested = takesRules ? suggestedRules : [];
     const held = new Set(this.#memory.rules.map(describeRule));
     if (suggested.some((rule) => rule.exact && held.has(describeRule(rule)))) return { allow: true };
     const offered = suggested.filter((rule) => !held.has(describeRule(rule)));
-    const offersReads = !startedByOwner && !this.#readsAllowed && readsInside(directory, gated);
+    const offersReads = !startedByOwner && !nearKeys && !this.#readsAllowed && readsInside(directory, gated);
+    const shown = await showCall(isFileVerb(gated) ? asRead(call, gated.reach) : call, directory);
     const result = await this.#putCard(
       ownerEachTime ? "owner" : host.options.nonOwnerApprover,
-      gated.verb?.title ?? summaryOf(call),
+      `${gated.verb?.title ?? summaryOf(call)}${again ? ", which has changed since it was last shown" : ""}`,
       {
         kind: "approval",
         tool: call.name,
+        verb: gated.verb?.name,
         directory,
-        preview: await previewOf(isFileVerb(gated) ? asRead(call, gated.reach) : call, directory),
+        preview: shown.preview,
         sessionRules: offered.map(describeRule),
         offersReads,
       },
@@ -102,6 +117,7 @@ export class TurnGate {
     if (!isAllowed(result)) return refusal(result);
     if (!isDeepStrictEqual(this.#resolve(call).reach, gated.reach))
       return { allow: false, reason: "The path changed while the card was open." };
+    if (!(await shown.stillHolds())) return this.#approve(call, prompting, true);
     if (result.answer?.decision === "allow_reads" && offersReads) this.#readsAllowed = true;
     const addRules = result.answer?.decision === "allow_session" ? offered : [];
     this.#memory.addRules(addRules);
@@ -114,7 +130,7 @@ export class TurnGate {
     details: AgentCardDetails,
     signal: AbortSignal,
   ): Promise<CardResult> {
-    return putCard(this.#scope.host, this.#scope.turn, { answerer, summary, details }, signal);
+    return putCard(this.#scope, { answerer, summary, details }, signal);
   }
 
   #resolve(call: ToolCall): GatedCall<Verb> {

@@ -12,6 +12,8 @@ export interface TurnScope {
   readonly host: HostContext;
   readonly turn: Turn;
   readonly startedByOwner: boolean;
+  /** The calls are a background job's, and may come after the turn has ended. */
+  readonly inBackground?: boolean;
   readonly directory: string;
   readonly mediaFolder: string;
   /** Whose deny and ask rules apply. A worktree lacks those that the project has not committed. */
@@ -42,11 +44,14 @@ export function onlyOwnerReads({ room }: Turn, agent: AgentAccount): boolean {
 }
 
 export function putCard(
-  { link, options }: HostContext,
-  turn: Turn,
+  { host, turn, inBackground }: Pick<TurnScope, "host" | "turn" | "inBackground">,
   card: Pick<CardRequest, "answerer" | "summary" | "details">,
   signal: AbortSignal,
 ): Promise<CardResult> {
-  const request = { ...card, roomId: turn.room.id, turnId: turn.id, expiresInSeconds: options.cardTimeoutSeconds };
-  return link.ask(request, { signal, withdrawal: "The turn was stopped.", starterId: turn.message.author.id });
+  const { link, options, slots } = host;
+  const request = { ...card, roomId: turn.room.id, expiresInSeconds: options.cardTimeoutSeconds };
+  if (inBackground) return link.ask(request, { signal, withdrawal: "The job has ended." });
+  const waiting = { signal, withdrawal: "The turn was stopped.", starterId: turn.message.author.id };
+  const asking = (): Promise<CardResult> => link.ask({ ...request, turnId: turn.id }, waiting);
+  return slots.whileAsking(turn.room.id, isFromOwner(turn, link.agent), asking);
 }

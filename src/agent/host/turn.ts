@@ -5,15 +5,17 @@ import { resumeOrStart } from "../../core/resume.ts";
 import type { RoomSettings, Turn, TurnEnding } from "../../protocol/host.ts";
 import { storable } from "../../protocol/values.ts";
 import { describeRule } from "../../runtime/rules.ts";
-import type { Outcome, Prompt, Session } from "../../runtime/runtime.ts";
+import type { Outcome, Prompt, PromptPart, Session, TurnEvent } from "../../runtime/runtime.ts";
 import type { VerbContext } from "../verbs/verb.ts";
+import type { Activity } from "./activity.ts";
 import type { HostContext } from "./context.ts";
-import { answer, isKept, isVerbose, notice } from "./ending.ts";
+import { answer, isKept, isVerbose, notice, wouldFailAgain } from "./ending.ts";
 import { fetchHistory } from "./history.ts";
 import { startLiveFeed } from "./live-feed.ts";
-import { failure, noticeFor, TurnProblem, USED_UP } from "./notices.ts";
+import { failure, noticeFor, SESSION_LOST, TurnProblem, USED_UP } from "./notices.ts";
 import { promptParts } from "./prompt.ts";
-import { type Request, readRequest } from "./request.ts";
+import { type Request, requestIn } from "./request.ts";
+import type { RoomJobs } from "./room-jobs.ts";
 import type { RoomMemory, Side } from "./room-memory.ts";
 import { sessionOptions, tuningFor } from "./session-options.ts";
 import { Steps } from "./steps.ts";
@@ -21,31 +23,42 @@ import { TurnGate } from "./turn-gate.ts";
 import { isFromOwner, onlyOwnerReads, type TurnScope, turnScope } from "./turn-scope.ts";
 import { chosenSetup } from "./workspace/place.ts";
 
+interface RoomParts {
+  memory: RoomMemory;
+  activity: Activity;
+  jobs: RoomJobs;
+}
+
 /** One turn's life, from its message to its ending. The methods stand in the order in which they run. */
 export class RunningTurn {
   readonly id: string;
   readonly #host: HostContext;
+  readonly #room: RoomParts;
   readonly #memory: RoomMemory;
   readonly #turn: Turn;
   readonly #side: Side;
   readonly #meter: Meter;
   readonly #steps = new Steps();
+  readonly #steeredBy = new Set<string>();
   readonly #stop = new AbortController();
   /** The only copy of the room's model and permission mode. The gate reads it, and the session is tuned to it. */
   #settings: RoomSettings;
   /** Whether the owner has begun a new session since this turn started. */
   #outdated = false;
   /** Set while the model is at work. */
-  #atWork: { session: Session; scope: TurnScope } | undefined;
+  #atWork: { session: Session; scope: TurnScope; takeSteers(): Promise<PromptPart[]> } | undefined;
+  #steerExpected: boolean;
   #silent = false;
 
-  constructor(host: HostContext, memory: RoomMemory, turn: Turn) {
+  constructor(host: HostContext, room: RoomParts, turn: Turn) {
     setMaxListeners(0, this.#stop.signal);
     this.id = turn.id;
     this.#host = host;
-    this.#memory = memory;
+    this.#room = room;
+    this.#memory = room.memory;
     this.#turn = turn;
     this.#settings = turn.settings;
+    this.#steerExpected = turn.steersWaiting ?? false;
     this.#side = isFromOwner(turn, host.link.agent) ? "owner" : "guest";
     this.#meter = host.budget.meterFor(turn);
   }
@@ -64,31 +77,28 @@ export class RunningTurn {
 
   async #converse(): Promise<TurnEnding> {
     const [host, turn, { signal }] = [this.#host, this.#turn, this.#stop];
-    const request = readRequest(turn.message.text, {
-      handle: host.link.agent.handle,
-      // The model can set a wakeup, and must not reach the owner's commands that way.
-      commands: turn.message.wakeup ? [] : host.descriptor.commands,
-      fromOwner: this.#side === "owner",
-    });
+    const request = requestIn(turn.message, host.link.agent, host.descriptor.commands);
     const { reached } = await this.#meter.allowance();
     if (reached) throw new TurnProblem(`${reached} This did not run.`);
     const { directory, worktree, moved } = await this.#memory.enter(turn, signal);
     if (moved) host.sessions.closeRoom(turn.room.id);
     const scope = turnScope({ host, turn, directory, signal, setup: () => chosenSetup(host, this.#settings) });
+    const earlierWork = this.#noteRequest(request);
 
     const key = { roomId: turn.room.id, side: this.#side, toolsRevision: await host.mounts.revision(signal) };
     signal.throwIfAborted();
-    const session = (await host.sessions.take(key)) ?? (await this.#openSession(scope));
+    const session = (await host.sessions.take(key, host.slots.free)) ?? (await this.#openSession(scope));
     let reusable = true;
     try {
-      const outcome = await this.#prompt(session, scope, request);
-      const kept = isKept(outcome, scope.startedByOwner);
+      const outcome = await this.#prompt(session, scope, request, earlierWork);
+      const kept = isKept(outcome, scope.startedByOwner, session.busy);
       if (kept) this.#remember(outcome, request);
+      else if (scope.startedByOwner && wouldFailAgain(outcome)) this.#memory.unfinished.withholdRequests();
       // A new process picks up a login that was made meanwhile.
-      reusable = kept && outcome.kind !== "failed";
+      reusable = kept && (outcome.kind !== "failed" || session.busy);
       host.background.add(this.#report(session, directory, worktree), "A session went unreported", "debug");
       if (outcome.limitReached) throw new TurnProblem(USED_UP);
-      if (outcome.kind === "failed") throw failure(outcome.cause, outcome.detail, host.runtime.loginCommand);
+      if (outcome.kind === "failed") throw failure(outcome, host.runtime.loginCommand);
       if (outcome.kind === "stopped") throw new TurnProblem("Claude Code ended this turn early.");
       return answer(outcome.text, request, this.#silent, this.#trail(true));
     } finally {
@@ -96,22 +106,32 @@ export class RunningTurn {
     }
   }
 
+  /** Notes the owner's request, in case this turn is cut short, and gives what earlier ones that were have left. */
+  #noteRequest({ kind, text }: Request): string | undefined {
+    if (this.#side !== "owner" || kind === "command" || kind === "report") return undefined;
+    const earlier = this.#memory.unfinished.describe();
+    this.#memory.unfinished.asked(text);
+    return earlier;
+  }
+
   /** A conversation that cannot be resumed starts cold, and is told the room's history instead. */
   async #openSession(scope: TurnScope): Promise<Session> {
-    const { runtime, options } = this.#host;
+    const { runtime, options, link } = this.#host;
+    const jobs = scope.startedByOwner && runtime.can.runJobs ? this.#room.jobs.keeperFor(scope) : undefined;
     const resume = this.#memory.conversation(this.#side).checkpoint;
-    const wanted = { ...(await sessionOptions(scope, this.#memory.rules)), resume };
+    const wanted = { ...(await sessionOptions(scope, this.#memory.rules)), resume, jobs };
     const { session, lost } = await resumeOrStart(runtime, wanted).catch((error: Error) => {
       throw new TurnProblem("Claude Code did not start, so nothing ran.", error.message);
     });
     if (lost) {
       options.log.warn({ err: lost }, "A session could not be resumed, so it starts cold");
       this.#memory.forget(this.#side);
+      await link.notify(this.#turn.message, SESSION_LOST).catch(() => {});
     }
     return session;
   }
 
-  async #prompt(session: Session, scope: TurnScope, request: Request): ReturnType<Meter["run"]> {
+  async #prompt(session: Session, scope: TurnScope, request: Request, earlierWork?: string): ReturnType<Meter["run"]> {
     const { hub, agent } = this.#host.link;
     const gate = new TurnGate(scope, this.#memory);
     const verbContext: VerbContext = {
@@ -123,7 +143,7 @@ export class RunningTurn {
         this.#silent = true;
       },
     };
-    const prompt = await this.#compose(verbContext, request);
+    const prompt = await this.#compose(verbContext, request, earlierWork);
     for (let applied: RoomSettings | undefined; applied !== this.#settings; ) {
       applied = this.#settings;
       await session.tune(tuningFor(scope));
@@ -133,24 +153,59 @@ export class RunningTurn {
     scope.signal.throwIfAborted();
 
     const endFeed = this.#verbose ? startLiveFeed(hub, this.id, this.#steps) : undefined;
-    this.#atWork = { session, scope };
-    const outcome = await this.#meter.run(session, prompt, {
+    this.#atWork = { session, scope, takeSteers: () => this.#takeSteers(verbContext, gate) };
+    const running = this.#meter.run(session, prompt, {
       screen: gate.screen,
       permit: gate.permit,
-      onEvent: (event) => this.#steps.add(event, scope.directory),
+      onEvent: (event) => this.#hear(event, scope),
       verbContext,
     });
+    if (this.#steerExpected) this.expectSteer();
+    const outcome = await running;
     this.#atWork = undefined;
+    this.#room.activity.showWait(null);
     endFeed?.();
     return outcome;
   }
 
-  async #compose(context: VerbContext, request: Request): Promise<Prompt> {
+  async #compose(context: VerbContext, request: Request, earlierWork?: string): Promise<Prompt> {
+    if (request.kind === "report") return { report: true };
     if (request.kind === "command") return { slashCommand: request.text };
     const { seenSeq } = this.#memory.conversation(this.#side);
     const gap = { agentId: context.agent.id, turn: this.#turn, seenSeq, unansweredSeqs: this.#memory.unansweredSeqs };
     const history = await fetchHistory(this.#host.link, gap, context.signal);
-    return { parts: await promptParts(context, request.text, history, this.#host.options.sharedWork) };
+    const parts = await promptParts(context, request.text, history, this.#host.options.sharedWork);
+    return { parts: earlierWork ? [{ kind: "text", text: earlierWork }, ...parts] : parts };
+  }
+
+  #hear(event: TurnEvent, { directory, startedByOwner }: TurnScope): void {
+    const { showWait } = this.#room.activity;
+    if (event.kind === "waiting") showWait({ for: event.cause, until: event.until.toISOString() });
+    if (event.kind === "wait-ended") showWait(null);
+    if (startedByOwner) this.#memory.unfinished.hear(event);
+    this.#steps.add(event, directory);
+  }
+
+  /** A message waits in the room. The hub is asked at the model's next step whether it is meant for this turn. */
+  expectSteer(): void {
+    this.#steerExpected = true;
+    this.#atWork?.session.steer(this.#atWork.takeSteers);
+  }
+
+  /** Whatever the hub says, only the words of whoever started the turn steer it. */
+  async #takeSteers(context: VerbContext, gate: TurnGate): Promise<PromptPart[]> {
+    const { link, options } = this.#host;
+    const taken = await link.takeSteers(this.id, context.signal);
+    const parts: PromptPart[] = [];
+    for (const message of taken) {
+      if (message.author.id !== this.#turn.message.author.id || this.#steeredBy.has(message.id)) continue;
+      this.#steeredBy.add(message.id);
+      gate.endGrants();
+      this.#noteRequest({ kind: "words", text: message.text });
+      const turn = { ...this.#turn, message };
+      parts.push(...(await promptParts({ ...context, turn }, message.text, [], options.sharedWork)));
+    }
+    return parts;
   }
 
   /** `reason` is what the room is told. */
@@ -180,7 +235,8 @@ export class RunningTurn {
   #remember({ checkpoint }: Outcome, request: Request): void {
     const { seq } = this.#turn.message;
     const { seenSeq } = this.#memory.conversation(this.#side);
-    const toldHistory = request.kind !== "command" || !checkpoint;
+    const toldHistory = (request.kind !== "command" && request.kind !== "report") || !checkpoint;
+    if (toldHistory && this.#side === "owner") this.#memory.unfinished.clear();
     this.#memory.remember(this.#side, { checkpoint, seenSeq: toldHistory ? Math.max(seq, seenSeq) : seenSeq });
     if (this.#silent) this.#memory.rememberSilence(seq);
   }
@@ -194,6 +250,7 @@ export class RunningTurn {
       sessionId: this.#memory.conversation("owner").checkpoint?.sessionId ?? null,
       observedModel: session.observed.model ?? null,
       observedPermissionMode: session.observed.permissionMode ?? null,
+      planUsage: session.observed.planUsage,
       sessionRules: this.#memory.rules.map((rule) => storable(describeRule(rule))),
     };
     if (this.#outdated) return;
@@ -207,7 +264,8 @@ export class RunningTurn {
     const { aborted, reason } = this.#stop.signal;
     const error = (aborted ? reason : caught) as TurnProblem;
     if (!aborted) options.log.warn(`A turn did not finish. ${error.message} ${error.detail ?? ""}`.trim());
-    return notice(noticeFor(error, onlyOwnerReads(this.#turn, link.agent)), this.#trail(false));
+    const text = noticeFor(error, onlyOwnerReads(this.#turn, link.agent));
+    return { ...notice(text, this.#trail(false)), resetsAt: error.resetsAt?.toISOString() };
   }
 
   get #verbose(): boolean {

@@ -1,4 +1,5 @@
 import type { Subject } from "../subject.ts";
+import { activityRoutes } from "./activity-routes.ts";
 import { leaseRoutes, watchLeases } from "./leases.ts";
 import { recordRoutes } from "./record-routes.ts";
 import { sessionRoutes } from "./session-routes.ts";
@@ -8,7 +9,7 @@ import { turnRoutes } from "./turn-routes.ts";
 
 export const agents: Subject = {
   migrations,
-  routes: [...sessionRoutes, ...leaseRoutes, ...turnRoutes, ...recordRoutes],
+  routes: [...sessionRoutes, ...leaseRoutes, ...activityRoutes, ...turnRoutes, ...recordRoutes],
   onEvent(write, { type, data }) {
     if ((type === "card.updated" || type === "room.joined") && data.roomId) refreshStatus(write, [data.roomId]);
   },

@@ -10,6 +10,7 @@ import { fromNow, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { every } from "../timed-job.ts";
+import { endActivity } from "./activity-routes.ts";
 import { saveSession } from "./sessions.ts";
 import { refreshStatus, unfinishedTurnsOf } from "./status.ts";
 import { endStoppedTurns } from "./stop-turns.ts";
@@ -60,6 +61,7 @@ export const leaseRoutes: Route[] = [
   route(hostApi.releaseLease, async ({ hub, caller }) => {
     await hub.write(async (write) => {
       await cancelCards(write, { agent_id: caller.id }, "The agent's host was stopped.");
+      await endActivity(write, { agent_id: caller.id }, "the host was stopped");
       await goOffline(write, caller.id);
     });
     return {};
@@ -131,6 +133,7 @@ async function announceHost(write: HubWrite, agentId: string): Promise<void> {
 /** What the last holder left running never runs again. Each room is told. */
 async function interruptWork(write: HubWrite, agent_id: string, keepTurns: string[]): Promise<void> {
   await cancelCards(write, { agent_id }, "The agent's host restarted before this was answered.");
+  await endActivity(write, { agent_id }, "the host restarted");
   for (const { id, state, room_id: roomId } of await unfinishedTurnsOf(write.db, { id: agent_id })) {
     if (state !== "running" || keepTurns.includes(id)) continue;
     await saveSession(write, { id: agent_id, roomId }, { last_turn_failed: 1 });
@@ -138,6 +141,7 @@ async function interruptWork(write: HubWrite, agent_id: string, keepTurns: strin
       write,
       await changeTurns(write, { id, state: ["running"] }, { state: "interrupted" }),
       INTERRUPTED,
+      {},
     );
   }
 }

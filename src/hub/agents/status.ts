@@ -1,4 +1,4 @@
-import type { AgentStatus, ContextUsage } from "../../protocol/agents.ts";
+import type { AgentStatus, ContextUsage, Wait } from "../../protocol/agents.ts";
 import { compiledOnce } from "../../storage/compiled-once.ts";
 import { asAuthor } from "../accounts/directory.ts";
 import { toRoom } from "../events/audience.ts";
@@ -53,7 +53,7 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
   const cards = await ofEach(openCardsOf);
   const sessions = await db
     .selectFrom("sessions")
-    .select(["room_id", "agent_id", "context", "announced_status", "last_turn_failed"])
+    .select(["room_id", "agent_id", "context", "wait", "jobs", "announced_status", "last_turn_failed"])
     .where("room_id", "in", roomIds)
     .execute();
 
@@ -67,7 +67,7 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
       .filter((turn) => turn === queued.find(({ starter_id }) => starter_id === turn.starter_id))
       .map(({ id, starter_id }) => ({ id, starterId: starter_id }));
     const waitingFor = [...new Set(cards.filter(here).map(({ answerer_id }) => answerer_id))];
-    const { context, announced_status: announced, last_turn_failed: failed } = sessions.find(here) ?? {};
+    const { context, wait, jobs, announced_status: announced, last_turn_failed: failed } = sessions.find(here) ?? {};
     const status: AgentStatus = {
       agent: asAuthor(agent),
       ownerId: agent.ownerId ?? "",
@@ -78,7 +78,13 @@ export async function agentStatuses(db: Db, agents: Member[]): Promise<StatusInR
       ...(running?.stop_requested === 1 && { stopping: true }),
       ...(failed === 1 && !running && { lastTurnFailed: true }),
       queued: queued.length,
-      ...(queued.length > 0 && { queuedBy: upNext.map(({ starterId }) => starterId), upNext }),
+      ...(queued.length > 0 && {
+        queuedBy: upNext.map(({ starterId }) => starterId),
+        upNext,
+        queuedMessageIds: queued.map(({ message_id }) => message_id),
+      }),
+      ...(wait && (running || queued.length > 0) && { wait: JSON.parse(wait) as Wait }),
+      ...(jobs && { jobs }),
       context: context ? (JSON.parse(context) as ContextUsage) : null,
     };
     return { roomId: agent.roomId, status, announced };

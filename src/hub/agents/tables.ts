@@ -27,6 +27,8 @@ export interface AgentTables {
     details: string | null;
     /** What the room was last told of its agent, so that it is told only of changes. */
     announced_status: string | null;
+    wait: string | null;
+    jobs: Generated<number>;
     last_turn_failed: Generated<number>;
   };
   turns: {
@@ -100,6 +102,12 @@ export const migrations: Migration[] = [
         primary key (record_id, position))`,
     ),
   markUnansweredTurns,
+  (db) =>
+    runStatements(
+      db,
+      "alter table sessions add column wait text",
+      "alter table sessions add column jobs integer not null default 0",
+    ),
 ];
 
 /** A turn that ended before outcomes were kept was not answered if a notice was its last word. */

@@ -12,6 +12,7 @@ import { messageInRoom } from "../rooms/message-view.ts";
 import { type Route, route } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
+import { hasSteers } from "./activity-routes.ts";
 import { storeReport } from "./record-routes.ts";
 import { saveSession, settingsOf } from "./sessions.ts";
 import { queueTurns } from "./turn-queue.ts";
@@ -28,10 +29,10 @@ export const turnRoutes: Route[] = [
       await requireMember(db, roomId, caller.id);
       const [running] = await turnsIn(db, { state: "running", agent_id: caller.id, room_id: roomId });
       if (running) return { turn: running.started_by === clientId ? await describe(db, running) : null };
-      const [next] = await turnsIn(db, { state: "queued", agent_id: caller.id, room_id: roomId });
+      const [next, behind] = await turnsIn(db, { state: "queued", agent_id: caller.id, room_id: roomId });
       if (!next) return { turn: null };
       await changeTurns(write, { id: next.id, state: ["queued"] }, { state: "running", started_by: clientId });
-      return { turn: await describe(db, next) };
+      return { turn: { ...(await describe(db, next)), steersWaiting: behind && (await hasSteers(db, next)) } };
     }),
   ),
 
@@ -52,10 +53,10 @@ export const turnRoutes: Route[] = [
         body.outcome ?? (body.kind !== "notice" ? "answered" : turn.stop_requested ? "stopped" : "failed");
       const [ended] = await changeTurns(write, { id: turn.id, state }, { state: "ended", outcome });
       if (ended) {
-        const failed = body.kind === "notice" && !turn.stop_requested;
+        const failed = outcome === "failed";
         await saveSession(write, { id: caller.id, roomId: turn.room_id }, { last_turn_failed: Number(failed) });
         await cancelCards(write, { turn_id: turn.id }, "The turn ended before this was answered.");
-        if (await isMember(db, turn.room_id, caller.id)) await postEnding(write, caller, turn, body);
+        if (await isMember(db, turn.room_id, caller.id)) await postEnding(write, caller, turn, body, failed);
       }
       return { queued: (await turnsIn(db, { state: "queued", agent_id: caller.id, room_id: turn.room_id })).length };
     }),
@@ -101,14 +102,16 @@ async function postEnding(
   write: HubWrite,
   agent: Caller,
   turn: TurnRow,
-  { kind, parts, trail }: TurnEnding,
+  { kind, parts, trail, resetsAt }: TurnEnding,
+  failed: boolean,
 ): Promise<void> {
   const replyTo = await messageInRoom(write.db, turn.room_id, turn.message_id);
   const common = { roomId: turn.room_id, author: agent, kind, replyTo, turnId: turn.id };
   const posted: Message[] = [];
   for (const [index, text] of parts.entries()) {
     const part = parts.length > 1 ? { number: index + 1, of: parts.length } : null;
-    posted.push(await appendMessage(write, { ...common, text, part, trail: index === 0 ? trail : [] }));
+    const failure = failed && index === parts.length - 1 ? { resetsAt } : undefined;
+    posted.push(await appendMessage(write, { ...common, text, part, failure, trail: index === 0 ? trail : [] }));
   }
   const last = posted.at(-1);
   // An answer in parts addresses other agents once, when it is whole.

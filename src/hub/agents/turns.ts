@@ -1,4 +1,5 @@
 import type { Selectable } from "kysely";
+import type { Message } from "../../protocol/messages.ts";
 import { compiledOnce } from "../../storage/compiled-once.ts";
 import { accountById } from "../accounts/directory.ts";
 import { toAccount } from "../events/audience.ts";
@@ -58,12 +59,17 @@ export async function changeTurns(
 }
 
 /** Has each turn's agent reply with a notice to the message that started it. */
-export async function noteOnTurns(write: HubWrite, turns: TurnRow[], text: string): Promise<void> {
+export async function noteOnTurns(
+  write: HubWrite,
+  turns: TurnRow[],
+  text: string,
+  failure?: Message["failure"],
+): Promise<void> {
   for (const { id: turnId, room_id: roomId, agent_id, message_id } of turns) {
     const [author, replyTo] = [
       await accountById(write.db, agent_id),
       await messageInRoom(write.db, roomId, message_id),
     ];
-    await appendMessage(write, { roomId, author, kind: "notice", text, replyTo, turnId });
+    await appendMessage(write, { roomId, author, kind: "notice", text, replyTo, turnId, failure });
   }
 }

@@ -3,26 +3,15 @@ import { conflict, invalid, notFound } from "../../http/http-error.ts";
 import type { RateLimit } from "../../http/rate-limits.ts";
 import { type Message, messagesApi } from "../../protocol/messages.ts";
 import { searchTerms } from "../../protocol/search.ts";
-import { compiledOnce } from "../../storage/compiled-once.ts";
-import { asAuthor } from "../accounts/directory.ts";
 import { queueTurns } from "../agents/turn-queue.ts";
 import { requireArtifactsInRoom } from "../artifacts/stored-artifacts.ts";
-import { toRoom } from "../events/audience.ts";
-import { appendMessage } from "../rooms/append-message.ts";
+import { amendMessage, appendMessage, sentBefore } from "../rooms/append-message.ts";
 import { keepAttachments } from "../rooms/attachments.ts";
-import { asMessage, asMessages, extrasOf, messageInRoom } from "../rooms/message-view.ts";
+import { asMessages, messageInRoom } from "../rooms/message-view.ts";
 import { pageOf, type Route, repeated, route } from "../route.ts";
-import type { Db } from "../tables.ts";
 
 const MESSAGES: RateLimit = { name: "messages and reactions", count: 600, seconds: 60 };
 const MAX_DIFFERENT_REACTIONS = 50;
-
-const sentBefore = compiledOnce((db: Db, key: { room_id: string; author_id: string; client_id: string }) =>
-  db
-    .selectFrom("messages")
-    .selectAll()
-    .where((where) => where.and(key)),
-);
 
 export const messageRoutes: Route[] = [
   route(
@@ -32,13 +21,14 @@ export const messageRoutes: Route[] = [
         const { db } = write;
         const { clientId, text } = body;
         const artifactIds = [...new Set(body.artifactIds)];
-        const [first] = await sentBefore(db, { room_id: roomId, author_id: caller.id, client_id: clientId });
-        if (first) return repeated(http, asMessage(first, asAuthor(caller)));
+        const first = await sentBefore(db, roomId, caller, clientId);
+        if (first) return repeated(http, first);
         const replyTo = body.replyTo === undefined ? undefined : await messageInRoom(db, roomId, body.replyTo);
         if (body.replyTo && !replyTo) throw invalid("replyTo is not a message in this room.");
         const attachments = await keepAttachments(db, roomId, body.attachmentIds);
         await requireArtifactsInRoom(db, roomId, artifactIds);
-        const fields = { roomId, clientId, text, replyTo, attachments, artifactIds };
+        const when = body.when === "now" ? body.when : undefined;
+        const fields = { roomId, clientId, text, replyTo, attachments, artifactIds, when };
         const message = await appendMessage(write, { ...fields, author: caller, kind: "text" });
         await queueTurns(write, message);
         return message;
@@ -57,18 +47,14 @@ export const messageRoutes: Route[] = [
   route(
     messagesApi.react,
     ({ hub, caller, params, body }) =>
-      hub.write(async ({ db, emit }) => {
-        const row = await db.selectFrom("messages").selectAll().where("id", "=", params.messageId).executeTakeFirst();
-        const [earlier] = row?.room_id === params.id ? await asMessages(db, [row]) : [];
-        if (!row || !earlier) throw notFound("message");
+      hub.write(async (write) => {
+        const earlier = await messageInRoom(write.db, params.id, params.messageId);
+        if (!earlier) throw notFound("message");
         const reactions = withReaction(earlier.reactions, body.emoji, caller.id, body.on);
         if (reactions.length > MAX_DIFFERENT_REACTIONS) {
           throw conflict("too_many_reactions", `A message takes up to ${MAX_DIFFERENT_REACTIONS} different reactions.`);
         }
-        const extras = JSON.stringify({ ...extrasOf(row), reactions });
-        await db.updateTable("messages").set({ extras }).where("id", "=", row.id).execute();
-        await emit(toRoom(params.id), "message.updated", { ...earlier, reactions });
-        return { ...earlier, reactions };
+        return amendMessage(write, earlier, { reactions });
       }),
     MESSAGES,
   ),

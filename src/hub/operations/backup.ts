@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
-import { chmod, mkdir, readdir, rm } from "node:fs/promises";
+import { chmod, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { makeFolder } from "../../local/home.ts";
 import { isInside, resolvedPath } from "../../local/paths.ts";
 import { openBlobs } from "../../storage/blobs.ts";
 import type { Session } from "../../storage/connection.ts";
@@ -45,7 +46,7 @@ export async function writeBackup(
   blobUrl: string,
   withDatabase: (copy: (from: Session) => Promise<number>) => Promise<number>,
 ): Promise<BackedUp> {
-  await mkdir(folder, { recursive: true });
+  makeFolder(folder);
   const contents = async (): Promise<string[]> => (await readdir(folder)).filter((name) => name !== "lost+found");
   if ((await contents()).length > 0) throw new Error(`${folder} is not empty. Give each backup a folder of its own.`);
   await chmod(folder, 0o700);

@@ -9,7 +9,7 @@ import { newId, now } from "../stamps.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { mentionedHandles } from "./message-text.ts";
-import { asMessage, type MessageExtras, type MessageRow } from "./message-view.ts";
+import { asMessage, extrasOf, type MessageExtras, type MessageRow } from "./message-view.ts";
 
 export interface NewMessage extends Omit<MessageExtras, "replyTo" | "mentions" | "reactions"> {
   roomId: string;
@@ -30,6 +30,13 @@ const takeSeq = compiledOnce((db: Db, given: { roomId: string; createdAt: string
     }))
     .where("id", "=", given.roomId)
     .returning("last_seq"),
+);
+
+const byClientId = compiledOnce((db: Db, key: { room_id: string; author_id: string; client_id: string }) =>
+  db
+    .selectFrom("messages")
+    .selectAll()
+    .where((where) => where.and(key)),
 );
 
 const insert = compiledOnce((db: Db, row: MessageRow) => db.insertInto("messages").values(row));
@@ -80,6 +87,37 @@ export async function appendMessage(write: HubWrite, fields: NewMessage): Promis
   const message = asMessage(row, asAuthor(author));
   await write.emit(toRoom(roomId), "message.created", message);
   return message;
+}
+
+/** Changes a stored message, and announces it. */
+export async function amendMessage(
+  write: HubWrite,
+  message: Message,
+  changes: MessageExtras & { text?: string },
+): Promise<Message> {
+  const { db } = write;
+  const { text, ...changed } = changes;
+  const row = await db.selectFrom("messages").select("extras").where("id", "=", message.id).executeTakeFirstOrThrow();
+  const extras = JSON.stringify({ ...extrasOf(row), ...changed });
+  const words = text !== undefined && { text, folded: fold(text) };
+  await db
+    .updateTable("messages")
+    .set({ extras, ...words })
+    .where("id", "=", message.id)
+    .execute();
+  await write.emit(toRoom(message.roomId), "message.updated", { ...message, ...changes });
+  return { ...message, ...changes };
+}
+
+/** What this author has sent here under this client id, if anything. */
+export async function sentBefore(
+  db: Db,
+  roomId: string,
+  author: Author,
+  clientId: string,
+): Promise<Message | undefined> {
+  const [row] = await byClientId(db, { room_id: roomId, author_id: author.id, client_id: clientId });
+  return row && asMessage(row, asAuthor(author));
 }
 
 function addressees({ kind, text, wakeup }: NewMessage): string[] {

@@ -1,6 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { SpawnedProcess, SpawnOptions } from "@anthropic-ai/claude-agent-sdk/core";
 
+/** The spare pipe closes however this process ends. The runtime's group then gets SIGTERM, and it ends its commands. */
+const DIE_WITH_PARENT = '(read _ <&3; kill -TERM 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 const KILL_AFTER_MS = 3_000;
 const KEPT_CHARACTERS = 2_000;
 
@@ -14,7 +16,13 @@ export class RuntimeProcess {
 
   readonly spawn = ({ command, args, cwd, env }: SpawnOptions): SpawnedProcess => {
     // In a group of its own, so that Ctrl-C reaches only us and the turn ends in good order.
-    const child = spawn(command, args, { cwd, env, detached: true });
+    const child = spawn("/bin/sh", ["-c", DIE_WITH_PARENT, "sh", command, ...args], {
+      cwd,
+      env,
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    });
+    child.once("exit", () => child.stdio[3]?.destroy());
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.errorOutput = (this.errorOutput + text).slice(-KEPT_CHARACTERS);
     });

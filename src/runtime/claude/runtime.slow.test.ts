@@ -1,11 +1,13 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { cleanUp } from "../../../test/harness/clean-up.ts";
+import { deferred } from "../../../test/harness/hub.ts";
 import { createMachine } from "../../../test/harness/machine.ts";
 import { call, testModel } from "../../../test/harness/model.ts";
 import { writeFiles } from "../../../test/harness/project.ts";
+import { say, stopFor } from "../../sim/model/script.ts";
 import { allowing, conformanceSuite, words } from "../conformance.fixture.ts";
 import { findClaude } from "./runtime.ts";
 import { ClaudeSession } from "./session.ts";
@@ -16,9 +18,9 @@ describe("conformance", () => {
   conformanceSuite({ find: (_, env) => findClaude({ cwd: env.HOME, env, trust: "owner", log }), uses });
 });
 
-async function setUp() {
+async function setUp(env = {}) {
   const model = await testModel();
-  const machine = createMachine(model.env);
+  const machine = createMachine({ ...model.env, ...env });
   const cwd = writeFiles(join(machine.home, "project"), {});
   async function open(options = {}) {
     const all = { cwd, trust: "owner", permissionMode: "default", ...options };
@@ -78,4 +80,88 @@ test("what a session loads depends on how far it is trusted", async () => {
   expect(await loaded("guest")).toEqual([]);
   expect(await loaded("owner")).toEqual(owners);
   expect(await loaded("repository")).toEqual([...owners, "project-hook", "project-server"]);
+});
+
+describe("how a turn ends", () => {
+  let t;
+  let session;
+  beforeAll(async () => {
+    t = await setUp();
+    session = await t.open({ patienceMs: 600_000 });
+  });
+  /** Runs a turn against these replies, the last of which repeats. */
+  function runAgainst(replies, supervisor = allowing) {
+    const left = [...replies];
+    t.model.always(() => (left.length > 1 ? left.shift() : left[0]));
+    return session.run(words("go"), supervisor);
+  }
+  const refused = (message) => ({ status: 400, type: "invalid_request_error", message });
+
+  test.each([
+    [
+      "the output limit",
+      [[say("Back up first, "), stopFor("max_tokens")], say("then drop.")],
+      "Back up first, then drop.",
+    ],
+    ["a tool call and silence", [[say("The answer."), uses.command("true", "Nothing")], []], "The answer."],
+    ["a tool call and more words", [[say("Looking."), uses.command("true", "Nothing")], say("Found.")], "Found."],
+  ])("an answer with %s in it is whole", async (_, replies, text) => {
+    expect(await runAgainst(replies)).toMatchObject({ kind: "answered", text });
+  });
+
+  test("overloads are waited out past the runtime's own three tries, and each wait is announced", async () => {
+    const overloaded = { status: 529, type: "overloaded_error", message: "Overloaded" };
+    const events = [];
+    const watching = { ...allowing, onEvent: (event) => events.push(event.cause ?? event.kind) };
+    expect(await runAgainst([overloaded, overloaded, overloaded, say("Back.")], watching)).toMatchObject({
+      text: "Back.",
+    });
+    expect(events.slice(0, 4)).toEqual(["overloaded", "overloaded", "overloaded", "wait-ended"]);
+  });
+
+  test("retry-after is honoured, and Stop works meanwhile", async () => {
+    const limited = { status: 429, type: "rate_limit_error", message: "Slow down", headers: { "retry-after": "300" } };
+    const [waiting, began] = [deferred(), Date.now()];
+    const outcome = runAgainst([limited], { ...allowing, onEvent: waiting.resolve });
+    expect((await waiting.promise).until.getTime()).toBeGreaterThanOrEqual(began + 300_000);
+    session.stop();
+    expect((await outcome).kind).toBe("stopped");
+  });
+
+  test.each([
+    ["billing", refused("Your credit balance is too low to access the Anthropic API.")],
+    [
+      "spending-cap",
+      refused("You have reached your specified API usage limits. You will regain access on 2030-01-01."),
+    ],
+    ["rejected-credentials", { status: 401, type: "authentication_error", message: "invalid x-api-key" }],
+    ["refusal", [stopFor("refusal")]],
+  ])("%s is not waited out", async (cause, reply) => {
+    expect(await runAgainst([reply])).toMatchObject({ kind: "failed", cause });
+  });
+});
+
+test("a plan's limit ends the turn with its reset time, and the meter shows it", async () => {
+  const { model, open } = await setUp({ ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "made-up" });
+  const resetsAt = new Date((Math.floor(Date.now() / 1000) + 7_200) * 1000);
+  const unified = { status: "rejected", reset: `${resetsAt / 1000}`, "representative-claim": "five_hour" };
+  const headers = Object.fromEntries(
+    Object.entries(unified).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]),
+  );
+  model.on("go", { status: 429, type: "rate_limit_error", message: "Limit", headers });
+  const session = await open({ patienceMs: 600_000 });
+  expect(await session.run(words("go"), allowing)).toMatchObject({ cause: "usage-limit", resetsAt });
+  expect(session.observed.planUsage).toEqual({ window: "five_hour", used: 1, resetsAt: resetsAt.toISOString() });
+});
+
+test("a transcript with a torn line is refused, not resumed with its start missing", async () => {
+  const { machine, open } = await setUp();
+  const session = await open();
+  await session.run(words("the first request"), allowing);
+  const { checkpoint } = await session.run(words("the second request"), allowing);
+  await session.close();
+  const projects = join(machine.env.CLAUDE_CONFIG_DIR, "projects");
+  const file = join(projects, readdirSync(projects)[0], `${checkpoint.sessionId}.jsonl`);
+  writeFileSync(file, readFileSync(file, "utf8").replace(/("text":"Done)\..*\n/, "$1"));
+  await expect(open({ resume: checkpoint })).rejects.toThrow(/damaged/);
 });

@@ -58,7 +58,15 @@ async function inspect(launcher: Launcher, { cwd, trust }: RuntimeSearch): Promi
   return {
     executable: launcher.executable,
     version,
-    can: { screenEveryCall: true, steer: true, resume: true, rewind: true, reportCost: true, shapeResult: true },
+    can: {
+      screenEveryCall: true,
+      steer: true,
+      resume: true,
+      rewind: true,
+      reportCost: true,
+      shapeResult: true,
+      runJobs: true,
+    },
     open: (options) => ClaudeSession.open(launcher, options),
     restrictsReads: (directories, kinds) => restrictsReads(directories, launcher.env, kinds),
     commands,

@@ -44,7 +44,9 @@ export async function sdkOptions(launcher: Launcher, options: SessionOptions, tu
     env: {
       ...launcher.env,
       ...options.env,
-      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      ...(!options.jobs && { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" }),
+      // Without this it gives up on an overload after three tries. The turn decides when it has waited long enough.
+      ...(options.patienceMs !== undefined && { CLAUDE_CODE_RETRY_WATCHDOG: "1" }),
       CLAUDE_CODE_DISABLE_CRON: "1",
       ...(addsProject && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" }),
       ...(trust === "guest" && { CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1", CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" }),
@@ -58,6 +60,10 @@ export async function sdkOptions(launcher: Launcher, options: SessionOptions, tu
     settingsDelivery: "initialize",
     settings: await settings(launcher, options),
     tools: options.onlyKinds?.flatMap((kind) => TOOLS[kind] ?? []),
+    // These are offered only once a rule names them. The rules match no search, and so allow nothing.
+    allowedTools: options.onlyKinds ? [] : TOOLS.search?.map((name) => `${name}(./-)`),
+    // Otherwise stopping a turn would also end the subagents in the background.
+    perTaskStopAffordance: options.jobs !== undefined,
     disallowedTools: OUTSIDE_A_TURN,
     model: options.model,
     effort: options.thinkingLevel ?? undefined,

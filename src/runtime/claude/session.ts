@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { PassThrough } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import {
   type Query,
   query,
@@ -9,6 +10,7 @@ import {
   type SDKUserMessage,
 } from "@anthropic-ai/claude-agent-sdk/core";
 import type { ContextUsage } from "../../protocol/agents.ts";
+import type { Job } from "../../protocol/jobs.ts";
 import type {
   Checkpoint,
   Ending,
@@ -20,8 +22,10 @@ import type {
   Supervisor,
   Tuning,
 } from "../runtime.ts";
+import { JobList } from "./jobs.ts";
 import { RuntimeProcess } from "./process.ts";
 import { type Launcher, sdkOptions } from "./sdk-options.ts";
+import { requireWholeTranscript } from "./transcript.ts";
 import { TurnReader } from "./turn-reader.ts";
 
 const START_TIMEOUT_MS = 60_000;
@@ -37,7 +41,8 @@ interface RunningTurn {
 
 /** One Claude Code process, which runs one turn at a time. */
 export class ClaudeSession implements Session {
-  readonly observed: { sessionId?: string; model?: string; permissionMode?: string } = {};
+  readonly observed: { -readonly [Key in keyof Session["observed"]]: Session["observed"][Key] } = {};
+  readonly #jobs = new JobList();
   readonly #process = new RuntimeProcess();
   readonly #prompts = new PassThrough({ objectMode: true });
   /** Emits the id of each prompt as the runtime takes it in. */
@@ -48,13 +53,20 @@ export class ClaudeSession implements Session {
   #tuning: Partial<Tuning>;
   #checkpoint: Checkpoint | undefined;
   #turn: RunningTurn | undefined;
+  /** Lets the report go ahead that the runtime is waiting to make. */
+  #heldReport: (() => void) | undefined;
   #spentUsd = 0;
   #alive = true;
 
   /** Rejects if the runtime does not start, cannot block on a failed hook, or cannot resume. Nothing has run by then. */
   static async open(launcher: Launcher, options: SessionOptions): Promise<ClaudeSession> {
+    if (options.resume?.messageId !== undefined) await requireWholeTranscript(options.resume, launcher.env);
     const session = new ClaudeSession(options);
-    const turn = { supervisor: () => session.#turn?.supervisor, betweenSteps: () => session.#passOnSteer() };
+    const turn = {
+      supervisor: (id?: string) => (session.#jobs.has(id) ? options.jobs?.supervisor : session.#turn?.supervisor),
+      betweenSteps: () => session.#passOnSteer(),
+      beforePrompt: () => session.#holdReport(),
+    };
     const sdk = { ...(await sdkOptions(launcher, options, turn)), spawnClaudeCodeProcess: session.#process.spawn };
     session.#query = query({ prompt: session.#prompts, options: sdk });
     void session.#readMessages();
@@ -89,19 +101,32 @@ export class ClaudeSession implements Session {
     return this.#offer;
   }
 
+  get jobs(): Job[] {
+    return this.#jobs.all;
+  }
+
+  get busy(): boolean {
+    return this.#alive && (this.#jobs.busy || this.#heldReport !== undefined);
+  }
+
   get executable(): string {
     return this.#process.command;
   }
 
   run(prompt: Prompt, supervisor: Supervisor): Promise<Outcome> {
     if (this.#turn) throw new Error("A turn is already running in this session.");
-    const reader = new TurnReader({ checkpoint: this.#checkpoint, spentUsd: this.#spentUsd }, this.#options, (event) =>
-      supervisor.onEvent?.(event),
+    const reader = new TurnReader(
+      { checkpoint: this.#checkpoint, spentUsd: this.#spentUsd, isReport: "report" in prompt },
+      this.#options,
+      (event) => supervisor.onEvent?.(event),
     );
     if (!this.#alive) return Promise.resolve(reader.outcome(this.#crash()));
+    if ("report" in prompt && !this.#heldReport) return Promise.resolve(reader.outcome({ kind: "answered", text: "" }));
     return new Promise((finish) => {
       this.#turn = { reader, supervisor, finish };
-      this.#prompts.write({ ...userMessage(prompt), uuid: reader.promptId });
+      this.#heldReport?.();
+      this.#heldReport = undefined;
+      if (!("report" in prompt)) this.#prompts.write({ ...userMessage(prompt), uuid: reader.promptId });
     });
   }
 
@@ -128,12 +153,23 @@ export class ClaudeSession implements Session {
   }
 
   async turnCostUsd(): Promise<number> {
-    return this.#turn?.reader.costAt(await this.#totalUsd()) ?? 0;
+    return Math.max(0, (await this.#totalUsd()) - (this.#turn?.reader.spentBeforeUsd ?? this.#spentUsd));
   }
 
   async contextUsage(): Promise<ContextUsage> {
     const { totalTokens, maxTokens } = await this.#query.getContextUsage({ detail: "summary" });
     return { tokens: totalTokens, maxTokens };
+  }
+
+  async jobOutput(id: string): Promise<string> {
+    // The SDK has this, and does not declare it. It knows only shells.
+    const { getTaskOutput } = this.#query as Query & { getTaskOutput(id: string): Promise<{ output: string }> };
+    const printed = this.#alive ? await getTaskOutput.call(this.#query, id).catch(() => undefined) : undefined;
+    return printed?.output ?? this.#jobs.saidBy(id);
+  }
+
+  stopJob(id: string): Promise<void> {
+    return this.#query.stopTask(id);
   }
 
   async close(): Promise<void> {
@@ -164,6 +200,17 @@ export class ClaudeSession implements Session {
     await queued;
   }
 
+  /** A prompt that comes with no turn running is the runtime's own, about a job that has ended. */
+  async #holdReport(): Promise<void> {
+    // The result of the turn before may have arrived, and not yet been read.
+    await setImmediate();
+    if (this.#turn) return;
+    await new Promise<void>((release) => {
+      this.#heldReport = release;
+      this.#options.jobs?.onReport();
+    });
+  }
+
   async #readMessages(): Promise<void> {
     try {
       for await (const message of this.#query) this.#read(message);
@@ -172,6 +219,7 @@ export class ClaudeSession implements Session {
     }
     this.#alive = false;
     this.#endUnfinishedTurn();
+    if (this.#jobs.endAll()) this.#options.jobs?.onChange(this, true);
   }
 
   #read(message: SDKMessage): void {
@@ -182,6 +230,16 @@ export class ClaudeSession implements Session {
     if (message.type === "system" && "permissionMode" in message && message.permissionMode) {
       this.observed.permissionMode = message.permissionMode;
     }
+    if (message.type === "rate_limit_event") {
+      const { status, rateLimitType = "five_hour", utilization, resetsAt } = message.rate_limit_info;
+      const used = status === "rejected" ? 1 : (utilization ?? null);
+      this.observed.planUsage = {
+        window: rateLimitType,
+        used,
+        resetsAt: resetsAt ? new Date(resetsAt * 1000).toISOString() : null,
+      };
+    }
+    if (this.#jobs.read(message)) this.#options.jobs?.onChange(this, false);
     if ("command_uuid" in message) this.#queued.emit(String(message.command_uuid));
     const turn = this.#turn;
     const outcome = turn?.reader.read(message);
@@ -196,7 +254,9 @@ export class ClaudeSession implements Session {
     const interrupt = this.#query.interrupt as (options: { cancelQueued: boolean }) => ReturnType<Query["interrupt"]>;
     interrupt.call(this.#query, { cancelQueued: true }).then(
       (reply) =>
-        reply?.cancelled?.includes(turn.reader.promptId) && this.#turn === turn ? this.#endUnfinishedTurn() : undefined,
+        reply?.cancelled?.some((id) => id === turn.reader.promptId) && this.#turn === turn
+          ? this.#endUnfinishedTurn()
+          : undefined,
       () => this.close(),
     );
   }
@@ -220,7 +280,7 @@ export class ClaudeSession implements Session {
   }
 }
 
-function userMessage(prompt: Prompt): SDKUserMessage {
+function userMessage(prompt: Exclude<Prompt, { report: true }>): SDKUserMessage {
   const base = { type: "user", parent_tool_use_id: null } as const;
   if ("slashCommand" in prompt) return { ...base, message: { role: "user", content: prompt.slashCommand } };
   const content = prompt.parts.map((part) => {

@@ -11,8 +11,11 @@ import type { SessionOptions, Supervisor, ToolServer } from "../runtime.ts";
 import { ownRules, readCall } from "./calls.ts";
 
 export interface CurrentTurn {
-  supervisor(): Supervisor | undefined;
+  /** Given the subagent that makes a call, if one does. */
+  supervisor(subagentId?: string): Supervisor | undefined;
   betweenSteps(): Promise<void>;
+  /** Resolves once the prompt that the runtime is about to send has a turn to answer for it. */
+  beforePrompt(): Promise<void>;
 }
 
 const NO_TURN = "No turn is running.";
@@ -25,6 +28,7 @@ export function supervision(
   turn: CurrentTurn,
 ): Pick<Options, "hooks" | "canUseTool" | "mcpServers"> {
   const { mounted = [], toolServers = [] } = options;
+  const timeout = Math.floor(TOOL_TIMEOUT_MS / 1000);
   const betweenSteps: HookCallback = async ({ agent_id: subagent }) => {
     if (!subagent) await turn.betweenSteps();
     return {};
@@ -33,7 +37,8 @@ export function supervision(
     hooks: {
       // Without onFailure, a hook that throws lets the call through.
       PreToolUse: [{ hooks: [screeningHook(options, turn)], onFailure: "block" }],
-      PostToolBatch: [{ hooks: [betweenSteps] }],
+      PostToolBatch: [{ hooks: [betweenSteps], timeout }],
+      ...(options.jobs && { UserPromptSubmit: [{ hooks: [() => turn.beforePrompt().then(() => ({}))], timeout }] }),
     },
     canUseTool: permissionPrompt(options, turn),
     mcpServers: Object.fromEntries([
@@ -47,7 +52,10 @@ function screeningHook({ toolServers }: SessionOptions, turn: CurrentTurn): Hook
   return async (hook) => {
     if (hook.hook_event_name !== "PreToolUse") throw new Error(`Unexpected hook ${hook.hook_event_name}.`);
     const call = readCall(hook.tool_name, (hook.tool_input ?? {}) as Record<string, unknown>, toolServers);
-    const verdict = (await turn.supervisor()?.screen(call, hook.permission_mode)) ?? { kind: "deny", reason: NO_TURN };
+    const verdict = (await turn.supervisor(hook.agent_id)?.screen(call, hook.permission_mode)) ?? {
+      kind: "deny",
+      reason: NO_TURN,
+    };
     if (verdict.kind === "follow-mode") return {};
     const permissionDecisionReason = verdict.kind === "deny" ? verdict.reason : undefined;
     return {
@@ -57,14 +65,14 @@ function screeningHook({ toolServers }: SessionOptions, turn: CurrentTurn): Hook
 }
 
 function permissionPrompt({ cwd, toolServers }: SessionOptions, turn: CurrentTurn): CanUseTool {
-  return async (name, input, { signal, suggestions = [], suppressAlwaysAllowRule }) => {
+  return async (name, input, { signal, suggestions = [], suppressAlwaysAllowRule, agentID }) => {
     const call = readCall(name, input, toolServers);
     // Only rules are taken from the suggestions. Others switch modes, and most are aimed at a file in the project.
     const suggested = suggestions
       .flatMap((each) => (each.type === "addRules" && each.behavior === "allow" ? each.rules : []))
       .map((rule) => ({ tool: rule.toolName, content: rule.ruleContent }));
     const suggestedRules = suppressAlwaysAllowRule ? [] : suggested.length > 0 ? suggested : ownRules(call, cwd);
-    const permission = await turn.supervisor()?.permit(call, { signal, suggestedRules });
+    const permission = await turn.supervisor(agentID)?.permit(call, { signal, suggestedRules });
     if (!permission?.allow) return { behavior: "deny", message: permission?.reason ?? NO_TURN };
     const { answers, addRules = [] } = permission;
     const rules = addRules.flatMap(({ tool, content, exact }) =>

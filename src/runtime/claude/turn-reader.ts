@@ -1,32 +1,40 @@
 import { randomUUID, type UUID } from "node:crypto";
 import type { SDKAPIRetryMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk/core";
 import type { Checkpoint, Ending, Outcome, SessionOptions, TurnEvent } from "../runtime.ts";
+import { isPassingFailure } from "../runtime.ts";
 import { readCall } from "./calls.ts";
 import { failureCause } from "./failures.ts";
 
 /** The model name on text that the runtime wrote itself: an error, or a command's output. */
 const SYNTHETIC = "<synthetic>";
 const PATIENCE_MS = 10_000;
+const CUT_OFF = "\n\n*(Cut off at the model's output limit.)*";
 
 /** Turns one turn's SDK messages into our events and its outcome. It does no I/O. */
 export class TurnReader {
-  readonly promptId: UUID = randomUUID();
+  /** Absent for a report, which answers no prompt of ours. */
+  readonly promptId: UUID | undefined;
   readonly #onEvent: (event: TurnEvent) => void;
   readonly #options: SessionOptions;
   #checkpoint: Checkpoint | undefined;
   #spentBeforeUsd: number;
   #modelReplied = false;
   #textOpen = false;
+  /** The last thing that the model said, with any continuation. */
+  #answer = "";
+  #textWasLast = false;
+  #continues = false;
   #apiError: string | undefined;
   #retriedForMs = 0;
   /** Set when the turn is cut short, to the ending that it then has. */
   cutShort: Ending | undefined;
 
   constructor(
-    from: { checkpoint: Checkpoint | undefined; spentUsd: number },
+    from: { checkpoint: Checkpoint | undefined; spentUsd: number; isReport: boolean },
     options: SessionOptions,
     onEvent: (event: TurnEvent) => void,
   ) {
+    this.promptId = from.isReport ? undefined : randomUUID();
     this.#checkpoint = from.checkpoint;
     this.#spentBeforeUsd = from.spentUsd;
     this.#options = options;
@@ -47,7 +55,7 @@ export class TurnReader {
   }
 
   outcome(ending: Ending, reportedTotalUsd = 0): Outcome {
-    const costUsd = this.costAt(reportedTotalUsd);
+    const costUsd = Math.max(0, reportedTotalUsd - this.#spentBeforeUsd);
     return { ...ending, checkpoint: this.#checkpoint, modelReplied: this.#modelReplied, costUsd };
   }
 
@@ -56,21 +64,21 @@ export class TurnReader {
     return this.#spentBeforeUsd;
   }
 
-  costAt(totalUsd: number): number {
-    return Math.max(0, totalUsd - this.#spentBeforeUsd);
-  }
-
   #reset(): void {
     this.#checkpoint = undefined;
     this.#spentBeforeUsd = 0;
   }
 
   #readStream({ event }: Extract<SDKMessage, { type: "stream_event" }>): void {
-    if (event.type === "message_start") this.#dropOpenText();
+    if (event.type === "message_start") {
+      this.#dropOpenText();
+      if (this.#retriedForMs > 0) this.#onEvent({ kind: "wait-ended" });
+    }
+    if (event.type === "message_delta") this.#continues = event.delta.stop_reason === "max_tokens" && this.#textWasLast;
     if (event.type === "content_block_stop") this.#textOpen = false;
     if (event.type === "content_block_start" && event.content_block.type === "text") {
       this.#textOpen = true;
-      this.#onEvent({ kind: "text-started" });
+      if (!this.#continues) this.#onEvent({ kind: "text-started" });
     }
     if (event.type === "content_block_delta" && event.delta.type === "text_delta") {
       this.#onEvent({ kind: "text", text: event.delta.text });
@@ -84,6 +92,9 @@ export class TurnReader {
     this.#retriedForMs = 0;
     this.#checkpoint = { sessionId: session_id, messageId: uuid };
     for (const block of message.content) {
+      if (block.type === "text") this.#answer = (this.#continues ? this.#answer : "") + block.text;
+      if (block.type === "text" || block.type === "tool_use") this.#continues = false;
+      this.#textWasLast = block.type === "text";
       if (block.type !== "tool_use") continue;
       const call = readCall(block.name, block.input as Record<string, unknown>, this.#options.toolServers);
       this.#onEvent({ kind: "tool-started", id: block.id, call });
@@ -98,19 +109,21 @@ export class TurnReader {
     }
   }
 
-  /** Left alone, the runtime would retry for minutes in silence, even with a key that was refused. */
-  #readRetry({ error, error_status: status, attempt, retry_delay_ms }: SDKAPIRetryMessage): void {
+  /** Left alone, the runtime would retry for hours in silence, even with a key that was refused. */
+  #readRetry({ error, error_status: status, attempt, retry_delay_ms: delayMs, usage_limit }: SDKAPIRetryMessage): void {
     this.#dropOpenText();
-    this.#retriedForMs += retry_delay_ms;
-    const cause = failureCause({ error, status });
-    // One retry is allowed, in which the runtime may refresh its login.
-    const hopeless = cause === "rejected-credentials" && attempt > 1;
-    if (!hopeless && this.#retriedForMs <= (this.#options.patienceMs ?? PATIENCE_MS)) return;
-    this.cutShort ??= {
-      kind: "failed",
-      cause,
-      detail: status ? `The API answered ${status}.` : "The API did not answer.",
-    };
+    const cause = usage_limit ? "usage-limit" : failureCause({ error, status });
+    const { patienceMs = PATIENCE_MS } = this.#options;
+    const until = new Date(usage_limit ? usage_limit.resets_at * 1000 : Date.now() + delayMs);
+    const patient = this.#retriedForMs < patienceMs && delayMs <= patienceMs;
+    this.#retriedForMs += delayMs;
+    if (patient && isPassingFailure(cause)) this.#onEvent({ kind: "waiting", cause, until });
+    // In its one retry of refused credentials, the runtime may refresh its login.
+    else if (!patient || attempt > (cause === "other" ? 3 : 1)) {
+      const detail = status ? `The API answered ${status}.` : "The API did not answer.";
+      const limited = cause === "usage-limit" || (cause === "rate-limit" && delayMs > patienceMs);
+      this.cutShort ??= { kind: "failed", cause, detail, resetsAt: limited ? until : undefined };
+    }
   }
 
   #dropOpenText(): void {
@@ -120,19 +133,30 @@ export class TurnReader {
 
   /** The runtime can start turns of its own, whose results answer no prompt of ours. */
   #isOurs({ user_message_uuids: prompts, origin }: SDKResultMessage): boolean {
+    if (!this.promptId) return true;
     return prompts?.length ? prompts.includes(this.promptId) : origin === undefined;
   }
 
   #ending(result: SDKResultMessage): Ending {
     if (result.subtype === "success" && !result.is_error) {
-      return { kind: "answered", text: result.result, structured: result.structured_output };
+      // The runtime's own result is only the last piece of text, or nothing if a tool call came after it.
+      const text = this.#answer.endsWith(result.result) ? this.#answer : result.result;
+      return { kind: "answered", text, structured: result.structured_output };
     }
+    if (this.#apiError === "max_output_tokens" && this.#textWasLast)
+      return { kind: "answered", text: this.#answer + CUT_OFF };
     if (this.cutShort) return this.cutShort;
     const [detail, status] =
       result.subtype === "success"
         ? [result.result, result.api_error_status]
         : [result.errors.join("\n") || result.subtype];
-    const cause = failureCause({ error: this.#apiError, status, terminalReason: result.terminal_reason, text: detail });
+    const cause = failureCause({
+      error: this.#apiError,
+      status,
+      terminalReason: result.terminal_reason,
+      stopReason: result.stop_reason,
+      text: detail,
+    });
     return { kind: "failed", cause, detail };
   }
 }

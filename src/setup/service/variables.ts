@@ -2,8 +2,9 @@ import { UsageError } from "../../local/usage-error.ts";
 import type { Program } from "./service.ts";
 
 const OF_ANY =
-  /^((CANON|KANON)_\w+|AWS_\w+|PGPASSWORD|(https?|no)_proxy|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|TZ|LANG)$/;
-const OF_AGENTS = /^((ANTHROPIC|CLAUDE|CANARY|GH)_\w+|GITHUB_TOKEN|XDG_CONFIG_HOME)$/;
+  /^((CANON|KANON)_\w+|AWS_\w+|PG(PASSWORD|PASSFILE|SSL\w+)|(https?|no)_proxy|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS|TZ|LANG)$/;
+const OF_AGENTS =
+  /^((ANTHROPIC|CLAUDE|CANARY|GH|VERTEX_REGION)_\w+|CLOUD_ML_REGION|GOOGLE_(APPLICATION_CREDENTIALS|CLOUD_PROJECT)|GCLOUD_PROJECT|GITHUB_TOKEN|XDG_CONFIG_HOME)$/;
 /** The definition has the first. The rest describe the session that the command was typed in. */
 const NOT_KEPT =
   /^(CANON_HOME|CANON_STARTED_BY_\w*|CLAUDE_(PROJECT_DIR|ENV_FILE|PID|PLUGIN_\w+|CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|\w*SESSION\w*)))$/;

@@ -1,9 +1,10 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
-import type { AgentStatus } from "../../protocol/agents.ts";
+import type { AgentStatus, Wait } from "../../protocol/agents.ts";
 import type { Room } from "../../protocol/rooms.ts";
 import { useMe } from "../connection/queries.ts";
 import { useConnection } from "../connection/stream.ts";
+import { Time } from "../ui/time.tsx";
 
 const LOOKS = {
   offline: { words: "Offline", dot: "border border-muted", text: "text-muted" },
@@ -14,6 +15,14 @@ const LOOKS = {
   working: { words: "Working", dot: "bg-accent motion-safe:animate-pulse", text: "text-accent-ink" },
   waiting: { words: "Waiting", dot: "bg-muted", text: "text-muted" },
   needsMe: { words: "Waiting for you", dot: "bg-attention", text: "font-medium text-attention-ink" },
+};
+
+const WAITS: Record<Wait["for"], string> = {
+  "rate-limit": "a rate limit",
+  "usage-limit": "its usage limit",
+  overloaded: "an overloaded API",
+  unreachable: "a connection to the API",
+  "other-rooms": "its other chats to finish",
 };
 
 /** How an agent stands, as a dot and a few words. Where the room has others, it is named. */
@@ -31,18 +40,26 @@ export function AgentState({
   const isCutOff = useConnection((connection) => connection === "down");
   const look = isCutOff ? "unknown" : lookOf(status, me.id);
   const awaited = room.members.find(({ id }) => waitingFor.includes(id))?.name ?? "its owner";
-  const words = look === "waiting" ? `Waiting for ${awaited}` : LOOKS[look].words;
+  const wait = status.state === "working" && look === "waiting" ? status.wait : undefined;
+  const words =
+    look === "waiting" ? `Waiting for ${wait ? (WAITS[wait.for] ?? "a moment") : awaited}` : LOOKS[look].words;
   const ofAgent = `${agent.name}${look === "failed" ? "'s" : " is"} ${words.replace(/^./, (first) => first.toLowerCase())}`;
   return (
     <span className={clsx("inline-flex min-w-0 items-center gap-1.5 text-xs", LOOKS[look].text)}>
       <span className={clsx("size-2 shrink-0 rounded-full", LOOKS[look].dot)} />
       <span className="truncate">{named && look !== "needsMe" ? ofAgent : words}</span>
+      {wait?.until && (
+        <span className="shrink-0">
+          until <Time at={wait.until} format="clock" />
+        </span>
+      )}
     </span>
   );
 }
 
-function lookOf({ state, waitingFor, stopping, lastTurnFailed }: AgentStatus, myId: string): keyof typeof LOOKS {
+function lookOf({ state, waitingFor, stopping, lastTurnFailed, wait }: AgentStatus, myId: string): keyof typeof LOOKS {
   if (state === "waiting" && waitingFor.includes(myId)) return "needsMe";
   if (state === "working" && stopping) return "stopping";
+  if (state === "working" && wait) return "waiting";
   return state === "idle" && lastTurnFailed ? "failed" : state;
 }

@@ -1,9 +1,11 @@
 import { ArrowUp, Paperclip } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, Suspense, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Room } from "../../protocol/rooms.ts";
 import { LIMITS } from "../../protocol/values.ts";
 import { outbox } from "../connection/outbox.ts";
+import { useMe } from "../connection/queries.ts";
+import { JobsBar, SendChoices } from "../steering/lazy.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Problem } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
@@ -37,6 +39,8 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
   const controls = useOptions(room, command?.sign === "/" ? command : undefined).filter(
     ({ name, run }) => run && name === `/${command?.typed.toLowerCase()}`,
   );
+  const me = useMe();
+  const onMyTurn = room.agents.find(({ turn, mode }) => turn?.starterId === me.id && mode === "host");
   const excess = draft.text.length - LIMITS.messageCharacters;
 
   useEffect(() => {
@@ -47,10 +51,10 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
     if (draft.replyTo) field.current?.focus();
   }, [draft.replyTo]);
 
-  function send(): void {
+  function send(when: "now" | "after" = "now"): void {
     if (excess > 0 || isBlank(draft)) return;
     handOverDraft(roomId, (ready, clientId) => {
-      const message = { ...ready, roomId, text: ready.text.trimEnd() };
+      const message = { ...ready, roomId, when, text: ready.text.trimEnd() };
       return clientId
         ? outbox.sendAgain({ ...message, clientId, version: 1, queuedAt: 0, refusal: null })
         : outbox.send(message);
@@ -116,6 +120,16 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
         {draft.inDoubt.map((sent) => (
           <InDoubt key={sent.clientId} roomId={roomId} sent={sent} />
         ))}
+        <Suspense>
+          {room.agents.map(
+            (status) =>
+              status.jobs &&
+              status.ownerId === me.id && <JobsBar key={status.agent.id} roomId={roomId} status={status} />,
+          )}
+          {onMyTurn && !isBlank(draft) && excess <= 0 && (
+            <SendChoices roomId={roomId} status={onMyTurn} draft={draft} sendAfter={() => send("after")} />
+          )}
+        </Suspense>
         <DraftExtras roomId={roomId} draft={draft} />
         <Problem
           error={

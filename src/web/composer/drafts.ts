@@ -79,6 +79,11 @@ export function takeBack(entry: OutboxEntry): void {
   editDraft(roomId, (since) => ({ ...joined(entry, since), inDoubt: [...since.inDoubt, ...doubt] }));
 }
 
+/** The same for one that was delivered, and is being withdrawn. */
+export function putBack(roomId: string, contents: Contents): void {
+  editDraft(roomId, (since) => joined(contents, since));
+}
+
 /** Takes a message that had arrived after all out of the draft again, unless it has been edited there. */
 export function settleDoubt(roomId: string, { clientId, text: sent, ids }: Draft["inDoubt"][number]): void {
   editDraft(roomId, (draft) => {

@@ -4,6 +4,7 @@ import { memo, type ReactNode, Suspense } from "react";
 import type { Message } from "../../protocol/messages.ts";
 import { ChangeInRoom } from "../changes/lazy.ts";
 import { useMe } from "../connection/queries.ts";
+import { RetryTurn, WaitingMessage } from "../steering/lazy.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Time } from "../ui/time.tsx";
 import { TypedText } from "../ui/typed-text.tsx";
@@ -18,7 +19,7 @@ import { Steps } from "./steps.tsx";
 export const MessageView = memo(function MessageView(
   props: MessageRow & { inGroup: boolean; sought: boolean },
 ): ReactNode {
-  const { message, receipts, startsDay, startsUnread, startsRun, quotes, inGroup, sought } = props;
+  const { message, receipts, startsDay, startsUnread, startsRun, quotes, unreadBy, inGroup, sought } = props;
   const me = useMe();
   const mine = message.author.id === me.id;
   return (
@@ -36,6 +37,10 @@ export const MessageView = memo(function MessageView(
       {message.aboutMembers ? (
         <p className="wrap-anywhere px-4 pt-3 text-center text-muted text-xs">
           <bdi>{mine ? "You" : message.author.name}</bdi> {message.text.replace(/^./, (first) => first.toLowerCase())}
+        </p>
+      ) : message.withdrawn ? (
+        <p className="px-4 pt-3 text-center text-muted text-xs">
+          <bdi>{mine ? "You" : message.author.name}</bdi> withdrew a message
         </p>
       ) : message.wakeup ? (
         <WakeupMessage message={message} wakeup={message.wakeup} />
@@ -59,6 +64,12 @@ export const MessageView = memo(function MessageView(
             )}
           </Actionable>
           <Reactions message={message} />
+          <Suspense>
+            {unreadBy && <WaitingMessage message={message} status={unreadBy} />}
+            {message.failure && !message.failure.retried && message.replyTo?.author.id === me.id && (
+              <RetryTurn notice={message} />
+            )}
+          </Suspense>
         </Lane>
       )}
     </>

@@ -10,6 +10,8 @@ export interface MessageRow {
   message: Message;
   /** The closed cards of the turn that this message ends. */
   receipts: Card[] | undefined;
+  /** The agent that it waits for, unless that one is about to take it. */
+  unreadBy: AgentStatus | undefined;
   startsDay: boolean;
   startsUnread: boolean;
   /** The first of several in a row by one author. */
@@ -59,6 +61,7 @@ export function rowsOf({ stretch, present, myId, firstUnreadSeq }: RowSources): 
         key: keyOf(message),
         message,
         receipts: message.turnId && endsTurn(message) ? placed.get(message.turnId) : undefined,
+        unreadBy: agents.find((status) => isHeldUp(message, status)),
         startsUnread: message.seq === firstUnreadSeq,
         ...continuity(messages[index - 1], message),
       },
@@ -88,6 +91,10 @@ export function needsNames(members: Author[], messages: Message[]): boolean {
 /** The same before and after a message is delivered, so that its row stays put. */
 function keyOf({ author, clientId }: Message): string {
   return `${author.id} ${clientId}`;
+}
+
+function isHeldUp({ id }: Message, { queuedMessageIds = [], turn, state, wait }: AgentStatus): boolean {
+  return queuedMessageIds.indexOf(id) >= (turn || wait || state === "offline" ? 0 : 1);
 }
 
 function endsTurn({ turnId, kind, part }: Message): boolean {

@@ -9,6 +9,7 @@ import { AgentState } from "../chats/agent-state.tsx";
 import { agentsQuery, useMe } from "../connection/queries.ts";
 import { useRoom } from "../connection/rooms.ts";
 import { hub } from "../connection/session.ts";
+import { Jobs } from "../steering/jobs.tsx";
 import { Avatar, Name } from "../ui/avatar.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Copyable } from "../ui/copy.tsx";
@@ -21,6 +22,7 @@ import { counted } from "../ui/words.ts";
 import { Wakeups } from "../wakeups/wakeups.tsx";
 import { mayRun, runCommand, useStop } from "./commands.ts";
 import { percentUsed } from "./context-meter.tsx";
+import { PlanMeter } from "./plan-meter.tsx";
 import { sessionQuery } from "./session-query.ts";
 import { SetupForm } from "./setup-form.tsx";
 
@@ -33,9 +35,11 @@ export function SessionPanel(): ReactNode {
   return (
     <Panel title="Session info">
       <Loaded query={useQuery(sessionQuery(roomId, handle))}>
-        {({ status, private: mine }) => (
+        {({ status, features, private: mine }) => (
           <>
             {room && <Overview room={room} status={status} />}
+            {mine && features?.includes("listJobs") && <Jobs roomId={roomId} status={status} />}
+            {mine?.details?.planUsage && <PlanMeter usage={mine.details.planUsage} />}
             {mine?.descriptor && status.mode === "host" && (
               <Section title="Setup" hint="Only you see this. Model, thinking and permissions apply at once.">
                 <SetupForm

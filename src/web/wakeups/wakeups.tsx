@@ -2,8 +2,6 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { type Wakeup, wakeupsApi } from "../../protocol/wakeups.ts";
-import { useHubEvent } from "../connection/events.ts";
-import { refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Switch } from "../ui/field.tsx";
@@ -12,16 +10,13 @@ import { Confirm } from "../ui/sheet.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { NewWakeup } from "./new-wakeup.tsx";
+import { wakeupsQuery } from "./wakeups-query.ts";
 
 /** An agent's wakeups in one room, for its owner. */
 export function Wakeups({ roomId, handle }: { roomId: string; handle: string }): ReactNode {
   const [adding, setAdding] = useState(false);
   const params = { id: roomId, handle };
-  const wakeups = useQuery({
-    queryKey: ["wakeups", roomId, handle],
-    queryFn: async () => (await hub.call(wakeupsApi.listWakeups, { params })).items,
-  });
-  useHubEvent("wakeups.changed", (changed) => refetch(["wakeups", changed.roomId]));
+  const wakeups = useQuery(wakeupsQuery(roomId, handle));
   return (
     <Section
       title="Wakeups"

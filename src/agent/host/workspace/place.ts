@@ -76,7 +76,7 @@ async function consentToSetup(
   const preview = { kind: "command", command, description: "The project's setup, for a new worktree" } as const;
   const details = { kind: "approval", tool: "setup", directory, preview, offersReads: false } as const;
   const card = { answerer: host.options.nonOwnerApprover, summary: "Set up this room's worktree" };
-  const { answer } = await putCard(host, turn, { ...card, details: { ...details, sessionRules: [] } }, signal);
+  const { answer } = await putCard({ host, turn }, { ...card, details: { ...details, sessionRules: [] } }, signal);
   if (answer?.decision === "allow") return;
   throw new TurnProblem(
     "Setting up this room's worktree was not approved, so nothing ran. The next message asks again.",

@@ -1,0 +1,49 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { AgentStatus } from "../../protocol/agents.ts";
+import { cardsApi } from "../../protocol/cards.ts";
+import { type Draft, editDraft } from "../composer/drafts.ts";
+import { announce } from "../connection/events.ts";
+import { inboxQuery } from "../connection/inbox.ts";
+import { hub } from "../connection/session.ts";
+import { runCommand } from "../session/commands.ts";
+import { Button } from "../ui/button.tsx";
+import { toast } from "../ui/toast.tsx";
+
+interface SendChoicesProps {
+  roomId: string;
+  /** The agent that is on a turn of mine. */
+  status: AgentStatus;
+  draft: Draft;
+  sendAfter(): void;
+}
+
+/** The other ways to send a message during my own turn. Send itself steers. */
+export function SendChoices({ roomId, status, draft, sendAfter }: SendChoicesProps): ReactNode {
+  const card = useQuery(inboxQuery).data?.find(({ turnId, kind }) => turnId === status.turn?.id && kind === "question");
+  const [question, another] = card?.details?.kind === "question" ? card.details.questions : [];
+  const { text } = draft;
+
+  async function answer(id: string, asked: string): Promise<void> {
+    const data = await hub.call(cardsApi.answerCard, { params: { id }, body: { answers: { [asked]: text.trim() } } });
+    announce({ type: "card.updated", data });
+    editDraft(roomId, (now) => ({ text: now.text.replace(text, "") }));
+  }
+
+  function stopAndSend(): void {
+    void runCommand(roomId, status, "stop");
+    sendAfter();
+  }
+
+  return (
+    <div className="flex gap-1.5 overflow-x-auto px-1 text-sm *:px-3!">
+      {card && question && !another && text.trim() && (
+        <Button variant="primary" onClick={() => answer(card.id, question.question).catch(toast)}>
+          Send as the answer
+        </Button>
+      )}
+      <Button onClick={sendAfter}>Send after this turn</Button>
+      <Button onClick={stopAndSend}>Stop and send</Button>
+    </div>
+  );
+}
