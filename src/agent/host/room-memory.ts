@@ -48,7 +48,7 @@ export class RoomMemory {
     this.#host = host;
     const name = join(privateDirectory(host.link.folder, "rooms"), encodeURIComponent(roomId));
     this.#path = `${name}.json`;
-    this.unfinished = new UnfinishedWork(`${name}.unfinished`, host.options.log);
+    this.unfinished = new UnfinishedWork(`${name}.unfinished-v1.jsonl`, host.options.log);
   }
 
   get rules(): readonly Rule[] {
