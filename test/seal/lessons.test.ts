@@ -245,6 +245,11 @@ describe("Markdown", () => {
     ]);
   });
 
+  test("names a file that holds no text", async () => {
+    const directory = write(scratchDirectory(), { "a.md": "# Only a heading\n" });
+    expect((await importing(await memory(), directory)).warnings).toMatchObject([{ code: "empty_file" }]);
+  });
+
   test("a file's name is not remembered as a lesson", async () => {
     await expect((await memory()).remember("CLAUDE.md")).rejects.toThrow(/canon seal import/);
   });

@@ -67,7 +67,9 @@ export async function importMarkdown(seal: SealSession, files: string[], general
   try {
     for (const file of files) {
       place = file;
-      for (const lesson of (await lessonsIn(file, seal, general).catch(refuse)) ?? []) {
+      const lessons = await lessonsIn(file, seal, general).catch(refuse);
+      if (lessons?.length === 0) result.warnings.push({ place, code: "empty_file", message: "It holds no text." });
+      for (const lesson of lessons ?? []) {
         place = lesson.place;
         await publish(lesson).catch(refuse);
       }
