@@ -31,7 +31,7 @@ describe.skipIf(!chromium)("during my own turn, on a phone", () => {
     const room = await start([pause(goOn.promise), call("Read", { file_path: join(t.project, "README.md") })]);
     await button(page, "Stop").waitFor();
     await send(page, "Use MySQL");
-    await see(page.getByText("Waiting for the next step")).toBeVisible();
+    await see(page.getByText("Waits for the next step")).toBeVisible();
     await button(page, "Edit").click();
     await see(conversation(page).getByText("withdrew a message")).toBeVisible();
     await see(composer(page)).toHaveValue("Use MySQL");

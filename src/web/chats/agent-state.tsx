@@ -47,12 +47,15 @@ export function AgentState({
   return (
     <span className={clsx("inline-flex min-w-0 items-center gap-1.5 text-xs", LOOKS[look].text)}>
       <span className={clsx("size-2 shrink-0 rounded-full", LOOKS[look].dot)} />
-      <span className="truncate">{named && look !== "needsMe" ? ofAgent : words}</span>
-      {wait?.until && (
-        <span className="shrink-0">
-          until <Time at={wait.until} format="clock" />
-        </span>
-      )}
+      <span className="truncate">
+        {named && look !== "needsMe" ? ofAgent : words}
+        {wait?.until && (
+          <>
+            {" "}
+            until <Time at={wait.until} format="clock" />
+          </>
+        )}
+      </span>
     </span>
   );
 }

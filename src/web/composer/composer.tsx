@@ -3,6 +3,7 @@ import { type KeyboardEvent, type ReactNode, Suspense, useEffect, useId, useRef,
 import { flushSync } from "react-dom";
 import type { Room } from "../../protocol/rooms.ts";
 import { LIMITS } from "../../protocol/values.ts";
+import { AgentState } from "../chats/agent-state.tsx";
 import { outbox } from "../connection/outbox.ts";
 import { useMe } from "../connection/queries.ts";
 import { JobsBar, SendChoices } from "../steering/lazy.ts";
@@ -120,6 +121,16 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
         {draft.inDoubt.map((sent) => (
           <InDoubt key={sent.clientId} roomId={roomId} sent={sent} />
         ))}
+        {/* A phone's header has no room for the reason. */}
+        {room.agents.map(
+          (status) =>
+            status.wait &&
+            status.state === "working" && (
+              <p key={status.agent.id} className="flex px-3">
+                <AgentState room={room} status={status} />
+              </p>
+            ),
+        )}
         <Suspense>
           {room.agents.map(
             (status) =>

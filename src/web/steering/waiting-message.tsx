@@ -16,10 +16,10 @@ export function WaitingMessage({ message, status }: { message: Message; status: 
   const mine = message.author.id === useMe().id;
   const { mutate, isPending } = useMutation({ mutationFn: (edit: boolean) => withdraw(message, edit), onError: toast });
   const joins = steers(message) && status.turn?.starterId === message.author.id;
-  const until = status.state === "offline" ? "the agent is back" : joins ? "the next step" : "its turn";
+  const says = joins && status.state !== "offline" ? "Waits for the next step" : "Waits for its turn";
   return (
     <p className="flex flex-wrap items-center gap-x-2 px-2 text-muted text-xs">
-      Not read yet. Waiting {status.state === "offline" ? "until" : "for"} {until}.
+      {says}
       {mine && (
         <>
           <button type="button" disabled={isPending} onClick={() => mutate(true)} className={actionClass}>
