@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 
@@ -11,7 +12,11 @@ class SlowTierFirst extends BaseSequencer {
   }
 }
 
+/** Starting git copies the page tables of the process that starts it. Huge pages, on Linux, make them far shorter. */
+const env = { GLIBC_TUNABLES: "glibc.malloc.hugetlb=1" };
+
 const everyTier = {
+  env,
   // Loading the hub afresh for each file would add a second or two to each.
   isolate: false,
   expect: { poll: { timeout: 30_000, interval: 25 } },
@@ -22,7 +27,8 @@ const everyTier = {
 export default defineConfig({
   test: {
     globalSetup: ["test/harness/postgres-server.ts"],
-    maxWorkers: "100%",
+    // One more than the cores, since slow tests spend part of their time waiting for other programs.
+    maxWorkers: availableParallelism() + 1,
     sequence: { sequencer: SlowTierFirst },
     projects: [
       {
@@ -33,7 +39,7 @@ export default defineConfig({
           exclude: [SLOW],
           globalSetup: ["test/harness/threads.ts"],
           setupFiles: ["test/harness/each-file.ts", "test/harness/quick-tier.ts"],
-          env: { CANON_TEST_TIER: "quick" },
+          env: { ...env, CANON_TEST_TIER: "quick" },
         },
       },
       { test: { ...everyTier, name: "slow", include: [SLOW], setupFiles: ["test/harness/each-file.ts"] } },

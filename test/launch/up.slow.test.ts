@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { cleanUp } from "../harness/clean-up.ts";
 import { actor } from "../harness/hub.ts";
+import { inProcessMachine } from "../harness/in-process.ts";
 import { canonScript, createMachine, watch } from "../harness/machine.ts";
 import { call, testModel } from "../harness/model.ts";
 import { descendantsOf, isRunning } from "../harness/processes.ts";
@@ -18,7 +19,7 @@ async function ownerOf(machine, { url, owner }, env) {
 
 test("a second start finds everything as it was, and Ctrl-C leaves no process behind", async () => {
   const model = await testModel();
-  const machine = createMachine(model.env);
+  const machine = inProcessMachine(model.env);
   const project = gitProject(join(machine.home, "my project"));
   const first = await machine.serve(["up", "--port", "0", "--cwd", project, "--owner", "Olivia"]);
   const { roomId, url, signInUrl } = first.ready;
@@ -50,7 +51,7 @@ test("a second start finds everything as it was, and Ctrl-C leaves no process be
 });
 
 test("the hub outlives its agent, and starts again without one", async () => {
-  const machine = createMachine();
+  const machine = inProcessMachine();
   const args = ["up", "--port", "0", "--cwd", gitProject(join(machine.home, "project"))];
   const first = await machine.serve(args);
   const owner = await ownerOf(machine, first.ready);
@@ -65,7 +66,7 @@ test("the hub outlives its agent, and starts again without one", async () => {
 });
 
 test("with no terminal and no credentials it starts where it was called, prints no link, and its hints work", async () => {
-  const machine = createMachine();
+  const machine = inProcessMachine();
   const cwd = gitProject(join(machine.home, "here"));
   const up = machine.launch(["up", "--port", "0"], { cwd });
   await expect.poll(up.output).toContain("--demo");
@@ -93,7 +94,10 @@ test("a port in use and a project that does not exist are named", async () => {
 });
 
 test("the demo asks a question, waits for an approval and makes a real edit, all in its own folder", async () => {
-  const machine = createMachine({ ANTHROPIC_API_KEY: "the person's own", ANTHROPIC_BASE_URL: "http://unused.invalid" });
+  const machine = inProcessMachine({
+    ANTHROPIC_API_KEY: "the person's own",
+    ANTHROPIC_BASE_URL: "http://unused.invalid",
+  });
   const { ready } = await machine.serve(["up", "--demo", "--port", "0"]);
   const folder = join(machine.canonHome, "demo");
   const you = await ownerOf(machine, ready, { CANON_HOME: join(folder, "canon") });
@@ -117,7 +121,7 @@ test("the demo asks a question, waits for an approval and makes a real edit, all
 test.skipIf(!optionalProgram("python3"))(
   "on a terminal it asks once for the project, prints the link, and offers the demo in one key",
   async () => {
-    const machine = createMachine({ TERM: "xterm" });
+    const machine = inProcessMachine({ TERM: "xterm" });
     const project = gitProject(join(machine.home, "my project"));
     const inTerminal =
       "import os, pty, sys; os.environ.update(COLUMNS='200'); sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
