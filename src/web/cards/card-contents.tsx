@@ -7,21 +7,22 @@ import { Facts, Literal } from "../ui/facts.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { OrElse } from "../ui/or-else.tsx";
 import { Verbatim } from "../ui/verbatim.tsx";
+import { within } from "./outcome.ts";
 
 const WakeupPreview = lazy(() => import("../wakeups/wakeup-preview.tsx"));
 
 /** What a card asks, for those who may see it. An open question is shown by its form instead. */
 export function CardContents({ card: { details, starter, answer } }: { card: Card }): ReactNode {
   const me = useMe();
-  const startedBy =
-    starter &&
-    (starter.id === me.id ? "You" : <Name of={{ ...starter, name: `${starter.name} (@${starter.handle})` }} />);
+  const startedBy = starter && starter.id !== me.id && (
+    <Name of={{ ...starter, name: `${starter.name} (@${starter.handle})` }} />
+  );
   switch (details?.kind) {
     case "approval":
       return (
         <>
           <CallPreview tool={details.tool} preview={details.preview} directory={details.directory} />
-          <Facts of={{ "Started by": startedBy, Directory: <Literal text={details.directory} /> }} />
+          <Facts of={{ "Started by": startedBy, Directory: <Directory path={details.directory} /> }} />
         </>
       );
     case "plan":
@@ -67,6 +68,17 @@ export function CardContents({ card: { details, starter, answer } }: { card: Car
   }
 }
 
+/** A room's worktree has a name that nobody chose, so it goes by its project's. */
+function Directory({ path }: { path: string }): ReactNode {
+  const [, project, folder = ""] = /\/conversation-worktrees\/([a-z0-9-]+)-[0-9a-f]{12}(\/.*)?$/.exec(path) ?? [];
+  if (!project) return <Literal text={path} />;
+  return (
+    <span title={path}>
+      <Literal text={project + folder} />, in this room's worktree
+    </span>
+  );
+}
+
 function CallPreview({ tool, preview, directory }: { tool: string; preview: Preview; directory: string }): ReactNode {
   switch (preview.kind) {
     case "command":
@@ -77,14 +89,9 @@ function CallPreview({ tool, preview, directory }: { tool: string; preview: Prev
         </>
       );
     case "diff":
-      return (
-        <Diff
-          patch={preview.patch}
-          path={preview.path.startsWith(`${directory}/`) ? preview.path.slice(directory.length + 1) : preview.path}
-        />
-      );
+      return <Diff patch={preview.patch} path={within(directory, preview.path)} />;
     case "read":
-      return <Verbatim text={preview.path} />;
+      return <Verbatim text={within(directory, preview.path)} />;
     case "input": {
       const whole = <Verbatim text={`${tool} ${preview.json}`} />;
       if (tool !== "mcp__canon__set_wakeup") return whole;

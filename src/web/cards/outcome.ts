@@ -26,5 +26,11 @@ export function subject({ details, answer, summary }: Card): string {
   if (details?.kind !== "approval") return summary;
   const { preview } = details;
   if (preview.kind === "input") return summary;
-  return revealed(preview.kind === "command" ? preview.command : `${details.tool} ${preview.path}`);
+  return revealed(
+    preview.kind === "command" ? preview.command : `${details.tool} ${within(details.directory, preview.path)}`,
+  );
+}
+
+export function within(directory: string, path: string): string {
+  return path.startsWith(`${directory}/`) ? path.slice(directory.length + 1) : path;
 }

@@ -8,6 +8,8 @@ import { unmarked } from "../ui/words.ts";
 
 interface LaneProps {
   mine?: boolean;
+  /** An agent's work takes the whole column. */
+  wide?: boolean;
   inGroup?: boolean;
   /** Who speaks, on the first row of a run. Only a group needs telling. */
   speaker?: Author;
@@ -16,7 +18,7 @@ interface LaneProps {
 }
 
 /** One side of the conversation: mine on the right, everyone else's on the left. */
-export function Lane({ mine, inGroup, speaker, className, children }: LaneProps): ReactNode {
+export function Lane({ mine, wide, inGroup, speaker, className, children }: LaneProps): ReactNode {
   const named = inGroup && !mine;
   return (
     <div className={clsx("flex gap-2", className)}>
@@ -24,7 +26,7 @@ export function Lane({ mine, inGroup, speaker, className, children }: LaneProps)
       <div
         className={clsx(
           "flex min-w-0 flex-1 flex-col gap-1.5",
-          mine ? "items-end pl-10 md:pl-24" : "items-start md:pr-12",
+          mine ? "items-end pl-10 md:pl-24" : ["items-start", !wide && "md:pr-12"],
         )}
       >
         {named && speaker && (

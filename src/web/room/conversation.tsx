@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useLocation, useNavigate } from "@tanstack/react-router";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useCallback, useMemo, useState } from "react";
 import type { Room } from "../../protocol/rooms.ts";
 import { OpenCard } from "../cards/open-card.tsx";
 import { Receipt } from "../cards/receipt.tsx";
@@ -11,14 +11,18 @@ import { inboxQuery } from "../connection/inbox.ts";
 import { useUnsent } from "../connection/outbox.ts";
 import { useMe } from "../connection/queries.ts";
 import { useConnection } from "../connection/stream.ts";
-import { lastSeq, withCards } from "../connection/stretch.ts";
+import { firstSeq, lastSeq, withCards } from "../connection/stretch.ts";
+import { turnsQuery } from "../connection/turns.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Beginning } from "./beginning.tsx";
 import { Lane } from "./bubble.tsx";
-import { MessageView } from "./message.tsx";
+import { LeaveEnd } from "./leave-end.ts";
+import { drawSteer, MessageView } from "./message.tsx";
+import { PinnedTasks, TurnRecord } from "./record/lazy.tsx";
 import { needsNames, type Row, rowsOf } from "./rows.ts";
 import { RunningTurn } from "./running-turn.tsx";
 import { Scroller } from "./scroller.tsx";
+import { TurnFooter } from "./turn-footer.tsx";
 import { Unsent } from "./unsent.tsx";
 import { useFirstUnread, useHistory, useMarkRead } from "./use-history.ts";
 
@@ -46,8 +50,11 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
   const openAt = at ?? (hasJumped ? undefined : firstUnreadSeq);
   const [{ openedAt, isFarBack, following, seenSeq }, setPlace] = useState(() => placeAt(room, openAt));
   if (openedAt !== openAt) setPlace(placeAt(room, openAt));
-  const setFollowing = (now: boolean): void =>
-    setPlace((place) => (place.following === now ? place : { ...place, following: now }));
+  const setFollowing = useCallback(
+    (now: boolean): void => setPlace((place) => (place.following === now ? place : { ...place, following: now })),
+    [],
+  );
+  const leaveEnd = useCallback(() => setFollowing(false), [setFollowing]);
   const setSeenSeq = (seq: number): void =>
     setPlace((place) => (place.seenSeq === seq ? place : { ...place, seenSeq: seq }));
   const { query, paging, extend, inThePast } = useHistory(room, isFarBack ? openAt : at);
@@ -55,13 +62,17 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
   const stretch = query.data;
   // A card that waits for me belongs on screen even if the talk has left its message pages behind.
   const inbox = useQuery(inboxQuery).data;
+  const { data: turns } = useQuery({
+    ...turnsQuery(room.id, stretch ? firstSeq(stretch) : 0, stretch && inThePast ? lastSeq(stretch) : undefined),
+    enabled: Boolean(stretch) && (room.agents.length > 0 || Boolean(stretch?.messages.some(({ turnId }) => turnId))),
+  });
   const rows = useMemo(() => {
     const waiting = inbox?.filter(({ roomId }) => roomId === room.id) ?? [];
     const present = inThePast
       ? undefined
       : { agents: room.agents, unsent: entries.filter(({ roomId }) => roomId === room.id) };
-    return stretch ? rowsOf({ stretch: withCards(stretch, waiting), present, myId: me.id, firstUnreadSeq }) : [];
-  }, [stretch, inbox, inThePast, room.agents, room.id, entries, me.id, firstUnreadSeq]);
+    return stretch ? rowsOf({ stretch: withCards(stretch, waiting), turns, present, myId: me.id, firstUnreadSeq }) : [];
+  }, [stretch, turns, inbox, inThePast, room.agents, room.id, entries, me.id, firstUnreadSeq]);
   const inGroup = useMemo(() => needsNames(room.members, stretch?.messages ?? []), [room.members, stretch]);
   const readTo = stretch && following ? lastSeq(stretch) : at === undefined ? seenSeq : 0;
   useMarkRead(room, isStale ? 0 : readTo);
@@ -73,10 +84,20 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
     else setFollowing(true);
   }
 
-  const index = rows.findIndex((row) => row.kind === "message" && row.message.seq === openAt);
+  const index = rows.findIndex(
+    (row) =>
+      (row.kind === "message" && row.message.seq === openAt) ||
+      ("steers" in row && row.steers?.some(({ seq }) => seq === openAt)),
+  );
+  const needsMe = inbox?.some(({ roomId }) => roomId === room.id) ?? false;
   const awaitsUnread = at === undefined && openAt !== undefined && index < 0 && !following;
   return (
-    <>
+    <LeaveEnd value={leaveEnd}>
+      {turns?.map(
+        ({ id, state, readable, quiet }) =>
+          state === "running" &&
+          readable !== "none" && <PinnedTasks key={id} turnId={id} makeRoom={needsMe || quiet} />,
+      )}
       <div className="relative flex min-h-0 flex-1 flex-col">
         <Loaded query={query}>
           {() => (
@@ -87,7 +108,7 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
               opening={index < 0 ? undefined : { index, align: at ? "center" : "start", query: sought }}
               following={following && !inThePast}
               endsAtPresent={!inThePast && !awaitsUnread}
-              needsMe={inbox?.some(({ roomId }) => roomId === room.id) ?? false}
+              needsMe={needsMe}
               onFollow={setFollowing}
               onSeen={setSeenSeq}
               onNearEdge={extend}
@@ -105,7 +126,7 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
         <Announcer roomId={room.id} myId={me.id} />
       </div>
       <Composer room={room} onSend={jumpToEnd} />
-    </>
+    </LeaveEnd>
   );
 }
 
@@ -135,7 +156,14 @@ function RowView({
     case "unsent":
       return <Unsent entry={row.entry} />;
     case "turn":
-      return <RunningTurn room={room} inGroup={inGroup} status={row.status} receipts={row.receipts} />;
+      return <RunningTurn {...row} room={room} inGroup={inGroup} />;
+    case "silence":
+      return (
+        <Lane wide inGroup={inGroup} className="pt-1">
+          <TurnRecord {...row} turnId={row.turn.id} trail={[]} drawSteer={drawSteer} />
+          {row.turn.changed.files > 0 && <TurnFooter turn={row.turn} at={row.turn.endedAt ?? ""} />}
+        </Lane>
+      );
     case "card": {
       const { card } = row;
       const details = card.state === "open" && card.answerer.id === me.id && card.details;

@@ -13,15 +13,18 @@ import { ArtifactChips, Attachments } from "./attachments.tsx";
 import { Bubble, Lane, Quote } from "./bubble.tsx";
 import { Actionable } from "./message-actions.tsx";
 import { Reactions } from "./reactions.tsx";
-import type { MessageRow } from "./rows.ts";
-import { Steps } from "./steps.tsx";
+import { TurnRecord } from "./record/lazy.tsx";
+import { endsTurn, type MessageRow } from "./rows.ts";
+import { TurnFooter } from "./turn-footer.tsx";
 
 export const MessageView = memo(function MessageView(
   props: MessageRow & { inGroup: boolean; sought: boolean },
 ): ReactNode {
-  const { message, receipts, startsDay, startsUnread, startsRun, quotes, unreadBy, inGroup, sought } = props;
+  const { message, turn, startsDay, startsUnread, startsRun, quotes, unreadBy, inGroup, sought } = props;
   const me = useMe();
   const mine = message.author.id === me.id;
+  const isAnswer = message.kind === "turn_complete";
+  const isLastWord = isAnswer ? message.part?.number === message.part?.of : endsTurn(message) && turn;
   return (
     <>
       {startsDay && (
@@ -47,22 +50,28 @@ export const MessageView = memo(function MessageView(
       ) : (
         <Lane
           mine={mine}
+          wide={message.turnId !== null}
           inGroup={inGroup}
           speaker={startsRun ? message.author : undefined}
           className={startsRun ? "pt-3" : "pt-1"}
         >
-          <Steps steps={message.trail} receipts={receipts} />
+          {message.turnId && endsTurn(message) && (
+            <TurnRecord {...props} turnId={message.turnId} trail={message.trail} drawSteer={drawSteer} />
+          )}
           <Actionable
             message={message}
             mine={mine}
-            className={clsx(sought && "ring-2 ring-accent-ink ring-offset-2 ring-offset-canvas")}
+            className={clsx(isAnswer && "w-full", sought && "ring-2 ring-accent-ink ring-offset-2 ring-offset-canvas")}
           >
             {message.kind === "notice" ? (
               <Notice message={message} quotes={quotes} />
+            ) : isAnswer ? (
+              <Answer message={message} myId={me.id} quotes={quotes} />
             ) : (
               <Speech message={message} myId={me.id} quotes={quotes} />
             )}
           </Actionable>
+          {isLastWord && <TurnFooter turn={turn} at={message.createdAt} />}
           <Reactions message={message} />
           <Suspense>
             {unreadBy && <WaitingMessage message={message} status={unreadBy} />}
@@ -76,8 +85,24 @@ export const MessageView = memo(function MessageView(
   );
 });
 
+/** A message in the place where the model read it. */
+export function drawSteer(message: Message): ReactNode {
+  const row = { kind: "message", message, startsDay: false, startsUnread: false, startsRun: true } as const;
+  return <MessageView {...row} quotes={message.replyTo !== null} inGroup sought={false} />;
+}
+
+function Answer({ message, myId, quotes }: { message: Message; myId: string; quotes: boolean }): ReactNode {
+  const { roomId, text, replyTo, mentions } = message;
+  return (
+    <div className={clsx("grid w-full gap-2 px-1 py-0.5", mentions.includes(myId) && "border-accent border-l-2 pl-3")}>
+      {quotes && replyTo && <Quote roomId={roomId} of={replyTo} />}
+      <Markdown text={text} />
+    </div>
+  );
+}
+
 function Speech({ message, myId, quotes }: { message: Message; myId: string; quotes: boolean }): ReactNode {
-  const { roomId, author, text, replyTo, mentions, part, createdAt } = message;
+  const { roomId, author, text, replyTo, mentions, createdAt } = message;
   const mine = author.id === myId;
   return (
     <>
@@ -88,7 +113,6 @@ function Speech({ message, myId, quotes }: { message: Message; myId: string; quo
           {quotes && replyTo && <Quote roomId={roomId} of={replyTo} />}
           {author.kind === "person" ? <TypedText text={text} /> : <Markdown text={text} />}
           <span className={clsx("ml-auto whitespace-nowrap text-[0.6875rem]", mine ? "text-white/90" : "text-muted")}>
-            {part && `Part ${part.number} of ${part.of} · `}
             <Time at={createdAt} format="clock" />
           </span>
         </Bubble>

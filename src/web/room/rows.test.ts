@@ -56,3 +56,17 @@ test("an answer replaces its running turn at once, and only its first part takes
 test("an answer quotes its message only when another came between", () => {
   expect(outline([message(1), message(2), answer(3)], [])).toEqual(["m1", "m2", "m3 quoting"]);
 });
+
+test("a message that was read in a turn is drawn in it, and only for those who see its outline", () => {
+  const stretch = { messages: [message(1), message(2), answer(3)], cards: [] };
+  const rowsFor = (readable) =>
+    rowsOf({ stretch, turns: [{ id: "t", state: "answered", readable, steeredBy: ["m2"] }], myId: "me" }).slice(1);
+  expect(rowsFor("outline")).toMatchObject([{ message: { id: "m1" } }, { steers: [{ id: "m2" }], quotes: false }]);
+  expect(rowsFor("none").map((row) => row.message.id)).toEqual(["m1", "m2", "m3"]);
+});
+
+test("a turn that ended in silence keeps its record, after its message", () => {
+  const turn = { id: "t", state: "answered", readable: "details", steeredBy: [], messageId: "m1", messageSeq: 1 };
+  const rows = rowsOf({ stretch: { messages: [message(1), message(2)], cards: [] }, turns: [turn], myId: "me" });
+  expect(rows.map(({ kind }) => kind)).toEqual(["beginning", "message", "silence", "message"]);
+});

@@ -3,15 +3,24 @@ import type { Author } from "../../protocol/accounts.ts";
 import type { AgentStatus } from "../../protocol/agents.ts";
 import type { Card } from "../../protocol/cards.ts";
 import type { Message } from "../../protocol/messages.ts";
+import type { TurnSummary } from "../../protocol/turns.ts";
 import { firstSeq, type Stretch } from "../connection/stretch.ts";
 
-export interface MessageRow {
+/** What is drawn with a turn. */
+export interface OfTurn {
+  turn?: TurnSummary;
+  /** Its closed cards. */
+  receipts?: Card[];
+  /** The messages that were read in the middle of it. They have no rows of their own. */
+  steers?: Message[];
+  isNewest?: boolean;
+}
+
+export interface MessageRow extends OfTurn {
   kind: "message";
   message: Message;
-  /** The closed cards of the turn that this message ends. */
-  receipts: Card[] | undefined;
   /** The agent that it waits for, unless that one is about to take it. */
-  unreadBy: AgentStatus | undefined;
+  unreadBy?: AgentStatus;
   startsDay: boolean;
   startsUnread: boolean;
   /** The first of several in a row by one author. */
@@ -24,11 +33,13 @@ export type Row = { key: string } & (
   | { kind: "beginning" }
   | { kind: "card"; card: Card }
   | { kind: "unsent"; entry: OutboxEntry }
-  | { kind: "turn"; status: AgentStatus; receipts: Card[] | undefined }
+  | ({ kind: "turn"; status: AgentStatus } & OfTurn)
+  | ({ kind: "silence"; turn: TurnSummary } & OfTurn)
 );
 
 export interface RowSources {
   stretch: Stretch;
+  turns?: TurnSummary[];
   /** What is happening now. Left out while an earlier part of the room is shown. */
   present?: { agents: AgentStatus[]; unsent: OutboxEntry[] };
   myId: string;
@@ -39,32 +50,54 @@ const RUN_MS = 5 * 60_000;
 const NOBODY = { agents: [], unsent: [] };
 
 /** What a room shows, top to bottom. Open cards come last, where the reader and their thumb are. */
-export function rowsOf({ stretch, present, myId, firstUnreadSeq }: RowSources): Row[] {
+export function rowsOf({ stretch, turns = [], present, myId, firstUnreadSeq }: RowSources): Row[] {
   const { messages, cards } = stretch;
   const { agents, unsent } = present ?? NOBODY;
   const endings = new Map(messages.filter(endsTurn).map(({ turnId, id }) => [turnId, id]));
   const busy = agents.filter(({ turn, queued }) => (turn && !endings.has(turn.id)) || queued > 0);
   const running = new Set(busy.map(({ turn }) => turn?.id));
-  const placed = placeCards(cards, ({ state, turnId, afterSeq }) => {
+  const byId = new Map(messages.map((message) => [message.id, message]));
+  const silent = turns.filter(
+    ({ id, state, readable, messageId }) =>
+      readable !== "none" && state !== "running" && !endings.has(id) && !running.has(id) && byId.has(messageId),
+  );
+  const drawn = new Set([...endings.keys(), ...running, ...silent.map(({ id }) => id)]);
+  const placed = grouped(cards, ({ state, turnId, afterSeq }) => {
     if (state === "open") return present ? "last" : afterSeq;
-    return turnId && (endings.has(turnId) || running.has(turnId)) ? turnId : afterSeq;
+    return turnId && drawn.has(turnId) ? turnId : afterSeq;
   });
+  const known = new Map(turns.filter(({ id }) => drawn.has(id)).map((turn) => [turn.id, turn]));
+  const steersOf = (turn: TurnSummary | undefined): Message[] | undefined =>
+    turn?.steeredBy.length && turn.readable !== "none" ? turn.steeredBy.flatMap((id) => byId.get(id) ?? []) : undefined;
+  const steers = new Set([...known.values()].flatMap((turn) => steersOf(turn) ?? []));
+  const newest = messages.findLast(endsTurn)?.turnId;
+  const ofTurn = (id: string): OfTurn => {
+    const turn = known.get(id);
+    return { turn, receipts: placed.get(id), steers: steersOf(turn), isNewest: id === newest || running.has(id) };
+  };
+  const silences = grouped(silent, ({ messageSeq }) => messageSeq);
   const cardRows = (place: string | number): Row[] =>
     (placed.get(place) ?? []).map((card) => ({ kind: "card", key: card.id, card }));
   const arrived = new Set(unsent.length > 0 ? messages.map(keyOf) : []);
+  const ownRows = messages.filter((message) => !steers.has(message));
+  const previous = new Map(ownRows.map((message, index) => [message, ownRows[index - 1]]));
+  const messageRow = (message: Message): Row => ({
+    kind: "message",
+    key: keyOf(message),
+    message,
+    ...(message.turnId && (endsTurn(message) ? ofTurn(message.turnId) : { turn: known.get(message.turnId) })),
+    unreadBy: agents.find((status) => isHeldUp(message, status)),
+    startsUnread: message.seq === firstUnreadSeq,
+    ...continuity(previous.get(message), message),
+  });
 
   return [
     ...(firstSeq(stretch) === 1 ? [{ kind: "beginning", key: "beginning" } as const, ...cardRows(0)] : []),
-    ...messages.flatMap((message, index): Row[] => [
-      {
-        kind: "message",
-        key: keyOf(message),
-        message,
-        receipts: message.turnId && endsTurn(message) ? placed.get(message.turnId) : undefined,
-        unreadBy: agents.find((status) => isHeldUp(message, status)),
-        startsUnread: message.seq === firstUnreadSeq,
-        ...continuity(messages[index - 1], message),
-      },
+    ...messages.flatMap((message): Row[] => [
+      ...(steers.has(message) ? [] : [messageRow(message)]),
+      ...(silences.get(message.seq) ?? []).map(
+        (turn): Row => ({ kind: "silence", key: turn.id, ...ofTurn(turn.id), turn }),
+      ),
       ...cardRows(message.seq),
     ]),
     ...unsent
@@ -76,7 +109,7 @@ export function rowsOf({ stretch, present, myId, firstUnreadSeq }: RowSources): 
         kind: "turn",
         key: status.agent.id,
         status: { ...status, turn },
-        receipts: turn ? placed.get(turn.id) : undefined,
+        ...(turn && ofTurn(turn.id)),
       };
     }),
     ...cardRows("last"),
@@ -97,13 +130,13 @@ function isHeldUp({ id }: Message, { queuedMessageIds = [], turn, state, wait }:
   return queuedMessageIds.indexOf(id) >= (turn || wait || state === "offline" ? 0 : 1);
 }
 
-function endsTurn({ turnId, kind, part }: Message): boolean {
+export function endsTurn({ turnId, kind, part }: Message): boolean {
   return turnId !== null && kind !== "text" && (part?.number ?? 1) === 1;
 }
 
-function placeCards(cards: Card[], placeOf: (card: Card) => string | number): Map<string | number, Card[]> {
-  const placed = new Map<string | number, Card[]>();
-  for (const card of cards) placed.set(placeOf(card), [...(placed.get(placeOf(card)) ?? []), card]);
+function grouped<Item>(items: Item[], placeOf: (item: Item) => string | number): Map<string | number, Item[]> {
+  const placed = new Map<string | number, Item[]>();
+  for (const item of items) placed.set(placeOf(item), [...(placed.get(placeOf(item)) ?? []), item]);
   return placed;
 }
 

@@ -1,36 +1,30 @@
 import { type ReactNode, useDeferredValue } from "react";
 import type { AgentStatus } from "../../protocol/agents.ts";
-import type { Card } from "../../protocol/cards.ts";
 import type { Room } from "../../protocol/rooms.ts";
 import { useLiveSteps } from "../connection/live-turns.ts";
 import { useMe } from "../connection/queries.ts";
 import { mayRun, runCommand } from "../session/commands.ts";
+import { Elapsed } from "../ui/duration.tsx";
 import { counted } from "../ui/words.ts";
-import { Bubble, Lane } from "./bubble.tsx";
-import { Steps } from "./steps.tsx";
+import { Lane } from "./bubble.tsx";
+import { drawSteer } from "./message.tsx";
+import { TurnRecord } from "./record/lazy.tsx";
+import type { OfTurn } from "./rows.ts";
 
-export function RunningTurn({
-  room,
-  inGroup,
-  status,
-  receipts,
-}: {
-  room: Room;
-  inGroup: boolean;
-  status: AgentStatus;
-  receipts: Card[] | undefined;
-}): ReactNode {
+export function RunningTurn(props: OfTurn & { room: Room; inGroup: boolean; status: AgentStatus }): ReactNode {
+  const { room, inGroup, status } = props;
   const { agent, turn, state, queued } = status;
   const me = useMe();
-  const steps = useDeferredValue(useLiveSteps(room.id, agent.id, turn?.id));
+  const isRecorded = (props.turn?.readable ?? "none") !== "none";
+  const steps = useDeferredValue(useLiveSteps(room.id, agent.id, isRecorded ? undefined : turn?.id));
   const offline = state === "offline";
   // With no turn running, the first in the queue is about to start and is not worth a line.
   const waiting = turn || offline ? queued : queued - 1;
-  if (state === "waiting" && steps.length === 0 && !receipts && waiting <= 0) return null;
+  if (state === "waiting" && !isRecorded && steps.length === 0 && !props.receipts && waiting <= 0) return null;
   return (
-    <Lane inGroup={inGroup} speaker={agent} className="pt-3">
-      <Steps steps={steps} receipts={receipts} live={!offline} />
-      {state === "working" && steps.at(-1)?.kind !== "text" && <Thinking name={agent.name} />}
+    <Lane wide inGroup={inGroup} speaker={agent} className="pt-3">
+      {turn && <TurnRecord {...props} turnId={turn.id} trail={steps} drawSteer={drawSteer} live={!offline} />}
+      {state === "working" && <AtWork name={agent.name} since={props.turn?.startedAt} />}
       {waiting > 0 && (
         <p className="flex flex-wrap items-center gap-x-2 pl-2 text-[0.8125rem] text-muted">
           {offline
@@ -51,18 +45,19 @@ export function RunningTurn({
   );
 }
 
-function Thinking({ name }: { name: string }): ReactNode {
+function AtWork({ name, since }: { name: string; since: string | null | undefined }): ReactNode {
   return (
-    <Bubble>
-      <span role="img" aria-label={`${name} is thinking`} className="flex h-5.5 items-center gap-1">
+    <p className="flex h-6 items-center gap-2 px-1 text-muted text-xs">
+      <span role="img" aria-label={`${name} is thinking`} className="flex gap-0.5">
         {[0, 200, 400].map((delay) => (
           <span
             key={delay}
             style={{ animationDelay: `${delay}ms` }}
-            className="size-1.5 rounded-full bg-muted [animation-duration:1.2s] motion-safe:animate-pulse"
+            className="size-1 rounded-full bg-accent-ink [animation-duration:1.2s] motion-safe:animate-pulse"
           />
         ))}
       </span>
-    </Bubble>
+      {since && <Elapsed since={since} />}
+    </p>
   );
 }

@@ -25,6 +25,7 @@ import { percentUsed } from "./context-meter.tsx";
 import { PlanMeter } from "./plan-meter.tsx";
 import { sessionQuery } from "./session-query.ts";
 import { SetupForm } from "./setup-form.tsx";
+import { SharingSwitch } from "./sharing-switch.tsx";
 
 const route = getRouteApi("/app/rooms/$roomId/agents/$handle");
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
@@ -51,6 +52,9 @@ export function SessionPanel(): ReactNode {
                   queued={status.queued}
                 />
               </Section>
+            )}
+            {mine && room && room.members.length > 2 && status.mode === "host" && (
+              <SharingSwitch room={room} handle={handle} />
             )}
             {mine && <Wakeups roomId={roomId} handle={handle} />}
             {mine?.details && <Observed details={mine.details} runtimeVersion={mine.descriptor?.runtimeVersion} />}
