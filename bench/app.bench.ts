@@ -3,7 +3,7 @@ import type { Page, Response } from "playwright-core";
 import { agentByHand } from "../test/app/busy-team.ts";
 import { conversation, delivered } from "../test/app/chat.ts";
 import { fillRoom } from "../test/app/fill-room.ts";
-import { launchBrowser, openPage, PHONE, signIn } from "../test/harness/browser.ts";
+import { launchBrowser, openPage, PHONE, signIn, wholeChromium } from "../test/harness/browser.ts";
 import { type Figure, median, percentile } from "./figures.ts";
 
 const [LONG, SHORT] = [10_000, 50];
@@ -13,7 +13,7 @@ const PIXELS_PER_FRAME = 100;
 
 export async function measure(): Promise<Figure[]> {
   const { hub, olivia, agent, room: empty } = await agentByHand();
-  const browser = await launchBrowser();
+  const browser = await launchBrowser([], wholeChromium);
   const firstLoad = await scriptsLoaded(await openPage(browser), await hub.signInLink("olivia"), empty.id);
 
   const [long, short] = [await olivia.createRoom([agent]), await olivia.createRoom([agent])];

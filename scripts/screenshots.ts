@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { button, delivered } from "../test/app/chat.ts";
-import { launchBrowser, PHONE, signIn, visit } from "../test/harness/browser.ts";
+import { launchBrowser, PHONE, signIn, visit, wholeChromium } from "../test/harness/browser.ts";
 import { cleanUpScope } from "../test/harness/clean-up.ts";
 import { checkout, createMachine } from "../test/harness/machine.ts";
 
@@ -27,7 +27,7 @@ async function save(page: Page, name: string, home: string): Promise<void> {
 
 const cleanUp = cleanUpScope();
 try {
-  const browser = await launchBrowser();
+  const browser = await launchBrowser([], wholeChromium);
   const { serve, home } = createMachine();
   const { ready } = await serve(["up", "--demo", "--port", "0"]);
   const page: Page = await signIn(browser, ready.signInUrl, PHONE);

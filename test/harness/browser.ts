@@ -5,7 +5,10 @@ import { cleanUp } from "./clean-up.ts";
 import { createMachine } from "./machine.ts";
 import { optionalProgram } from "./programs.ts";
 
-export const WHOLE_CHROMIUM = ["chromium", "chromium-browser", "google-chrome"];
+const WHOLE_CHROMIUM = ["chromium", "chromium-browser", "google-chrome"];
+
+/** The browser as people have it, for notifications, pictures and benchmarks. */
+export const wholeChromium = optionalProgram(...WHOLE_CHROMIUM);
 
 /** For `describe.skipIf(!chromium)`. The headless shell opens a page for a third of the whole browser's CPU time. */
 export const chromium = optionalProgram("chromium-headless-shell", ...WHOLE_CHROMIUM);

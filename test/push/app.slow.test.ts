@@ -12,14 +12,10 @@ import {
   see,
   signIn,
   visit,
-  WHOLE_CHROMIUM,
+  wholeChromium,
 } from "../harness/browser.ts";
 import { testHub } from "../harness/hub.ts";
-import { optionalProgram } from "../harness/programs.ts";
 import { allSent, LOOPBACK_ALLOWED, pushService } from "./push-service.ts";
-
-/** The headless shell has no notifications. */
-const chromium = optionalProgram(...WHOLE_CHROMIUM);
 
 const IPHONE =
   "Mozilla/5.0 (iPhone; CPU iPhone OS 18_4 like Mac OS X) AppleWebKit/605.1.15 Version/18.4 Mobile/15E148 Safari/604.1";
@@ -38,10 +34,10 @@ function subscribeOnLoopback() {
   navigator.setAppBadge = async (badge) => void Object.assign(window, { badge });
 }
 
-describe.skipIf(!chromium)("notifications in the app", () => {
+describe.skipIf(!wholeChromium)("notifications in the app", () => {
   let browser;
   beforeAll(async () => {
-    browser = await launchBrowser([], chromium);
+    browser = await launchBrowser([], wholeChromium);
   });
 
   test("turn on, test, look away, get notified, tap, and recover from a dead subscription", async () => {
