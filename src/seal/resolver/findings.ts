@@ -1,12 +1,20 @@
 import { lessonFields } from "../documents/lesson.ts";
 import type { MirrorClient } from "../fetch/mirror-client.ts";
-import { fingerprintOf } from "./likeness.ts";
+import { isCopy, type Wording, wordingOf } from "./likeness.ts";
 import { MAX_RESULTS, type SearchOptions, type SearchResult } from "./results.ts";
 import { isStrong } from "./strength.ts";
 
 export interface Finding extends SearchResult {
   /** The hashes of other matches that say the same. */
   copies?: string[];
+}
+
+interface Entry {
+  hit: SearchResult;
+  wording: Wording | undefined;
+  /** The hash of the first hit that says the same. */
+  says: string;
+  origin: string | undefined;
 }
 
 /** So that copies and corrected lessons do not crowd out the rest. */
@@ -57,12 +65,12 @@ function localFirst(hits: SearchResult[], repository: string | undefined): Searc
  * date, so it goes under that lesson, unless it is from another repository or was written after the correction.
  */
 function foldCopies(hits: SearchResult[]): Finding[] {
-  const entries = hits.map((hit) => ({
-    hit,
-    says: FOLDED_TYPES.includes(hit.envelope.type) ? fingerprintOf(hit.envelope) : hit.hash,
-    origin: lessonFields(hit.envelope).repository,
-  }));
-  type Entry = (typeof entries)[number];
+  const entries: Entry[] = [];
+  for (const hit of hits) {
+    const wording = FOLDED_TYPES.includes(hit.envelope.type) ? wordingOf(hit.envelope) : undefined;
+    const original = wording && entries.find((earlier) => earlier.wording && isCopy(earlier.wording, wording));
+    entries.push({ hit, wording, says: original?.says ?? hit.hash, origin: lessonFields(hit.envelope).repository });
+  }
   const outdates = (corrected: Entry, copy: Entry): boolean => {
     const correction = entries.find(({ hit }) => hit.hash === corrected.hit.supersededBy);
     if (!correction || correction.says === copy.says || copy.hit.supersededBy) return false;

@@ -5,16 +5,37 @@ import { words } from "./terms.ts";
 const FILLERS = new Set("a an the is are use".split(" "));
 /** What follows one of these decides the meaning: "pnpm, not npm" has the same words as its opposite. */
 const POINTERS = new Set("not no never t avoid without instead of before after then than over from to into".split(" "));
-const SIGNS = /!=|[<>=+&|~^]+/g;
+/** Operators, the # of C#, and short flags, in which case matters. */
+const SIGNS = /!=|[<>=+&|~^]+|(?<=\w)#|(?<![\w-])-\w+/g;
 
-/** The same for texts that differ only in case, spacing, punctuation or an order of words that is unlikely to matter. */
-export function fingerprintOf(document: Draft): string {
+/** What a document says, without its case, spacing and punctuation. */
+export interface Wording {
+  /** The same for all copies, and for some texts that are not copies. */
+  fingerprint: string;
+  words: string[];
+}
+
+export function wordingOf(document: Draft): Wording {
   const text = statementOf(document);
   const all = wordsIn(text);
   const parts = all.map((word, at) => (POINTERS.has(word) ? `${word} ${all[at + 1]}` : word));
   // With two numbers, only the order says which belongs to what.
   const hasNumbers = all.filter((word) => /\d/.test(word)).length > 1;
-  return [document.type, ...(hasNumbers ? parts : parts.sort()), ...(text.match(SIGNS) ?? [])].join("\n");
+  const fingerprint = [document.type, ...(hasNumbers ? parts : parts.sort()), ...(text.match(SIGNS) ?? [])].join("\n");
+  return { fingerprint, words: all };
+}
+
+/** One phrase may have moved. Two that trade places, as in "tabs in Go, spaces in Python", say something else. */
+export function isCopy(a: Wording, b: Wording): boolean {
+  if (a.fingerprint !== b.fingerprint) return false;
+  const differs = (word: string, at: number): boolean => word !== b.words[at];
+  const changed = ({ words }: Wording): string[] =>
+    words.slice(a.words.findIndex(differs), a.words.findLastIndex(differs) + 1);
+  return isRotation(a.words, b.words) || isRotation(changed(a), changed(b));
+}
+
+function isRotation(a: string[], b: string[]): boolean {
+  return ` ${[...a, ...a].join(" ")} `.includes(` ${b.join(" ")} `);
 }
 
 /** From 0 to 1: the share of their words that two documents have in common. */
