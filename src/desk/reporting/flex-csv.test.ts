@@ -100,6 +100,7 @@ test.each([
   [/names no account/, "Symbol,TradeDate,Quantity,TradePrice\nABC,20260302,1,2"],
   [/day first or month first/, flexCsv({ Trades: [trade("03/02/2026", 1, 1)] })],
   [/not a number/, flexCsv({ Trades: [trade("20260302", 1, "1,5")] }, { separator: ";" })],
+  [/not UTF-8/, Buffer.from(flexCsv({ Trades }), "utf16le").toString()],
   [/Activity Statement/, "Statement,Header,Field Name\nTrades,Header,Currency,Symbol,Quantity"],
 ])("a bad CSV is refused whole: %s", (message, text) => {
   expect(() => parseStatements(text)).toThrow(message);

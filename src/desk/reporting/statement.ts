@@ -38,6 +38,7 @@ const parser = new XMLParser({
 export function parseStatements(text: string): Statement[] {
   const content = text.trim();
   if (!content) throw invalidStatement("The file is empty. Download it again.");
+  if (content.includes("\0")) throw invalidStatement("This is not UTF-8 text. Save it as CSV UTF-8, or use the XML.");
   const statements = content.startsWith("<") ? xmlStatements(content) : csvStatements(text);
   if (statements.length === 0) throw invalidStatement("This holds no Flex statement. Use an Activity Flex query.");
   return statements.map(statementFrom);
