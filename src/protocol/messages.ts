@@ -47,6 +47,8 @@ export const message = z.object({
   artifactIds: z.array(id),
   reactions: z.array(z.object({ emoji: z.string(), accountIds: z.array(id) })),
   turnId: id.nullable(),
+  /** On a notice about members: how many the room had until then. */
+  membersBefore: z.number().optional(),
   /** On the notice that a change was proposed here. */
   changeId: id.optional(),
   /** On the notice that someone was added, left or was removed. Its text says what its author did. */

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
-import { chromium, launchBrowser, see, signIn, visit } from "../harness/browser.ts";
+import { chromium, launchBrowser, navigate, see, signIn, visit } from "../harness/browser.ts";
 import { change, create, reread } from "../shared-work/work.ts";
 import { agentByHand, PNG } from "./busy-team.ts";
 import { button, delivered } from "./chat.ts";
@@ -92,6 +92,36 @@ describe.skipIf(!chromium)("in careless hands", () => {
     await button(page, "Done").click();
     await page.reload();
     await see(page.getByText("Nightly job")).toHaveCount(1);
+  });
+
+  test("two clicks by a script send once, and an invitation whose reply was cut is replaced", async () => {
+    await navigate(page, "/settings/people");
+    await button(page, "Invite").tap();
+    await page.getByLabel("Who is it for?").fill("A new hire");
+    const sent = [];
+    page.on("request", (each) => each.method() === "POST" && each.url().endsWith("/invitations") && sent.push(each));
+    await cutReply("**/invitations", () =>
+      button(page, "Make link").evaluate((each) => [each.click(), each.click(), each.form.requestSubmit()]),
+    );
+    expect(sent).toHaveLength(1);
+    await page.getByLabel("Who is it for?").fill("The new hire");
+    await button(page, "Make link").tap();
+    await see(sheet()).toContainText("Invitation for The new hire");
+    expect((await olivia.call(api.listInvitations)).items).toMatchObject([{ label: "The new hire" }]);
+  });
+
+  test("choices in Setup and in Add to this room outlast leaving them", async () => {
+    const room = await olivia.createRoom([agent], "Choices");
+    await navigate(page, `/rooms/${room.id}/agents/claude`);
+    await page.getByLabel("Model").selectOption("Small");
+    await navigate(page, `/rooms/${room.id}/details`);
+    await button(page, "Add").tap();
+    await page.getByRole("checkbox", { name: /tom/ }).check();
+    await page.reload();
+    await button(page, "Add").tap();
+    await see(page.getByRole("checkbox", { name: /tom/ })).toBeChecked();
+    await navigate(page, `/rooms/${room.id}/agents/claude`);
+    await see(page.getByLabel("Model")).toHaveValue("small");
   });
 
   test("a new form outlasts a tap outside it and a reload, and points at a question of spaces", async () => {

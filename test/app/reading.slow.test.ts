@@ -5,7 +5,7 @@ import { chromium, expectAccessible, launchBrowser, see, signIn, visit } from ".
 import { manualHost, registerAgent } from "../harness/hub.ts";
 import { create } from "../shared-work/work.ts";
 import { agentByHand, PNG } from "./busy-team.ts";
-import { button, composer, conversation, delivered, send, stored } from "./chat.ts";
+import { button, composer, conversation, delivered, send, setHidden, stored } from "./chat.ts";
 
 describe.skipIf(!chromium)("reading and writing in a room", () => {
   let hub, olivia, tom, agent, host, page;
@@ -49,6 +49,19 @@ describe.skipIf(!chromium)("reading and writing in a room", () => {
     await button(page, "Jump to newest").tap();
     await see(delivered(page, `Later ${count}.`)).toBeInViewport();
     await expect.poll(async () => (await readRoom(room)).unread).toBe(0);
+  });
+
+  test("a room left open on a locked phone comes back at its first unread message", async () => {
+    const room = await open([tom], (each) => olivia.say(each, "Locking it now"));
+    await see(delivered(page, "Locking it now")).toBeVisible();
+    await setHidden(page, true);
+    await tom.say(room, "@olivia can you look?");
+    await chatter(room, 30);
+    await see(delivered(page, "Later 30.")).toBeInViewport();
+    await setHidden(page, false);
+    await see(delivered(page, "can you look?")).toBeInViewport();
+    await expect.poll(async () => (await readRoom(room)).mentioned).toBe(false);
+    expect((await readRoom(room)).unread).toBeGreaterThan(10);
   });
 
   test("search shows the match in a long message, and Back returns to the same result", async () => {

@@ -48,9 +48,11 @@ test("every stored format has a fixture of its current version. See docs/storage
   }
 });
 
-test("every name that the app stores under is in the browser's fixture", () => {
-  const { local, indexed } = JSON.parse(readFileSync(join(newest, "expected/hub.json"), "utf8")).browser.storage;
-  const stored = Object.keys({ ...local, ...indexed });
+test("every name that the app stores under is in a browser's fixture", () => {
+  const stored = sets().flatMap((set) => {
+    const { local, indexed } = JSON.parse(readFileSync(join(STORED, set, "expected/hub.json"), "utf8")).browser.storage;
+    return Object.keys({ ...local, ...indexed });
+  });
   const names = sources
     .filter(({ name }) => name.startsWith("web/"))
     .flatMap(({ text }) => text.match(/(?<=(?<!Channel\()["`])[a-z.-]+\.v\d+/g) ?? []);

@@ -44,6 +44,34 @@ describe("an agent with a teammate", () => {
     expect(t.model.lastResults()[0].text).toContain("Lunch at noon");
   });
 
+  test("its history is judged by who was in the room when each message was sent", async () => {
+    const room = await t.owner.createRoom([t.agent, teammate]);
+    const params = { id: room.id, handle: teammate.handle };
+    await teammate.say(room, "Chatter among three");
+    await t.owner.call(api.removeMember, { params });
+    t.model.on("Drop the table", call("Bash", { command: "touch dropped" }));
+    const running = await t.owner.say(room, "Drop the table");
+    await t.nextCard();
+    expect(t.model.requests.at(-1).prompt).toContain("Chatter among three");
+    await t.owner.say(room, "Cleared before it ran");
+    await t.owner.command(room, t.agent, "stop_and_clear");
+    await t.replyTo(running);
+    await t.owner.call(api.addMember, { params, body: params });
+    t.model.on("what now", say("Nothing."));
+    await t.ask("what now", { in: room });
+    expect(t.model.saw("Cleared before it ran")).toBe(false);
+  });
+
+  test("the card for a cron wakeup names the time zone that it will run in", async () => {
+    t.model.on("every day", verb("set_wakeup", { prompt: "Check CI", cron: "0 9 * * *" }), say("Set."));
+    const message = await t.send("every day");
+    const card = await t.nextCard();
+    await t.owner.answer(card, "allow");
+    await t.replyTo(message);
+    const [{ schedule }] = (await t.owner.call(api.listWakeups, { params: t.params(t.room) })).items;
+    expect(JSON.parse(card.details.preview.json).time_zone).toBe(schedule.timeZone);
+  });
+
   test("a teammate's turn can post, react, ask and stay silent with no approval", async () => {
     t.model.on(
       "chat",

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { api } from "../../src/client/index.ts";
 import { removeAccount } from "../../src/hub/team/remove-account.ts";
 import { dialects } from "../harness/databases.ts";
-import { deferred, registerAgent, testHub } from "../harness/hub.ts";
+import { actor, deferred, registerAgent, testHub } from "../harness/hub.ts";
 import { as, begin, send, statusOf } from "./raw.ts";
 import { sample } from "./sample.ts";
 
@@ -33,6 +33,24 @@ describe.each(dialects)("on %s", (dialect) => {
     await admin.call(api.revokeInvitation, { params: withdrawn });
     for (const { code } of [first, withdrawn]) expect((await join(code, "other")).status).toBe(401);
     expect((await admin.call(api.listInvitations)).items).toEqual([]);
+  });
+
+  test("a token or an invitation that is asked for again takes the place of the asker's first", async () => {
+    const { server, admin, member, join, setRole } = await team();
+    await setRole(admin, member, "admin");
+    const body = { label: "Again", clientId: "once" };
+    const thrice = async (route) => {
+      const made = [];
+      for (const who of [admin, member, admin]) made.push(await who.call(route, { body }));
+      return made;
+    };
+    const statuses = [];
+    for (const { token } of await thrice(api.createToken)) statuses.push(await statusOf(actor(server.url, token)));
+    expect(statuses).toEqual([401, 200, 200]);
+    const [lost, ...kept] = await thrice(api.invite);
+    const { items } = await admin.call(api.listInvitations);
+    expect(items.map(({ id }) => id).sort()).toEqual(kept.map(({ id }) => id).sort());
+    expect((await join(lost.code, "late")).status).toBe(401);
   });
 
   test("a hub keeps an admin, and a former admin's links and powers are gone", async () => {

@@ -35,8 +35,10 @@ export function unseen(messages: Message[], { agentId, turn, seenSeq, unanswered
     messages.filter((each) => each.kind === kind).map(questionOf);
   const finished = new Set([...ended("turn_complete"), ...unansweredSeqs]);
   const broken = new Set(ended("notice"));
+  const membersAt = ({ seq }: Message): number =>
+    messages.find((each) => each.seq > seq && each.membersBefore)?.membersBefore ?? turn.room.members.length;
   const isRequest = (each: Message): boolean =>
-    each.kind !== "turn_complete" && isAddressed(agentId, each, turn.room.members.length);
+    each.kind !== "turn_complete" && isAddressed(agentId, each, membersAt(each));
   const position = (each: Message): number => questionOf(each) ?? each.readIn?.seq ?? each.seq;
   return messages
     .filter(

@@ -99,7 +99,8 @@ export class TurnGate {
     if (suggested.some((rule) => rule.exact && held.has(describeRule(rule)))) return { allow: true };
     const offered = suggested.filter((rule) => !held.has(describeRule(rule)));
     const offersReads = !startedByOwner && !nearKeys && !this.#readsAllowed && readsInside(directory, gated);
-    const shown = await showCall(isFileVerb(gated) ? asRead(call, gated.reach) : call, directory);
+    const whole = { ...call, input: { ...call.input, ...gated.verb?.implied?.(call.input) } };
+    const shown = await showCall(isFileVerb(gated) ? asRead(call, gated.reach) : whole, directory);
     const result = await this.#putCard(
       ownerEachTime ? "owner" : host.options.nonOwnerApprover,
       `${gated.verb?.title ?? summaryOf(call)}${again ? ", which has changed since it was last shown" : ""}`,

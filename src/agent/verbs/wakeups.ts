@@ -32,6 +32,7 @@ export const wakeupVerbs: Verb[] = [
     scope: "owner",
     annotations: WRITES,
     input: newWakeup,
+    implied: ({ cron, time_zone }) => (cron && !time_zone ? { time_zone: localZone() } : {}),
     handler(input, { hub, turn, signal }) {
       const body = { clientId: newClientId(), prompt: input.prompt, schedule: scheduleIn(input) };
       return untilAnswered(() => hub.call(api.setTurnWakeup, { params: { id: turn.id }, body, signal }), signal);

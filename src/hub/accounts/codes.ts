@@ -24,10 +24,20 @@ export function shortCode(): string {
   return `${half()}-${half()}`;
 }
 
+interface CodeRequest {
+  kind: Kind;
+  accountId?: string;
+  role?: Role;
+  label?: string;
+  by?: Caller;
+  /** The code that `by` last asked for with it is withdrawn. */
+  clientId?: string;
+}
+
 export async function issueCode(
   { db }: HubWrite,
   hubUrl: string,
-  { kind, accountId, role, label, by }: { kind: Kind; accountId?: string; role?: Role; label?: string; by?: Caller },
+  { kind, accountId, role, label, by, clientId }: CodeRequest,
 ): Promise<OneTimeLink> {
   const code = kind === "pairing" ? shortCode() : newSecret("lnk");
   const row: CodeRow = {
@@ -39,8 +49,11 @@ export async function issueCode(
     label: label ?? null,
     created_by: by?.id ?? null,
     credential_id: by?.credentialId ?? null,
+    client_id: clientId ?? null,
     expires_at: fromNow(LIFETIME_MS[kind]),
   };
+  if (by && clientId)
+    await db.deleteFrom("one_time_codes").where("created_by", "=", by.id).where("client_id", "=", clientId).execute();
   await db.deleteFrom("one_time_codes").where("expires_at", "<", now()).execute();
   await db.insertInto("one_time_codes").values(row).execute();
   const page = kind === "invitation" ? "join" : "sign-in";

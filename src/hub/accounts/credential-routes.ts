@@ -24,7 +24,7 @@ export const credentialRoutes: Route[] = [
     accountsApi.createToken,
     ({ hub, caller, body }) =>
       hub.write(async (write) => {
-        const { token, row } = await issueToken(write, caller, body.label);
+        const { token, row } = await issueToken(write, caller, body.label, body.clientId);
         await audit(write, { by: caller, action: "token.created", summary: `Made an API token: ${body.label}` });
         return { ...describe(row, caller), token };
       }),

@@ -11,7 +11,10 @@ export type CredentialRow = Selectable<AccountTables["credentials"]>;
 
 export async function addCredential(
   { db }: HubWrite,
-  fields: Pick<CredentialRow, "account_id" | "hash" | "label"> & { page_secret_hash?: string },
+  fields: Pick<CredentialRow, "account_id" | "hash" | "label"> & {
+    page_secret_hash?: string;
+    client_id?: string | null;
+  },
 ): Promise<CredentialRow> {
   const row: CredentialRow = {
     id: newId("cred"),
@@ -19,19 +22,26 @@ export async function addCredential(
     page_secret_hash: null,
     created_at: now(),
     last_used_at: null,
+    client_id: null,
     ...fields,
   };
   await db.insertInto("credentials").values(row).execute();
   return row;
 }
 
+/** Only a token's hash is kept, so a repeated `clientId` cannot return the first token. It takes its place. */
 export async function issueToken(
   write: HubWrite,
   account: Pick<Account, "id" | "kind">,
   label: string,
+  clientId: string | null = null,
 ): Promise<{ token: string; row: CredentialRow }> {
+  const theirs = write.db.selectFrom("credentials").select("id").where("account_id", "=", account.id);
+  const earlier = clientId && (await theirs.where("client_id", "=", clientId).executeTakeFirst());
+  if (earlier) await revokeCredentials(write, account.id, "This token was made again, and so replaced.", earlier.id);
   const token = newSecret(account.kind === "agent" ? "agk" : "api");
-  return { token, row: await addCredential(write, { account_id: account.id, hash: hashSecret(token), label }) };
+  const fields = { account_id: account.id, hash: hashSecret(token), label, client_id: clientId };
+  return { token, row: await addCredential(write, fields) };
 }
 
 /** Revokes one of an account's credentials, or all of them. Their streams end, on every process, and their holders are told `reason`. */

@@ -25,6 +25,7 @@ export interface AccountTables {
     label: string;
     created_at: string;
     last_used_at: string | null;
+    client_id: string | null;
   };
   /** So that a restore does not bring them back, and their holders are told why they no longer work. */
   revoked_credentials: { id: string; hash: string | null; reason: string | null };
@@ -38,6 +39,7 @@ export interface AccountTables {
     created_by: string | null;
     /** The credential that asked for it. Revoking that voids the code. */
     credential_id: string | null;
+    client_id: string | null;
     expires_at: string;
   };
   access_requests: { card_id: string; token_hash: string; account_id: string | null };
@@ -88,5 +90,11 @@ export const migrations: Migration[] = [
       "alter table revoked_credentials add column hash text",
       "alter table revoked_credentials add column reason text",
       "create index revoked_by_hash on revoked_credentials (hash)",
+    ),
+  (db) =>
+    runStatements(
+      db,
+      "alter table credentials add column client_id text",
+      "alter table one_time_codes add column client_id text",
     ),
 ];

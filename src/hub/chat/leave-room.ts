@@ -43,9 +43,10 @@ async function wasOnlyStarter({ db }: HubWrite, leaver: Author, agent: Member, m
 
 /** Nothing that the leaver started there, or was doing there, carries on. */
 async function takeOut(write: HubWrite, roomId: string, { id }: Author, author: Author, text: string): Promise<void> {
+  const membersBefore = (await everyoneIn(write.db, { roomId })).length;
   await write.db.deleteFrom("members").where("room_id", "=", roomId).where("account_id", "=", id).execute();
   await write.emit(toAccount(id), "room.left", { roomId });
-  await appendMessage(write, { roomId, author, kind: "notice", text, aboutMembers: true });
+  await appendMessage(write, { roomId, author, kind: "notice", text, aboutMembers: true, membersBefore });
   for (const theirs of [{ starter_id: id }, { agent_id: id }]) {
     await cancelCards(write, { room_id: roomId, ...theirs }, "Someone it concerned has left the room.");
     await requestStop(write, { room_id: roomId, ...theirs });

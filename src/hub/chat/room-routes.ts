@@ -94,7 +94,8 @@ export const roomRoutes: Route[] = [
         for (const agent of agents) await requireRightToStart(db, caller, agent);
         const summary = `Added @${newcomer.handle} to ${await roomName(db, id)}`;
         const text = `Added @${newcomer.handle}.`;
-        await appendMessage(write, { roomId: id, author: caller, kind: "notice", text, aboutMembers: true });
+        const about = { aboutMembers: true, membersBefore: members.length };
+        await appendMessage(write, { roomId: id, author: caller, kind: "notice", text, ...about });
         await joinRoom(write, id, newcomer);
         await write.emit(toRoom(id), "room.updated", { roomId: id });
         await audit(write, { by: caller, about: newcomer.owner_id ?? newcomer.id, action: "member.added", summary });

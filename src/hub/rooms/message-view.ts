@@ -25,6 +25,7 @@ export type MessageExtras = Partial<
     | "withdrawn"
     | "failure"
     | "aboutMembers"
+    | "membersBefore"
     | "trail"
     | "part"
   >

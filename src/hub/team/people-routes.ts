@@ -63,14 +63,14 @@ export const peopleRoutes: Route[] = [
 
   route(
     accountsApi.invite,
-    ({ hub, caller, body: { role, label } }) =>
+    ({ hub, caller, body: { role, label, clientId } }) =>
       hub.write(async (write) => {
         await audit(write, {
           by: caller,
           action: "invitation.created",
           summary: `Invited ${label ?? "someone"} as ${role}`,
         });
-        return issueCode(write, hub.publicUrl, { kind: "invitation", role, label, by: caller });
+        return issueCode(write, hub.publicUrl, { kind: "invitation", role, label, by: caller, clientId });
       }),
     GRANTS,
   ),

@@ -22,7 +22,7 @@ const EMPTY: Draft = { text: "", replyTo: null, files: [], artifactIds: [], inDo
 
 /** A message's draft is named by its room. Its files are too large for that storage, and go to IndexedDB. */
 const useFiles = create<Record<string, OutgoingFile[]>>(() => ({}));
-const filesKey = (roomId: string): string => `draft-files.v1.${roomId}`;
+const filesKey = (roomId: string): string => `draft-files.v2.${roomId}`;
 const otherTabs = new BroadcastChannel("canon.draft-files.v1");
 let storing: Promise<unknown> = Promise.resolve();
 

@@ -2,7 +2,7 @@ import { useMemo } from "react";
 import type { z } from "zod";
 import { create } from "zustand";
 import { toast } from "../ui/toast.tsx";
-import { sessionStands } from "./session.ts";
+import { session, sessionStands } from "./session.ts";
 
 const PREFIX = "canon.draft.v1.";
 
@@ -35,7 +35,7 @@ export function keepDraft(name: string, value: unknown): void {
   useHeld.setState({ [key]: json });
   try {
     if (json === null) localStorage.removeItem(key);
-    else if (sessionStands()) localStorage.setItem(key, json);
+    else if (!session || sessionStands()) localStorage.setItem(key, json);
   } catch {
     toast("This browser's storage is full, so what you type will not outlast a reload.");
   }

@@ -7,7 +7,7 @@ import { hub, sessionStands } from "./session.ts";
 import { fromStored, type StoredFile, toStored } from "./stored-files.ts";
 import { stream } from "./stream.ts";
 
-const PREFIX = "outbox.v1.";
+const PREFIX = "outbox.v2.";
 const otherTabs = new BroadcastChannel("canon.outbox.v1");
 
 type StoredEntry = Omit<OutboxEntry, "files"> & { files: StoredFile[] };

@@ -1,7 +1,7 @@
 import type { OutgoingFile } from "../../client/outbox.ts";
 
-/** WebKit can refuse a `File` or a `Blob` in IndexedDB, so a file is kept as its bytes. An older one is still a `Blob`. */
-export type StoredFile = Omit<OutgoingFile, "bytes"> & { bytes: ArrayBuffer | Blob; type?: string };
+/** WebKit can refuse a `File` or a `Blob` in IndexedDB, so a file is kept as its bytes. */
+export type StoredFile = Omit<OutgoingFile, "bytes"> & { bytes: ArrayBuffer; type: string };
 
 export function toStored(files: OutgoingFile[]): Promise<StoredFile[]> {
   return Promise.all(
@@ -10,8 +10,5 @@ export function toStored(files: OutgoingFile[]): Promise<StoredFile[]> {
 }
 
 export function fromStored(files: StoredFile[]): OutgoingFile[] {
-  return files.map(({ bytes, type, ...file }) => ({
-    ...file,
-    bytes: bytes instanceof Blob ? bytes : new Blob([bytes], { type }),
-  }));
+  return files.map(({ bytes, type, ...file }) => ({ ...file, bytes: new Blob([bytes], { type }) }));
 }

@@ -23,5 +23,7 @@ export function useWrite<Result, Input = void>(
       discardDraft(name);
       return onSuccess?.(result);
     },
+    // A result can be a secret.
+    gcTime: 0,
   });
 }

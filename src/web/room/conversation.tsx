@@ -24,7 +24,7 @@ import { RunningTurn } from "./running-turn.tsx";
 import { Scroller } from "./scroller.tsx";
 import { TurnFooter } from "./turn-footer.tsx";
 import { Unsent } from "./unsent.tsx";
-import { useFirstUnread, useHistory, useMarkRead } from "./use-history.ts";
+import { useComingBack, useFirstUnread, useHistory, useMarkRead } from "./use-history.ts";
 
 declare module "@tanstack/react-router" {
   interface HistoryState {
@@ -45,8 +45,7 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
   const me = useMe();
   const navigate = useNavigate();
   const toNewest = useLocation({ select: ({ state }) => state.toNewest === true });
-  const { seq: firstUnreadSeq, isStale } = useFirstUnread(room.id);
-  const [hasJumped, setHasJumped] = useState(toNewest);
+  const { seq: firstUnreadSeq, isStale, isSkipped: hasJumped, skip, lookAgain } = useFirstUnread(room.id, toNewest);
   const openAt = at ?? (hasJumped ? undefined : firstUnreadSeq);
   const [{ openedAt, isFarBack, following, seenSeq }, setPlace] = useState(() => placeAt(room, openAt));
   if (openedAt !== openAt) setPlace(placeAt(room, openAt));
@@ -76,11 +75,15 @@ export function Conversation({ room, at, query: sought }: ConversationProps): Re
   const inGroup = useMemo(() => needsNames(room.members, stretch?.messages ?? []), [room.members, stretch]);
   const readTo = stretch && following ? lastSeq(stretch) : at === undefined ? seenSeq : 0;
   useMarkRead(room, isStale ? 0 : readTo);
+  useComingBack(following, () => {
+    lookAgain();
+    if (at !== undefined) void navigate({ to: ".", search: {}, replace: true });
+  });
 
   function jumpToEnd(): void {
     if (inThePast && at !== undefined)
       void navigate({ to: "/rooms/$roomId", params: { roomId: room.id }, state: { toNewest: true } });
-    else if (inThePast) setHasJumped(true);
+    else if (inThePast) skip();
     else setFollowing(true);
   }
 

@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link, useNavigate } from "@tanstack/react-router";
 import { LogOut, Search, SlidersHorizontal, UserMinus, UserPlus } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -161,16 +161,21 @@ function Member({ room, member }: { room: Room; member: Author }): ReactNode {
   );
 }
 
+const typedHandles = z.array(z.string());
+
 function AddMembers({ room, onClose }: { room: Room; onClose(): void }): ReactNode {
   const invitees = useInvitees();
-  const [chosen, setChosen] = useState<string[]>([]);
-  const adding = useMutation({
-    async mutationFn() {
+  const data = invitees.data?.filter(({ id }) => !room.members.some((member) => member.id === id));
+  const draft = `add-members.${room.id}`;
+  const [ticked = [], setChosen] = useDraft(draft, typedHandles);
+  const chosen = ticked.filter((handle) => data?.some((each) => each.handle === handle));
+  const adding = useWrite(draft, {
+    async send() {
       for (const handle of chosen) await hub.call(roomsApi.addMember, { params: { id: room.id }, body: { handle } });
+      return chosen;
     },
     onSuccess: onClose,
   });
-  const data = invitees.data?.filter(({ id }) => !room.members.some((member) => member.id === id));
   return (
     <Sheet title="Add to this room" onClose={onClose}>
       <Loaded

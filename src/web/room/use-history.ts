@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { type Room, roomsApi } from "../../protocol/rooms.ts";
 import { extendHistory, historyQuery, PAGE } from "../connection/history.ts";
-import { patch } from "../connection/queries.ts";
+import { patch, queryClient } from "../connection/queries.ts";
 import { readUpTo } from "../connection/room-changes.ts";
 import { patchRoom, roomsQuery } from "../connection/rooms.ts";
 import { hub } from "../connection/session.ts";
@@ -11,14 +11,45 @@ import { firstSeq, lastSeq, newest, type Stretch } from "../connection/stretch.t
 
 const READ_AFTER_MS = 300;
 
+interface FirstUnread {
+  seq: number | undefined;
+  /** The reader chose the room's end over it. */
+  isSkipped: boolean;
+  isStale: boolean;
+  skip(): void;
+  lookAgain(): void;
+}
+
 /** The first message that was unread when the room opened. The offline copy may not know of it, so this waits for the hub. */
-export function useFirstUnread(roomId: string): { seq: number | undefined; isStale: boolean } {
+export function useFirstUnread(roomId: string, startsSkipped: boolean): FirstUnread {
   const rooms = useQuery({ ...roomsQuery, select: (all) => all.find(({ id }) => id === roomId) });
   const isStale = rooms.isStale || rooms.isFetching;
-  const now = { seq: rooms.data?.unread ? rooms.data.readSeq + 1 : undefined, isStale };
-  const [first, setFirst] = useState(now);
-  if (first.isStale && !isStale) setFirst(now);
-  return first;
+  const seq = rooms.data?.unread ? rooms.data.readSeq + 1 : undefined;
+  const [{ isAgain, ...first }, setFirst] = useState({ seq, isStale, isSkipped: startsSkipped, isAgain: false });
+  if (first.isStale && !isStale) {
+    const found = isAgain ? seq && { seq, isSkipped: false } : { seq };
+    setFirst({ ...first, ...(found || {}), isStale, isAgain });
+  }
+  return {
+    ...first,
+    skip: () => setFirst((held) => ({ ...held, isSkipped: true })),
+    lookAgain() {
+      void queryClient.invalidateQueries({ queryKey: roomsQuery.queryKey, exact: true });
+      setFirst((held) => ({ ...held, isStale: true, isAgain: true }));
+    },
+  };
+}
+
+/** Whoever left the page at a room's end comes back to what is unread, as on opening it. An open sheet is not disturbed. */
+export function useComingBack(following: boolean, lookAgain: () => void): void {
+  const changed = useEffectEvent(() => {
+    if (!document.hidden && following && !document.querySelector("dialog:modal")) lookAgain();
+  });
+  useEffect(() => {
+    const listening = new AbortController();
+    document.addEventListener("visibilitychange", () => changed(), { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
 }
 
 export function useHistory(room: Room, around: number | undefined) {

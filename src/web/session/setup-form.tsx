@@ -1,11 +1,13 @@
-import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { type ReactNode, useState } from "react";
-import { agentsApi, type Descriptor, type Setup, setupProblem } from "../../protocol/agents.ts";
+import type { ReactNode } from "react";
+import { agentsApi, type Descriptor, type Setup, setup, setupProblem } from "../../protocol/agents.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { queryClient } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
+import { useWrite } from "../connection/use-write.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, Select } from "../ui/field.tsx";
+import { KeptDraft } from "../ui/kept-draft.tsx";
 import { cardClass } from "../ui/section.tsx";
 import { Problem } from "../ui/states.tsx";
 import { counted } from "../ui/words.ts";
@@ -20,20 +22,20 @@ interface SetupFormProps {
   queued: number;
 }
 
+const typedChanges = setup.partial();
+
 /** Drawn wholly from what the host offers. */
 export function SetupForm({ roomId, handle, offered, confirmed, queued }: SetupFormProps): ReactNode {
   const current = confirmed ?? offered.defaults;
-  const [changes, setChanges] = useState<Partial<Setup>>({});
+  const draft = `setup.${roomId}.${handle}`;
+  const [changes = {}, setChanges] = useDraft(draft, typedChanges);
   const chosen = { ...current, ...changes };
   const model = offered.models.find(({ id }) => id === chosen.model);
   const differs = (key: keyof Setup): boolean => chosen[key] !== current[key];
   const settled = confirmed !== null && !(Object.keys(changes) as (keyof Setup)[]).some(differs);
-  const confirming = useMutation({
-    mutationFn: () => hub.call(agentsApi.confirmSetup, { params: { id: roomId, handle }, body: chosen }),
-    onSuccess(info) {
-      queryClient.setQueryData(sessionQuery(roomId, handle).queryKey, info);
-      setChanges({});
-    },
+  const confirming = useWrite(draft, {
+    send: () => hub.call(agentsApi.confirmSetup, { params: { id: roomId, handle }, body: chosen }),
+    onSuccess: (info) => queryClient.setQueryData(sessionQuery(roomId, handle).queryKey, info),
   });
 
   function choice(key: keyof Setup, label: string, among: { id: string; name: string }[], hint?: string): ReactNode {
@@ -59,6 +61,7 @@ export function SetupForm({ roomId, handle, offered, confirmed, queued }: SetupF
   const levels = model?.thinkingLevels.map((id) => ({ id, name: THINKING_LEVELS[id] })) ?? [];
   return (
     <Form className={clsx(cardClass, "p-4")} onSubmit={() => confirming.mutate()}>
+      <KeptDraft key={String(confirming.isSuccess)} name={draft} />
       {choice(
         "projectId",
         "Project",

@@ -6,6 +6,7 @@ import { accountsApi, type Person } from "../../protocol/accounts.ts";
 import { useDraft } from "../connection/drafts.ts";
 import { peopleQuery, refetch, useMe } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
+import { useWrite } from "../connection/use-write.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -51,12 +52,9 @@ export function People(): ReactNode {
 
 function Invite({ onClose }: { onClose(): void }): ReactNode {
   const [typed = "", setTyped] = useDraft(INVITE_DRAFT, typedLabel);
-  const inviting = useMutation({
-    mutationFn: (label: string | undefined) => hub.call(accountsApi.invite, { body: { label } }),
-    onSuccess() {
-      setTyped(undefined);
-      refetch(INVITATIONS);
-    },
+  const inviting = useWrite(INVITE_DRAFT, {
+    send: (label: string | undefined, clientId) =>
+      hub.call(accountsApi.invite, { body: { label, clientId } }).finally(() => refetch(INVITATIONS)),
   });
   if (inviting.data) {
     return (

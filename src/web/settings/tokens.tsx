@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { z } from "zod";
@@ -6,6 +5,7 @@ import { accountsApi } from "../../protocol/accounts.ts";
 import { useDraft } from "../connection/drafts.ts";
 import { refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
+import { useWrite } from "../connection/use-write.ts";
 import { Button } from "../ui/button.tsx";
 import { Copyable } from "../ui/copy.tsx";
 import { Form, TextField } from "../ui/field.tsx";
@@ -39,16 +39,17 @@ export function Tokens(): ReactNode {
   );
 }
 
+const DRAFT = "new-token";
 const typedLabel = z.string();
 
 function NewToken({ onClose }: { onClose(): void }): ReactNode {
-  const [label = "", setLabel] = useDraft("new-token", typedLabel);
-  const creating = useMutation({
-    mutationFn: () => hub.call(accountsApi.createToken, { body: { label } }),
-    onSuccess: () => setLabel(undefined),
-    // A token whose reply was lost is listed, to be revoked.
-    onSettled: () => refetch(credentialsQuery.queryKey),
-    gcTime: 0,
+  const [label = "", setLabel] = useDraft(DRAFT, typedLabel);
+  const creating = useWrite(DRAFT, {
+    // A token whose reply was lost is listed, so that it can be revoked by someone who does not try again.
+    send: (_, clientId) =>
+      hub
+        .call(accountsApi.createToken, { body: { label, clientId } })
+        .finally(() => refetch(credentialsQuery.queryKey)),
   });
   return (
     <Sheet title="New token" onClose={onClose}>

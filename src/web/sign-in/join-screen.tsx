@@ -1,8 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { z } from "zod";
 import { isPassing } from "../../client/hub-error.ts";
 import { accountsApi } from "../../protocol/accounts.ts";
 import { handleFrom } from "../../protocol/values.ts";
+import { useDraft } from "../connection/drafts.ts";
 import { hub, session, sessionStands } from "../connection/session.ts";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { Form, TextField } from "../ui/field.tsx";
@@ -17,10 +19,13 @@ const SPENT = {
   lead: "It has been used or withdrawn, or has expired. Ask an admin for a new one.",
 };
 
+const typedProfile = z.object({ name: z.string(), handle: z.string().optional() });
+
 export function JoinScreen(): ReactNode {
-  const [name, setName] = useState("");
-  const [chosenHandle, setHandle] = useState<string>();
-  const handle = chosenHandle ?? handleFrom(name.trim().split(/\s/)[0] ?? "", "");
+  // Joining clears all that this browser has stored, and so this too.
+  const [typed = { name: "" }, setTyped] = useDraft("join", typedProfile);
+  const { name } = typed;
+  const handle = typed.handle ?? handleFrom(name.trim().split(/\s/)[0] ?? "", "");
   const joining = useMutation({ mutationFn: () => joinWith(linkCode, { name, handle }) });
   const check = useQuery({
     queryKey: ["invitation"],
@@ -47,7 +52,7 @@ export function JoinScreen(): ReactNode {
           maxLength={80}
           autoComplete="name"
           value={name}
-          onChange={(event) => setName(event.target.value)}
+          onChange={(event) => setTyped({ ...typed, name: event.target.value })}
         />
         <TextField
           label="Handle"
@@ -57,7 +62,7 @@ export function JoinScreen(): ReactNode {
           autoComplete="username"
           spellCheck={false}
           value={handle}
-          onChange={(event) => setHandle(event.target.value)}
+          onChange={(event) => setTyped({ name, handle: event.target.value })}
         />
         {session && sessionStands() && (
           <p className="text-muted text-sm">Joining signs @{session.me.handle} out of this browser.</p>

@@ -2,16 +2,41 @@ const SHIELD_MS = 500;
 const FINGER_PX = 56;
 const POINTER_PX = 16;
 
+const HARMLESS_TWICE = "[data-repeats], [aria-expanded]";
+
 let shield: HTMLElement | undefined;
+/** The buttons and forms used a moment ago, each with the timer that ends its rest. */
+const resting = new Map<Element, ReturnType<typeof setTimeout>>();
 
 /**
  * After a tap on a button, a link or a sheet's backdrop, an unseen patch covers that spot for a moment. So a second tap
  * reaches neither the same control nor whatever took its place. `data-repeats` marks a control that is harmless twice.
+ * A key or a script has no spot, so the button or form that it used rests for that moment too.
  */
 export function shieldSecondTaps(): void {
+  addEventListener("click", (event) => refuseRepeat(event, `button:not(${HARMLESS_TWICE})`), { capture: true });
+  addEventListener("submit", (event) => refuseRepeat(event, "form"), { capture: true });
   addEventListener("click", coverSpot, { capture: true });
   // Whoever types or scrolls has moved on.
-  for (const type of ["input", "wheel"]) addEventListener(type, lowerShield, { capture: true, passive: true });
+  for (const type of ["input", "wheel"]) addEventListener(type, moveOn, { capture: true, passive: true });
+}
+
+function refuseRepeat(event: Event, selector: string): void {
+  const control = event.target instanceof Element && event.target.closest(selector);
+  if (!control) return;
+  if (resting.has(control)) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    return;
+  }
+  const timer = setTimeout(() => resting.delete(control), SHIELD_MS);
+  resting.set(control, timer);
+}
+
+function moveOn(): void {
+  lowerShield();
+  for (const timer of resting.values()) clearTimeout(timer);
+  resting.clear();
 }
 
 /** For when a modal opens or closes: only what is inside the topmost one can be hit. */
