@@ -22,13 +22,25 @@ export async function readBody(request: IncomingMessage, { body, maxBytes }: End
 }
 
 export function validate<T>(schema: z.ZodType<T>, value: unknown): T {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, { error: boundInWords });
   if (result.success) return result.data;
   const problems = result.error.issues.slice(0, 3).map(({ path, message }) => {
     const field = path.join(".") || "body";
     return /^[a-z]/.test(message) ? `${field} ${message}.` : `${field}: ${message}.`;
   });
   throw invalid(problems.join(" "));
+}
+
+const UNITS: Record<string, string> = { array: "item", string: "character" };
+
+/** People meet these in forms, where Zod's own words would be `expected array to have <=100 items`. */
+function boundInWords(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== "too_big" && issue.code !== "too_small") return undefined;
+  const [bound, inclusive, exclusive] =
+    issue.code === "too_big" ? [issue.maximum, "at most", "less than"] : [issue.minimum, "at least", "more than"];
+  const amount = `${issue.inclusive === false ? exclusive : inclusive} ${bound.toLocaleString("en")}`;
+  const unit = UNITS[issue.origin];
+  return unit ? `must have ${amount} ${unit}${bound === 1 ? "" : "s"}` : `must be ${amount}`;
 }
 
 function parseJson(bytes: Buffer): unknown {
