@@ -10,6 +10,7 @@ import { memoryApi } from "./memory.ts";
 import { messagesApi } from "./messages.ts";
 import { pushApi } from "./push.ts";
 import { roomsApi } from "./rooms.ts";
+import { shipApi } from "./ship.ts";
 import { spendingApi } from "./spending.ts";
 import { turnsApi } from "./turns.ts";
 import { waitingApi } from "./waiting.ts";
@@ -30,6 +31,7 @@ export const api = {
   ...messagesApi,
   ...pushApi,
   ...roomsApi,
+  ...shipApi,
   ...spendingApi,
   ...turnsApi,
   ...waitingApi,

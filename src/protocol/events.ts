@@ -66,6 +66,8 @@ export const hubEvents = {
   "push.changed": nothing,
   /** For the agent's owner. */
   "wakeups.changed": inRoom,
+  /** For the agent's owner. Ask its host how it stands. */
+  "pull_request.changed": inRoom.extend({ handle: z.string() }),
   "task.updated": task,
   "task.stepped": z.object({ taskId: id, steps: z.array(taskStep) }),
   "change.updated": z.object({ repoId: id, changeId: id }),

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { commitRequest, commitResult, workspaceDiff } from "./agents.ts";
+import { workspaceDiff } from "./agents.ts";
 import { hostMethod } from "./host-method.ts";
 import { jobMethods } from "./jobs.ts";
 import { bodyQuery, partBody } from "./parts.ts";
+import { shipMethods } from "./ship.ts";
 import { sharing } from "./turns.ts";
 import { id } from "./values.ts";
 
@@ -47,17 +48,5 @@ export const hostMethods = {
     summary: "The room's uncommitted changes, fetched from the host",
     reply: workspaceDiff,
   }),
-  commit: hostMethod({
-    method: "POST",
-    path: "/rooms/:id/agents/:handle/commits",
-    callers: "owner",
-    writes: true,
-    summary: "Commit the changes I reviewed, and push them. A repeated clientId returns the first result",
-    body: commitRequest.extend({ clientId: id.optional() }),
-    reply: commitResult,
-    audit: ({ pushed }, who) => ({
-      action: "work.committed",
-      summary: `Committed${pushed ? " and pushed" : ""} the work of ${who}`,
-    }),
-  }),
+  ...shipMethods,
 };

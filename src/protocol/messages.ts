@@ -54,7 +54,15 @@ export const message = z.object({
   /** On the notice that someone was added, left or was removed. Its text says what its author did. */
   aboutMembers: z.boolean().optional(),
   /** On a wakeup: whom it wakes, its schedule in words, and when it was due. `job` if a background job's end set it off. */
-  wakeup: z.object({ agent: z.string(), when: z.string(), dueAt: time, job: z.boolean().optional() }).optional(),
+  wakeup: z
+    .object({
+      agent: z.string(),
+      when: z.string(),
+      dueAt: time,
+      pullRequest: z.number().optional(),
+      job: z.boolean().optional(),
+    })
+    .optional(),
   /** On a message that was sent to steer. */
   when: z.literal("now").optional(),
   /** On a message that steered a turn: that turn, and the seq of the message that started it. */

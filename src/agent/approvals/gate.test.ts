@@ -14,12 +14,20 @@ const base = {
 };
 const owners = { ...base, startedByOwner: true };
 const guests = { ...base, startedByOwner: false };
+const round = { ...owners, automatic: true };
 const gated = ({ path, ...call }) => ({ ...readCall(call.name, {}), ...call, reach: path ? [path] : [] });
 const sendFile = (path) => ({ name: "mcp__canon__send_file", verb: { scope: "room" }, path });
 const addImage = (name) => ({ name, verb: { scope: "room", localPathNeedsExemption: true }, path: "/srv/app/a.png" });
 
 test.each([
   ["the owner's command", { name: "Bash" }, owners, "follow-mode"],
+  ["an automatic round's command", { name: "Bash" }, round, "ask"],
+  ["an automatic round's edit", { name: "Edit", path: "/srv/app/a.ts" }, round, "ask"],
+  ["an automatic round's exempt tool", { name: "WebSearch" }, round, "ask"],
+  ["an automatic round's read in the project", { name: "Read", path: "/srv/app/a.ts" }, round, "follow-mode"],
+  ["an automatic round's read elsewhere", { name: "Read", path: "/srv/other/a.ts" }, round, "ask"],
+  ["an automatic round's file for the room", sendFile("/srv/app/a.ts"), round, "ask"],
+  ["an automatic round's subagent", { name: "Agent" }, round, "deny"],
   ["a teammate's command", { name: "Bash" }, guests, "ask"],
   ["an exempt tool", { name: "WebSearch" }, { ...guests, mode: "plan" }, "follow-mode"],
   ["a name that only starts like an exempt one", { name: "WebSearch2" }, guests, "ask"],

@@ -14,6 +14,8 @@ export interface GatedCall<Known extends GatedVerb = GatedVerb> extends Pick<Too
 
 export interface GatedTurn {
   startedByOwner: boolean;
+  /** Nobody typed it, and it acts on what others wrote. */
+  automatic?: boolean;
   mode: string;
   directory: string;
   mediaFolder: string;
@@ -42,6 +44,7 @@ export function gate(call: GatedCall, turn: GatedTurn, policy: GatePolicy): Scre
   if (call.verb?.scope === "approved") return ASK;
   if (call.verb?.scope === "room" && call.reach.length === 0) return ALLOW;
   if (readsInside(turn.mediaFolder, call)) return ALLOW;
+  if (turn.automatic) return inAutomaticRound(call, turn, policy);
   const followsMode = turn.startedByOwner || policy.exemptTools.has(call.name);
   if (couldReachKeys(call, turn.directory, policy.home) && (followsMode || turn.mode === "default")) return ASK;
   if (followsMode) return asTheModeSays(call, turn);
@@ -65,6 +68,13 @@ export function readsInside(directory: string, { kind, reach, verb }: GatedCall)
 function asTheModeSays(call: GatedCall, turn: GatedTurn): Screening {
   const needsOwnRule = call.verb?.localPathNeedsExemption && !turn.startedByOwner;
   return call.verb && !needsOwnRule && isPlainRead(call, turn) ? ALLOW : FOLLOW_MODE;
+}
+
+/** A subagent could outlive the round, and would then follow the room's mode. */
+function inAutomaticRound(call: GatedCall, turn: GatedTurn, { home }: GatePolicy): Screening {
+  if (call.kind === "subagent") return deny("An automatic round of fixes cannot start subagents.");
+  if (call.verb || couldReachKeys(call, turn.directory, home)) return ASK;
+  return CONVERSATIONAL.has(call.kind) || readsInside(turn.directory, call) ? FOLLOW_MODE : ASK;
 }
 
 function isPlainRead(call: GatedCall, turn: GatedTurn): boolean {

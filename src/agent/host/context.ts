@@ -7,6 +7,7 @@ import type { Budget } from "./budget.ts";
 import type { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
 import type { SessionPool } from "./session-pool.ts";
+import type { PullRequests } from "./ship/pull-requests.ts";
 import type { Slots } from "./slots.ts";
 
 /** What every room of a host shares. */
@@ -24,4 +25,5 @@ export interface HostContext {
   verbs: Verb[];
   mounts: Mounts;
   budget: Budget;
+  pullRequests: PullRequests;
 }

@@ -1,3 +1,4 @@
+import type { Gh } from "../../core/github/gh.ts";
 import type { AgentCredential } from "../../local/agent-profiles.ts";
 import type { Log } from "../../local/log.ts";
 import type { DailyLimits } from "../../local/spending.ts";
@@ -41,6 +42,10 @@ export interface HostOptions extends HostSettings {
   log: Log;
   /** By default, the Claude Code that is found on this machine. */
   runtime?: Runtime;
+  /** By default, the owner's `gh`. */
+  gh?: Gh;
+  /** How often an open pull request is looked at. */
+  watchMs?: number;
   /** Gives up waiting for a hub that is not there. */
   signal?: AbortSignal;
 }

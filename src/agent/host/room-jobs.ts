@@ -44,7 +44,7 @@ export class RoomJobs {
     const { link, background } = this.#host;
     const { room, settings } = opening.turn;
     const setup: TurnScope["setup"] = () => chosenSetup(this.#host, kept.settings);
-    const kept = { settings, scope: { ...opening, setup, signal: link.closing, inBackground: true } };
+    const kept = { settings, scope: { ...opening, setup, signal: link.closing, inBackground: true, automatic: false } };
     this.#kept = kept;
     return {
       supervisor: this.#supervisor(kept.scope),

@@ -25,6 +25,7 @@ import { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
 import { Room } from "./room.ts";
 import { SessionPool } from "./session-pool.ts";
+import { PullRequests } from "./ship/pull-requests.ts";
 import { Slots } from "./slots.ts";
 import { tidy } from "./tidy.ts";
 import { shortHash } from "./workspace/projects.ts";
@@ -52,6 +53,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
   const sessions = new SessionPool(options.idleSeconds * 1000);
   const mounts = new Mounts(link, options);
   const budget = new Budget(link, options);
+  const pullRequests = new PullRequests(link, options);
   const seal = lazySession(() => ({ home: options.home, hub: options.credential }));
   const background = new Background(log);
   const rooms = new Map<string, Room>();
@@ -61,6 +63,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
   async function close(): Promise<void> {
     closed = true;
     timers.forEach(clearInterval);
+    background.add(pullRequests.close(), "A pull request's watch did not end");
     for (const room of rooms.values()) room.close();
     await link.close(
       background
@@ -96,6 +99,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       verbs,
       mounts,
       budget,
+      pullRequests,
       descriptor: await describeHost(options, runtime),
     };
     for (const { path } of host.descriptor.projects.filter((project) => isInside(project.path, options.home)))
@@ -118,6 +122,7 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
     await untilAnswered(() => link.hub.call(api.publishDescriptor, { body: host.descriptor }), options.signal);
     await budget.showLimits(options.signal);
     detached(catchUp)();
+    background.add(pullRequests.resume(), "A room's pull request could not be taken up again");
     timers.push(setInterval(detached(catchUp), CATCH_UP_MS));
     timers.push(setInterval(detached(republish), LOOK_FOR_PROJECTS_MS), setInterval(detached(tidy), TIDY_MS));
     return { agent: link.agent, runtime, lost: link.lost, drain: () => background.drain(), close };

@@ -93,7 +93,12 @@ export class TurnGate {
       return { allow: false, reason: "This needs approval, and the room's permission mode asks for none." };
 
     const takesRules =
-      startedByOwner && !ownerEachTime && !nearKeys && !isFileVerb(gated) && suggestedRules.every(isReadable);
+      startedByOwner &&
+      !this.#scope.automatic &&
+      !ownerEachTime &&
+      !nearKeys &&
+      !isFileVerb(gated) &&
+      suggestedRules.every(isReadable);
     const suggested = takesRules ? suggestedRules : [];
     const held = new Set(this.#memory.rules.map(describeRule));
     if (suggested.some((rule) => rule.exact && held.has(describeRule(rule)))) return { allow: true };

@@ -14,6 +14,8 @@ export interface TurnScope {
   readonly startedByOwner: boolean;
   /** The calls are a background job's, and may come after the turn has ended. */
   readonly inBackground?: boolean;
+  /** A round of fixes that began by itself, on what others wrote. It runs in `default` mode, and no rule spares it a card. */
+  readonly automatic?: boolean;
   readonly directory: string;
   readonly mediaFolder: string;
   /** Whose deny and ask rules apply. A worktree lacks those that the project has not committed. */
@@ -24,11 +26,14 @@ export interface TurnScope {
   setup(): Setup & { project: Project };
 }
 
-export function turnScope(given: Pick<TurnScope, "host" | "turn" | "directory" | "signal" | "setup">): TurnScope {
+export function turnScope(
+  given: Pick<TurnScope, "host" | "turn" | "directory" | "signal" | "setup" | "automatic">,
+): TurnScope {
   const { host, turn, directory, setup } = given;
   const { agent } = host.link;
   return {
     ...given,
+    setup: given.automatic ? () => ({ ...setup(), permissionMode: "default" }) : setup,
     startedByOwner: isFromOwner(turn, agent),
     mediaFolder: join(host.options.home, WORK_FOLDERS.media, encodeURIComponent(`${agent.id}-${turn.room.id}`)),
     restrictedBy: [directory, setup().project.path],

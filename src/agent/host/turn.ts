@@ -82,7 +82,9 @@ export class RunningTurn {
     if (reached) throw new TurnProblem(`${reached} This did not run.`);
     const { directory, worktree, moved } = await this.#memory.enter(turn, signal);
     if (moved) host.sessions.closeRoom(turn.room.id);
-    const scope = turnScope({ host, turn, directory, signal, setup: () => chosenSetup(host, this.#settings) });
+    const { prompt, automatic } = await host.pullRequests.roundFor(turn, request, directory);
+    const setup: TurnScope["setup"] = () => chosenSetup(host, this.#settings);
+    const scope = turnScope({ host, turn, directory, signal, setup, automatic });
     const earlierWork = this.#noteRequest(request);
 
     const key = { roomId: turn.room.id, side: this.#side, toolsRevision: await host.mounts.revision(signal) };
@@ -90,7 +92,7 @@ export class RunningTurn {
     const session = (await host.sessions.take(key, host.slots.free)) ?? (await this.#openSession(scope));
     let reusable = true;
     try {
-      const outcome = await this.#prompt(session, scope, request, earlierWork);
+      const outcome = await this.#prompt(session, scope, { ...request, text: prompt ?? request.text }, earlierWork);
       const kept = isKept(outcome, scope.startedByOwner, session.busy);
       if (kept) this.#remember(outcome, request);
       else if (scope.startedByOwner && wouldFailAgain(outcome)) this.#memory.unfinished.withholdRequests();

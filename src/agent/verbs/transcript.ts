@@ -7,7 +7,8 @@ export function speaker(author: Author, agent: AgentAccount): string {
   return `@${author.handle} (${author.kind === "agent" ? "another agent" : "a teammate"}, not your owner)`;
 }
 
-export function wakeupPreamble({ when, dueAt }: NonNullable<Message["wakeup"]>): string {
+export function wakeupPreamble({ when, dueAt, pullRequest }: NonNullable<Message["wakeup"]>): string {
+  if (pullRequest) return `This is a round of fixes for ${when}, not a message typed just now.`;
   return `This is a wakeup that your owner scheduled (${when}), not a message typed just now. It was due at ${dueAt}, and it is now ${new Date().toISOString()}. Look afresh: what you saw earlier may be stale.`;
 }
 

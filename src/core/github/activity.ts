@@ -1,10 +1,14 @@
 import { z } from "zod";
+import { mergeMethod } from "../../protocol/ship.ts";
 import { pullRequest } from "../../protocol/work-values.ts";
 
 export const ACTIVITY_QUERY = `query PullRequestActivity($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
+    squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed
     pullRequest(number: $number) {
-      number url state isDraft body baseRefName headRefName isCrossRepository
+      number url state isDraft title body baseRefName headRefName isCrossRepository headRepositoryOwner { login }
+      mergeable reviewDecision
+      history: commits(last: 30) { nodes { commit { oid messageHeadline } } }
       reviews(last: 100) {
         nodes { id state body author { __typename login } comments(first: 100) { nodes { path line originalLine body } } }
       }
@@ -63,9 +67,14 @@ export const listed = z.object({
   state: z.string().toLowerCase().pipe(pullRequest.shape.state),
   isDraft: z.boolean(),
   isCrossRepository: z.boolean(),
+  headRepositoryOwner: z.object({ login: z.string() }).nullable(),
 });
 
 const activity = listed.extend({
+  title: z.string(),
+  mergeable: z.string(),
+  reviewDecision: z.string().nullable(),
+  history: nodes(z.object({ commit: z.object({ oid: z.string(), messageHeadline: z.string() }) })),
   body: z.string(),
   baseRefName: z.string(),
   headRefName: z.string(),
@@ -77,8 +86,22 @@ const activity = listed.extend({
     }),
   ),
 });
-export type Activity = z.infer<typeof activity>;
 
-export const activityReply = z
-  .object({ data: z.object({ repository: z.object({ pullRequest: activity }) }) })
-  .transform(({ data }) => data.repository.pullRequest);
+const repository = z.object({
+  squashMergeAllowed: z.boolean(),
+  mergeCommitAllowed: z.boolean(),
+  rebaseMergeAllowed: z.boolean(),
+  pullRequest: activity,
+});
+
+export const activityReply = z.object({ data: z.object({ repository }) }).transform(({ data: { repository } }) => {
+  const { squashMergeAllowed: squash, mergeCommitAllowed: merge, rebaseMergeAllowed: rebase } = repository;
+  const allowed = { squash, merge, rebase };
+  return { ...repository.pullRequest, mergeMethods: mergeMethod.options.filter((method) => allowed[method]) };
+});
+export type Activity = z.infer<typeof activityReply>;
+
+/** Whether its branch is in this fork or, with none, in the repository itself. */
+export function comesFrom(pull: z.infer<typeof listed>, fork: string | undefined): boolean {
+  return fork ? pull.headRepositoryOwner?.login.toLowerCase() === fork.toLowerCase() : !pull.isCrossRepository;
+}

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type PullRequest, pullRequest } from "../../protocol/work-values.ts";
-import { ACTIVITY_QUERY, type Activity, activityReply, listed } from "./activity.ts";
+import { ACTIVITY_QUERY, type Activity, activityReply, comesFrom, listed } from "./activity.ts";
 import type { Gh, GhScope } from "./gh.ts";
 
 const MAX_ISSUES = 1_000;
@@ -15,6 +15,8 @@ export type Issue = z.infer<typeof issue>;
 
 export interface NewPullRequest {
   head: string;
+  /** The account whose fork holds `head`. */
+  fork?: string;
   base: string;
   title: string;
   body: string;
@@ -44,20 +46,27 @@ export class GitHub {
     return !viewerPermission || ["ADMIN", "MAINTAIN", "WRITE"].includes(viewerPermission);
   }
 
-  /** The branch's open pull request, or else its newest. A fork's branch of the same name does not count. */
-  async pullRequestFor(branch: string): Promise<PullRequest | undefined> {
+  async defaultBranch(): Promise<string> {
+    const args = ["repo", "view", this.repo, "--json", "defaultBranchRef"];
+    return (await this.#json(z.object({ defaultBranchRef: z.object({ name: z.string() }) }), args)).defaultBranchRef
+      .name;
+  }
+
+  /** The branch's open pull request, or else its newest. Another fork's branch of the same name does not count. */
+  async pullRequestFor(branch: string, fork?: string): Promise<PullRequest | undefined> {
     const fields = Object.keys(listed.shape).join(",");
     const args = ["pr", "list", "--repo", this.repo, "--head", branch, "--state", "all", "--json", fields];
     const ours = (await this.#json(z.array(listed), args))
-      .filter(({ isCrossRepository }) => !isCrossRepository)
+      .filter((pull) => comesFrom(pull, fork))
       .map(({ number, url, state, isDraft }) => ({ number, url, state, draft: isDraft }))
       .sort((a, b) => b.number - a.number);
     return ours.find(({ state }) => state === "open") ?? ours[0];
   }
 
   async open(wanted: NewPullRequest): Promise<PullRequest> {
-    const { head, base, title, body, draft } = wanted;
-    const flags = ["--repo", this.repo, "--head", head, "--base", base, "--title", title, "--body-file", "-"];
+    const { head, fork, base, title, body, draft } = wanted;
+    const from = fork ? `${fork}:${head}` : head;
+    const flags = ["--repo", this.repo, "--head", from, "--base", base, "--title", title, "--body-file", "-"];
     try {
       const url = (await this.#gh(["pr", "create", ...flags, ...(draft ? ["--draft"] : [])], body))
         .trim()
@@ -68,7 +77,7 @@ export class GitHub {
       if (draft && /draft pull requests are not supported/i.test(String(error)))
         return this.open({ ...wanted, draft: false, title: `[Not ready] ${title}`.slice(0, 256) });
       // gh also fails when the pull request was made and only its answer was lost.
-      const made = await this.pullRequestFor(head);
+      const made = await this.pullRequestFor(head, fork);
       if (made?.state === "open") return made;
       throw error;
     }
@@ -95,7 +104,8 @@ export class GitHub {
     const path = `repos/${this.repo}/collaborators/${encodeURIComponent(login)}/permission`;
     const { permission } = await this.#json(z.object({ permission: z.string() }), ["api", path]).catch(
       (error: Error) => {
-        if (/HTTP 404/.test(error.message)) return { permission: "none" };
+        // GitHub tells only those who can push themselves, which the owner of a fork may not be.
+        if (/HTTP 404|Must have push access/.test(error.message)) return { permission: "none" };
         throw error;
       },
     );

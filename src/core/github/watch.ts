@@ -11,10 +11,14 @@ export interface WatchedPullRequest {
   number: number;
   /** A pull request from any other branch is passed over. */
   branch: string;
+  /** The account whose fork holds that branch. */
+  fork?: string;
   /** The keys of the feedback that has been taken up already. */
   handled: string[];
   /** Runs at every look. `feedback` is what is new, from CI and from people who can push. */
   onSeen(activity: Activity, feedback: Feedback[]): Promise<void>;
+  /** Hears of a look that failed, in place of the log. */
+  onFailed?(error: Error): Promise<void>;
 }
 
 /** Looks at pull requests again and again, until `signal` aborts. What fails is logged, and tried at the next look. */
@@ -30,9 +34,9 @@ export async function watchPullRequests(
     fetchMethod: (login) => stoppable.hasWriteAccess(login),
   });
 
-  async function look({ number, branch, handled, onSeen }: WatchedPullRequest): Promise<void> {
+  async function look({ number, branch, fork, handled, onSeen, onFailed }: WatchedPullRequest): Promise<void> {
     const activity = await stoppable.activity(number);
-    if (!isFromBranch(activity, branch)) return;
+    if (!isFromBranch(activity, branch, fork)) return onFailed?.(new Error(`It no longer comes from ${branch}.`));
     const fresh = activity.state === "open" ? feedbackIn(activity).filter(({ key }) => !handled.includes(key)) : [];
     await onSeen(activity, await fromWriters(fresh, (login) => access.forceFetch(login)));
   }
@@ -42,7 +46,10 @@ export async function watchPullRequests(
   }
 
   while (!signal.aborted) {
-    for (const watched of (await list().catch(complain)) ?? []) await look(watched).catch(complain);
+    for (const watched of (await list().catch(complain)) ?? []) {
+      const failed = (error: Error): unknown => signal.aborted || (watched.onFailed ?? complain)(error);
+      await look(watched).catch(failed).catch(complain);
+    }
     await sleep(everyMs, undefined, { signal }).catch(() => {});
   }
 }

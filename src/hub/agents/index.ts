@@ -1,6 +1,7 @@
 import type { Subject } from "../subject.ts";
 import { activityRoutes } from "./activity-routes.ts";
 import { leaseRoutes, watchLeases } from "./leases.ts";
+import { pullRequestRoutes } from "./pull-request-routes.ts";
 import { recordRoutes } from "./record-routes.ts";
 import { sessionRoutes } from "./session-routes.ts";
 import { refreshStatus } from "./status.ts";
@@ -9,7 +10,7 @@ import { turnRoutes } from "./turn-routes.ts";
 
 export const agents: Subject = {
   migrations,
-  routes: [...sessionRoutes, ...leaseRoutes, ...activityRoutes, ...turnRoutes, ...recordRoutes],
+  routes: [...sessionRoutes, ...leaseRoutes, ...activityRoutes, ...turnRoutes, ...recordRoutes, ...pullRequestRoutes],
   onEvent(write, { type, data }) {
     if ((type === "card.updated" || type === "room.joined") && data.roomId) refreshStatus(write, [data.roomId]);
   },

@@ -3,8 +3,9 @@ import { z } from "zod";
 import { answerGraphql, graphqlRequest, type Site } from "./graphql.ts";
 
 const pullEdit = z.strictObject({ base: z.string().optional(), body: z.string().max(65_536).optional() });
+const mergeOrder = z.strictObject({ sha: z.string(), merge_method: z.enum(["merge", "squash", "rebase"]) });
 
-/** The part of GitHub's API that the worker uses through `gh`. */
+/** The part of GitHub's API that Canon uses through `gh`. */
 export function githubApi(site: Site): Hono {
   const { repository } = site;
   const repo = `/repos/${repository.name}`;
@@ -14,6 +15,15 @@ export function githubApi(site: Site): Hono {
     .patch(`${repo}/pulls/:number`, async (c) => {
       Object.assign(repository.pull(Number(c.req.param("number"))), pullEdit.parse(await c.req.json()));
       return c.json({});
+    })
+    .put(`${repo}/pulls/:number/merge`, async (c) => {
+      const pull = repository.pull(Number(c.req.param("number")));
+      const { sha } = mergeOrder.parse(await c.req.json());
+      if (sha !== (await repository.tip(pull.head))) return c.json({ message: "Head branch was modified" }, 409);
+      if (pull.state !== "OPEN" || pull.draft || (await repository.conflicts(pull)))
+        return c.json({ message: "Pull Request is not mergeable" }, 405);
+      await repository.merge(pull.number);
+      return c.json({ merged: true });
     })
     .get(`${repo}/collaborators/:login/permission`, (c) => {
       const permission = repository.state.permissions[c.req.param("login")];

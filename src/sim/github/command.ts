@@ -30,7 +30,7 @@ async function answer(site: Site, api: Hono, args: string[], input: string): Pro
   const [noun, verb = "", subject] = positionals;
   if (noun === "api") {
     const response = await api.request(`/${verb}`, values.input ? { method: method || "POST", body: input } : {});
-    if (!response.ok) throw new Error(`gh: ${response.statusText} (HTTP ${response.status})`);
+    if (!response.ok) throw new Error(`gh: ${await response.text()} (HTTP ${response.status})`);
     return response.text();
   }
   switch (`${noun} ${verb}`) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Pull, type Remark, type Repository, VIEWER } from "./repository.ts";
+import { FORK, type Pull, type Remark, type Repository, VIEWER } from "./repository.ts";
 
 const variables = z.looseObject({
   number: z.number().optional(),
@@ -41,7 +41,7 @@ export function pullFields({ repository, url }: Site, pull: Pull): Record<string
     headRefName: pull.head,
     baseRefName: pull.base,
     isCrossRepository: pull.fromFork ?? false,
-    headRepositoryOwner: { login: pull.fromFork ? "a-fork" : repository.name.split("/")[0] },
+    headRepositoryOwner: { login: pull.fromFork ? FORK : repository.name.split("/")[0] },
   };
 }
 
@@ -131,10 +131,20 @@ async function activity(site: Site, { number = 0 }: Variables): Promise<unknown>
     .filter(({ commit }) => commit === oid)
     .map(({ id, name, conclusion }) => ({ databaseId: id, name, conclusion, summary: null }));
   const commit = { oid, statusCheckRollup: jobs.length > 0 ? { contexts: { nodes: jobs } } : null };
+  const log = await repository.git("log", "--reverse", "--format=%H %s", `${pull.base}..${pull.head}`).catch(() => "");
+  const history = log
+    .split("\n")
+    .filter(Boolean)
+    .map((row) => ({ commit: { oid: row.slice(0, 40), messageHeadline: row.slice(41) } }));
+  const verdict = pull.reviews.findLast(({ state }) => state === "APPROVED" || state === "CHANGES_REQUESTED");
   const lists = {
+    mergeable: (await repository.conflicts(pull)) ? "CONFLICTING" : "MERGEABLE",
+    reviewDecision: verdict?.state ?? null,
+    history: { nodes: history },
     reviews: { nodes: reviews },
     comments: { nodes: pull.comments.map(remark) },
     commits: { nodes: [{ commit }] },
   };
-  return { repository: { pullRequest: { ...pullFields(site, pull), ...lists } } };
+  const methods = { squashMergeAllowed: true, mergeCommitAllowed: true, rebaseMergeAllowed: false };
+  return { repository: { ...methods, pullRequest: { ...pullFields(site, pull), ...lists } } };
 }

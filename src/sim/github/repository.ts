@@ -24,6 +24,7 @@ export interface Pull {
   base: string;
   draft: boolean;
   state: "OPEN" | "MERGED" | "CLOSED";
+  /** The stand-in keeps a fork's branches in the same bare repository. */
   fromFork?: boolean;
   reviews: Review[];
   comments: Remark[];
@@ -49,6 +50,9 @@ export interface RepositoryState {
 /** The account that `gh` is signed in to. */
 export const VIEWER = "owner";
 
+/** The owner of every fork. */
+export const FORK = "a-fork";
+
 /** One repository on the stand-in, and what people do to it there. */
 export class Repository {
   readonly name: string;
@@ -69,15 +73,23 @@ export class Repository {
 
   async open(fields: Pick<Pull, "title" | "body" | "head" | "base" | "draft">): Promise<Pull> {
     const { pulls, issues, allowsDrafts } = this.state;
-    const { head, base } = fields;
+    const { base } = fields;
+    const head = fields.head.replace(`${FORK}:`, "");
+    const fromFork = head !== fields.head;
     if (fields.draft && !allowsDrafts) throw new Error("Draft pull requests are not supported in this repository.");
     if (!(await this.tip(head)) || !(await this.tip(base))) throw new Error("Head and base ref must each be a branch.");
     if ((await this.git("rev-list", "--count", `${base}..${head}`)) === "0")
       throw new Error(`No commits between ${base} and ${head}.`);
-    if (pulls.some((each) => each.state === "OPEN" && each.head === head && each.base === base && !each.fromFork))
+    if (
+      pulls.some(
+        (each) => each.state === "OPEN" && each.head === head && each.base === base && !each.fromFork === !fromFork,
+      )
+    )
       throw new Error(`A pull request already exists for ${head}.`);
     const pull: Pull = {
       ...fields,
+      head,
+      ...(fromFork && { fromFork }),
       number: pulls.length + issues.length + 1,
       state: "OPEN",
       reviews: [],
@@ -103,6 +115,15 @@ export class Repository {
     this.state.jobs.push({ ...job, commit, id: this.state.jobs.length + 1 });
   }
 
+  /** Whether the base and the branch have changed the same lines. */
+  conflicts({ base, head }: Pull): Promise<boolean> {
+    return this.git("merge-tree", "--write-tree", base, head).then(
+      () => false,
+      (error: { stdout: string }) => error.stdout.includes("CONFLICT"),
+    );
+  }
+
+  /** Every method makes a merge commit here. */
   async merge(number: number): Promise<void> {
     const pull = this.pull(number);
     const clone = await mkdtemp(join(tmpdir(), "merge-"));

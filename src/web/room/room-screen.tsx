@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { attachFiles } from "../composer/attach-files.ts";
 import { useUnsent } from "../connection/outbox.ts";
 import { roomsQuery } from "../connection/rooms.ts";
+import { PullRequests } from "../ship/in-room.tsx";
 import { Screen } from "../ui/screen.tsx";
 import { Empty, Failed, Loading } from "../ui/states.tsx";
 import { Conversation } from "./conversation.tsx";
@@ -29,6 +30,7 @@ export function RoomScreen(): ReactNode {
         onDrop={(event) => attachFiles(roomId, event.dataTransfer.files) && event.preventDefault()}
       >
         <RoomHeader room={room} />
+        <PullRequests room={room} />
         <Conversation key={`${roomId} ${at}`} room={room} at={at} query={q} />
       </div>
       <Outlet key={roomId} />

@@ -28,4 +28,9 @@ export const roomPanelRoutes = [
     path: "agents/$handle/diff",
     component: lazyRouteComponent(() => import("../session/diff-panel.tsx"), "DiffPanel"),
   }),
+  createRoute({
+    getParentRoute,
+    path: "agents/$handle/pull-request",
+    component: lazyRouteComponent(() => import("../ship/pull-request-panel.tsx"), "PullRequestPanel"),
+  }),
 ] as const;

@@ -17,6 +17,12 @@ export function WakeupMessage({
   const { author, text, createdAt } = message;
   const setBy = author.id === useMe().id ? "you" : author.name;
   const isLate = Date.parse(createdAt) - Date.parse(wakeup.dueAt) > LATE_MS;
+  if (wakeup.pullRequest)
+    return (
+      <p className="px-4 pt-3 text-center text-muted text-xs">
+        {text} · <Time at={createdAt} format="clock" />
+      </p>
+    );
   if (wakeup.job)
     return (
       <p className="px-4 pt-3 text-center text-muted text-xs">

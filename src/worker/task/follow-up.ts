@@ -1,5 +1,5 @@
 import type { Activity } from "../../core/github/activity.ts";
-import { type Feedback, feedbackIn, fromWriters, isFromBranch } from "../../core/github/feedback.ts";
+import { describeFailures, type Feedback, feedbackIn, fromWriters, isFromBranch } from "../../core/github/feedback.ts";
 import { failAs, TaskFailure } from "../failure.ts";
 import { type Checked, Worktree } from "../git/worktree.ts";
 import { withEditor } from "../model/claude.ts";
@@ -12,7 +12,6 @@ import { recordSlice, refreshPullRequest, withdrawIfFailing } from "./slices.ts"
 /** Names in a commit the feedback that it answers, so that an attempt after a crash does not answer it again. */
 const TRAILER = "Canon-Feedback";
 const COMMITS_SEARCHED = 200;
-const JOB_LOG_CHARACTERS = 8_000;
 const UNREADABLE = "gh could not read the pull request.";
 
 /** Answers reviews and failed CI with more commits on the pull request's own branch. */
@@ -90,10 +89,5 @@ function describe(feedback: Feedback[]): string {
 
 async function inWords({ github }: Run, feedback: Feedback): Promise<string> {
   if (feedback.kind === "remark") return `${feedback.author} wrote:\n${feedback.text}`;
-  const jobs: string[] = [];
-  for (const { name, text, jobId } of feedback.failed) {
-    const log = jobId === null ? "" : await github.jobLog(jobId);
-    jobs.push([`The CI job "${name}" failed.`, text, log.slice(-JOB_LOG_CHARACTERS)].filter(Boolean).join("\n"));
-  }
-  return jobs.join("\n\n");
+  return (await describeFailures(github, feedback.failed)).join("\n\n");
 }
