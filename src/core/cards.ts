@@ -14,7 +14,10 @@ export interface Asking {
 }
 
 /** Only an answer can grant anything. Expiry, cancellation and every error give a reason instead. */
-export type CardResult = { answer: CardAnswer; by: Card["answerer"] } | { answer?: undefined; reason: string };
+export type CardResult = { cardId?: string } & (
+  | { answer: CardAnswer; by: Card["answerer"] }
+  | { answer?: undefined; reason: string }
+);
 
 /** A decision that this release does not know allows nothing. */
 export function isAllowed({ answer }: CardResult): boolean {
@@ -62,7 +65,7 @@ export class Cards {
       signal.throwIfAborted();
       const { state, answer, answerer, reason } = card;
       const counts = state === "answered" && answer && answererIds.includes(answerer.id);
-      return counts ? { answer, by: answerer } : { reason: reason ?? "Nobody answered." };
+      return counts ? { cardId: id, answer, by: answerer } : { cardId: id, reason: reason ?? "Nobody answered." };
     } catch (error) {
       if (card) await withdraw?.(card.id).catch(() => {});
       if (signal.aborted) return { reason: "The agent is no longer waiting." };

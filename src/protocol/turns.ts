@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { contextUsage } from "./agents.ts";
 import { endpoint } from "./endpoint.ts";
 import { changedParts, part } from "./parts.ts";
 import { done, id, LIMITS, listOf, position, time } from "./values.ts";
@@ -44,6 +45,8 @@ export const turnReport = z.object({
   changed: changed.optional(),
   costUsd: z.number().min(0).optional(),
   undone: z.boolean().optional(),
+  /** How full its session is by now. */
+  context: contextUsage.optional(),
 });
 export type TurnReport = z.infer<typeof turnReport>;
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { agentCardDetails, card } from "./cards.ts";
 import { endpoint } from "./endpoint.ts";
+import { changedParts } from "./parts.ts";
 import { done, features, id, LIMITS, listOf } from "./values.ts";
 import {
   change,
@@ -40,6 +41,8 @@ export type Assignment = z.infer<typeof assignment>;
 export const progress = z.object({
   /** Those that the hub has not yet acknowledged. A repeat is ignored. */
   steps: z.array(taskStep).max(WORK_LIMITS.steps).default([]),
+  /** Likewise, the parts of its record that are new or changed. */
+  parts: changedParts.optional(),
   costUsd: z.number().min(0).max(1e6).default(0),
   documents: z.array(taskDocument).max(200).default([]),
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { endpoint } from "./endpoint.ts";
+import { part } from "./parts.ts";
 import { id, listOf, pageSize, position } from "./values.ts";
 import {
   change,
@@ -108,6 +109,13 @@ export const workApi = {
     path: "/tasks/:id/steps",
     summary: "A task's whole trace, oldest first",
     reply: listOf(taskStep),
+  }),
+  listTaskParts: endpoint({
+    ...person,
+    method: "GET",
+    path: "/tasks/:id/parts",
+    summary: "The outline of a task's record, in order. A worker of the first release sends only steps",
+    reply: listOf(part),
   }),
   cancelTask: endpoint({
     ...queues,

@@ -1,11 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { z } from "zod";
 import { cleanUp } from "../../test/harness/clean-up.ts";
 import { deferred } from "../../test/harness/hub.ts";
 import { createMachine } from "../../test/harness/machine.ts";
-import { pause, say, testModel } from "../../test/harness/model.ts";
+import { pause, say, testModel, think } from "../../test/harness/model.ts";
 import { writeFiles } from "../../test/harness/project.ts";
 import { scratchDirectory } from "../../test/harness/scratch.ts";
 
@@ -56,6 +56,50 @@ export function conformanceSuite({ find, uses }) {
     ]);
     expect(outcome).toMatchObject({ kind: "answered", text: "Changed.", modelReplied: true });
     expect(readFileSync(file, "utf8")).toBe("two\n");
+  });
+
+  test("each call says what it gave, under the id by which the gate saw it", async () => {
+    const file = join(cwd, "notes.txt");
+    const failing = uses.command("echo out; echo err >&2; exit 3", "Fail");
+    model.on("show", [think("Hmm."), uses.read(file)], uses.edit(file, "one", "two"), failing);
+    const [events, screened] = [[], []];
+    const screen = ({ id }) => screened.push(id) && { kind: "allow" };
+    await (await open()).run(words("show"), { ...allowing, screen, onEvent: (event) => events.push(event) });
+    const ended = events.filter(({ kind }) => kind === "tool-ended");
+    expect(ended.map(({ result }) => result)).toMatchObject([
+      { amount: "2 lines" },
+      { hunks: "@@ -1,1 +1,1 @@\n-one\n+two\n" },
+      { exitCode: 3, output: expect.stringMatching(/^(out\s+err|err\s+out)\s*$/) },
+    ]);
+    expect(ended.map(({ id }) => id)).toEqual(screened);
+    expect(events).toContainEqual({ kind: "thinking", text: "Hmm." });
+  });
+
+  test("the task list is given whole after each change", async () => {
+    model.on(
+      "plan",
+      uses.addTask("One"),
+      uses.addTask("Two"),
+      uses.moveTask(1, "completed"),
+      uses.moveTask(2, "in_progress"),
+    );
+    const lists = [];
+    await (await open()).run(words("plan"), { ...allowing, onEvent: ({ tasks }) => tasks && lists.push(tasks) });
+    expect(lists.map((tasks) => tasks.map(({ text, state }) => `${text} ${state}`).join())).toEqual([
+      "One pending",
+      "One pending,Two pending",
+      "One done,Two pending",
+      "One done,Two running",
+    ]);
+  });
+
+  test("a command's output arrives while it runs", async () => {
+    model.on("watch", uses.command("echo early; until [ -e seen ]; do sleep 0.1; done", "Wait"));
+    const session = await open({ jobs: { supervisor: allowing, onChange() {}, onReport() {} } });
+    const onEvent = ({ kind, output }) =>
+      kind === "tool-output" && output.includes("early") && writeFileSync(join(cwd, "seen"), "");
+    await session.run(words("watch"), { ...allowing, onEvent });
+    expect(model.lastResults()).toMatchObject([{ failed: false, text: "early" }]);
   });
 
   given("screenEveryCall", "a call that is denied, or whose gate or prompt throws, does not run", async () => {

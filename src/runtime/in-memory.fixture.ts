@@ -4,11 +4,14 @@ import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
+import { structuredPatch } from "diff";
 import { execa } from "execa";
 import { isInside } from "../local/paths.ts";
 import { parseRequest } from "../sim/model/request.ts";
 import { ownRules, readCall } from "./claude/calls.ts";
 import { failureCause } from "./claude/failures.ts";
+import { readResult } from "./claude/results.ts";
+import { TaskList } from "./claude/task-list.ts";
 import { describeRule } from "./rules.ts";
 
 const USD_A_REQUEST = 0.01;
@@ -60,6 +63,8 @@ class InMemorySession {
   #messages;
   #rules;
   #turn;
+  #tasks = new TaskList();
+  #tasksMade = 0;
 
   constructor(script, env, options, messages) {
     this.#script = script;
@@ -162,6 +167,7 @@ class InMemorySession {
       await block.until;
       turn.stop.signal.throwIfAborted();
       if (block.kind === "tool") content.push({ ...block, type: "tool_use", id: randomUUID() });
+      if (block.kind === "thinking") turn.supervisor.onEvent?.(block);
       if (block.kind !== "text") continue;
       content.push(wireBlock(block));
       turn.modelReplied = true;
@@ -176,7 +182,8 @@ class InMemorySession {
   }
 
   async #use({ id, name, input }, turn) {
-    const call = readCall(name, input, this.#options.toolServers);
+    const call = { ...readCall(name, input, this.#options.toolServers), id };
+    turn.account = undefined;
     turn.supervisor.onEvent?.({ kind: "tool-started", id, call });
     const [content, failed] = await this.#permission(call, turn)
       .then((permission) => this.#perform(call, permission, turn))
@@ -185,7 +192,14 @@ class InMemorySession {
         (error) => [error.message, true],
       );
     turn.stop.signal.throwIfAborted();
-    turn.supervisor.onEvent?.({ kind: "tool-ended", id, failed });
+    turn.supervisor.onEvent?.({
+      kind: "tool-ended",
+      id,
+      failed,
+      result: readResult(call, failed, content, turn.account),
+    });
+    const tasks = !failed && this.#tasks.read(call, turn.account);
+    if (tasks) turn.supervisor.onEvent?.({ kind: "tasks", tasks });
     return { type: "tool_result", content, is_error: failed };
   }
 
@@ -214,12 +228,17 @@ class InMemorySession {
     return unasked || kind === "bookkeeping" || kind === "result" || mode === "bypassPermissions";
   }
 
-  async #perform({ kind, name, input, paths, edit, command, mcp }, { answers }, turn) {
+  async #perform({ id, kind, name, input, paths, edit, command, mcp }, { answers }, turn) {
     const { cwd, toolServers, mounted } = this.#options;
     const { signal } = turn.stop;
     const path = resolve(cwd, paths[0] ?? ".");
     signal.throwIfAborted();
-    if (kind === "read") return readFile(path, "utf8");
+    if (kind === "read") {
+      const text = await readFile(path, "utf8");
+      const numLines = text.split("\n").length;
+      turn.account = { file: { numLines, totalLines: numLines } };
+      return text;
+    }
     if (kind === "question")
       return Object.entries(answers)
         .map(([asked, said]) => `"${asked}"="${said}"`)
@@ -229,22 +248,30 @@ class InMemorySession {
       const result = await tool.handler(tool.input.parse(input), turn.supervisor.verbContext, { signal });
       return typeof result === "string" ? result : JSON.stringify(result);
     }
-    if (command) return this.#shell(command.text, signal);
+    if (command) return this.#shell(id, command.text, turn);
     if (mcp)
       return callMounted(
         mounted?.find((each) => each.name === mcp.server),
         mcp.tool,
         input,
       );
-    if (edit) await editFile(path, edit);
+    if (edit) turn.account = { structuredPatch: await editFile(path, edit) };
+    else if (name === "TaskCreate") turn.account = { task: { ...input, id: `${++this.#tasksMade}` } };
+    else if (name === "TaskUpdate") turn.account = input;
     else if (kind === "result") turn.structured = input;
     else if (kind !== "plan") throw new Error(`The in-memory runtime has no ${name}.`);
     return "Done.";
   }
 
-  async #shell(text, cancelSignal) {
+  async #shell(id, text, { supervisor, stop }) {
     const options = { cwd: this.#options.cwd, env: this.#env, extendEnv: false, input: "", all: true, reject: false };
-    const { exitCode, all } = await execa("sh", ["-c", text], { ...options, cancelSignal });
+    const shell = execa("sh", ["-c", text], { ...options, cancelSignal: stop.signal });
+    let output = "";
+    shell.all.on("data", (more) => {
+      output = (output + more).slice(-8192);
+      supervisor.onEvent?.({ kind: "tool-output", id, output });
+    });
+    const { exitCode, all } = await shell;
     if (exitCode !== 0) throw new Error(`Exit code ${exitCode}\n${all}`);
     return all;
   }
@@ -260,13 +287,11 @@ function wireBlock({ kind, text }) {
 
 async function editFile(path, { content, find, replacement, everywhere }) {
   await mkdir(dirname(path), { recursive: true });
-  if (content !== undefined) return writeFile(path, content);
-  const before = await readFile(path, "utf8");
-  if (!before.includes(find)) throw new Error("That text is not in the file.");
-  await writeFile(
-    path,
-    before[everywhere ? "replaceAll" : "replace"](find, () => replacement),
-  );
+  const before = await readFile(path, "utf8").catch(() => "");
+  if (content === undefined && !before.includes(find)) throw new Error("That text is not in the file.");
+  const after = content ?? before[everywhere ? "replaceAll" : "replace"](find, () => replacement);
+  await writeFile(path, after);
+  return structuredPatch(path, path, before, after).hunks;
 }
 
 async function callMounted(mounted, name, input) {

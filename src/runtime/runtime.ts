@@ -9,9 +9,10 @@ import type {
   ThinkingLevel,
 } from "../protocol/agents.ts";
 import type { Job } from "../protocol/jobs.ts";
+import type { ListedTask } from "../protocol/parts.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Rule } from "./rules.ts";
-import type { CallKind, ToolCall } from "./tool-call.ts";
+import type { CallKind, ToolCall, ToolResult } from "./tool-call.ts";
 
 /** A coding agent on this machine. */
 export interface Runtime {
@@ -191,8 +192,15 @@ export type TurnEvent =
   /** The API failed, and will be tried again at `until`. */
   | { kind: "waiting"; cause: PassingCause; until: Date }
   | { kind: "wait-ended" }
-  | { kind: "tool-started"; id: string; call: ToolCall }
-  | { kind: "tool-ended"; id: string; failed: boolean };
+  | { kind: "thinking"; text: string }
+  /** `parentId` is the call of the subagent that makes this one. */
+  | { kind: "tool-started"; id: string; call: ToolCall; parentId?: string }
+  /** The end of what a running command has printed so far. */
+  | { kind: "tool-output"; id: string; output: string }
+  | { kind: "tool-ended"; id: string; failed: boolean; result?: ToolResult }
+  /** The model's whole task list, after each change. */
+  | { kind: "tasks"; tasks: ListedTask[] }
+  | { kind: "compacted" };
 
 export type PassingCause = "rate-limit" | "usage-limit" | "overloaded" | "unreachable";
 

@@ -1,4 +1,5 @@
 import type { Question } from "../protocol/cards.ts";
+import type { PartBody } from "../protocol/parts.ts";
 
 /**
  * - `verb`: a tool of one of the session's `toolServers`.
@@ -22,6 +23,8 @@ export type CallKind =
 
 /** A tool call in Canon's own words, whichever runtime made it. Gates, cards and the record read nothing else. */
 export interface ToolCall {
+  /** When it is put to a gate: the id of its events. */
+  id?: string;
   kind: CallKind;
   /** As the runtime and its user spell it. It is for showing, and for matching against what the owner has typed. */
   name: string;
@@ -41,4 +44,16 @@ export interface ToolCall {
   mcp?: { server: string; tool: string };
   questions?: Question[];
   plan?: string;
+}
+
+/** What a call gave, as far as its runtime says. */
+export interface ToolResult extends Pick<PartBody, "output" | "exitCode" | "image"> {
+  /** Holds all of an output that was too long to pass on. */
+  outputFile?: string;
+  /** An edit, as a unified diff from its first `@@` on. */
+  hunks?: string;
+  /** How much there was: "120 lines". */
+  amount?: string;
+  /** A subagent's last words. */
+  report?: string;
 }

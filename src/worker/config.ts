@@ -49,6 +49,8 @@ export const repoConfig = z.strictObject({
   copyFiles: z.array(insideRepo).default([]),
   ask: z.boolean().default(false),
   publish: z.boolean().default(false),
+  /** Lets everyone on the hub open a task's steps: its commands, their output and its diffs. */
+  shareDetails: z.boolean().optional(),
   model: z.string().trim().min(1).optional(),
   repairs: z.int().min(0).max(10).default(2),
   followUps: z.int().min(0).max(20).default(3),

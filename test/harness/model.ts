@@ -2,7 +2,7 @@ import { say } from "../../src/sim/model/script.ts";
 import { startScriptedModel } from "../../src/sim/model/server.ts";
 import { cleanUp } from "./clean-up.ts";
 
-export { call, pause, say } from "../../src/sim/model/script.ts";
+export { call, pause, say, think } from "../../src/sim/model/script.ts";
 
 /**
  * The model, for either runtime. `on("words", first, second)` gives the replies, one for each request, to the prompt

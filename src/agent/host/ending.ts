@@ -1,5 +1,4 @@
 import type { TurnEnding } from "../../protocol/host.ts";
-import type { Step } from "../../protocol/messages.ts";
 import type { Outcome } from "../../runtime/runtime.ts";
 import { splitAnswer } from "../delivery/split-answer.ts";
 import type { HostSettings } from "./options.ts";
@@ -9,16 +8,16 @@ export function isVerbose(verbosity: HostSettings["turnVerbosity"], memberCount:
   return verbosity === "auto" ? memberCount <= 2 : verbosity === "verbose";
 }
 
-export function notice(text: string, trail: Step[] = []): TurnEnding {
-  return { kind: "notice", parts: splitAnswer(text), trail };
+export function notice(text: string): TurnEnding {
+  return { kind: "notice", parts: splitAnswer(text), trail: [] };
 }
 
 /** Silence is only ever chosen: a turn that ends with no text says so. */
-export function answer(text: string, request: Request, silent: boolean, trail: Step[]): TurnEnding {
+export function answer(text: string, request: Request, silent: boolean): TurnEnding {
   const parts = silent ? [] : splitAnswer(text);
-  if (silent || parts.length > 0 || request.kind === "report") return { kind: "turn_complete", parts, trail };
+  if (silent || parts.length > 0 || request.kind === "report") return { kind: "turn_complete", parts, trail: [] };
   const said = request.kind === "command" ? `/${request.name} is done.` : "The turn ended with nothing to say.";
-  return { ...notice(said, trail), outcome: "answered" };
+  return { ...notice(said), outcome: "answered" };
 }
 
 /** Whether the API would turn down any later request that held this one. */

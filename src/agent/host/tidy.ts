@@ -10,8 +10,9 @@ const DAY_MS = 24 * 3_600_000;
 const MEDIA_DAYS = 7;
 const WORKTREE_DAYS = 30;
 
-/** Removes what can be had again: old copies of attachments, and long-unused worktrees with nothing uncommitted. */
-export async function tidy({ options, link, descriptor }: HostContext): Promise<void> {
+/** Removes old details of turns, old copies of attachments, and long-unused worktrees with nothing uncommitted. */
+export async function tidy({ options, link, descriptor, bodies }: HostContext): Promise<void> {
+  await bodies.prune();
   const cache = privateDirectory(options.home, WORK_FOLDERS.media);
   for (const name of await readdir(cache, { recursive: true })) {
     const found = await stat(join(cache, name));

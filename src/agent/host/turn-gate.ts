@@ -18,9 +18,12 @@ const MAX_RULE_CHARACTERS = 5_000;
 export class TurnGate {
   readonly #scope: TurnScope;
   readonly #memory: RoomMemory;
+  readonly #onCard: ((call: ToolCall, cardId: string) => void) | undefined;
   #readsAllowed = false;
 
-  constructor(scope: TurnScope, memory: RoomMemory) {
+  /** `onCard` hears on which card a call was decided. */
+  constructor(scope: TurnScope, memory: RoomMemory, onCard?: (call: ToolCall, cardId: string) => void) {
+    this.#onCard = onCard;
     this.#scope = scope;
     this.#memory = memory;
   }
@@ -41,14 +44,14 @@ export class TurnGate {
     const { signal } = prompting;
     if (this.#scope.signal.aborted) return { allow: false, reason: STOPPED };
     if (call.kind === "question") {
-      return this.ask(call.questions ?? [], signal).then(
+      return this.ask(call.questions ?? [], signal, call).then(
         (answers) => ({ allow: true, answers }),
         (error: Error) => ({ allow: false, reason: error.message }),
       );
     }
     if (call.kind === "plan") {
       const plan = call.plan ?? "The agent wrote no plan down, and wants to go ahead.";
-      const result = await this.#putCard("starter", "Review a plan", { kind: "plan", plan }, signal);
+      const result = await this.#putCard("starter", "Review a plan", { kind: "plan", plan }, signal, call);
       return isAllowed(result) ? { allow: true } : refusal(result);
     }
     return (await this.#isAllowedRead(call)) ? { allow: true } : this.#approve(call, prompting);
@@ -60,8 +63,12 @@ export class TurnGate {
   }
 
   /** Throws the reason if there are no answers. */
-  readonly ask = async (questions: Question[], signal: AbortSignal): Promise<Record<string, string>> => {
-    const result = await this.#putCard("starter", "Answer a question", { kind: "question", questions }, signal);
+  readonly ask = async (
+    questions: Question[],
+    signal: AbortSignal,
+    call?: ToolCall,
+  ): Promise<Record<string, string>> => {
+    const result = await this.#putCard("starter", "Answer a question", { kind: "question", questions }, signal, call);
     const answers = answersIn(result);
     if (answers) return answers;
     throw new Error(result.answer ? `The question was skipped. ${result.answer.feedback ?? ""}`.trim() : result.reason);
@@ -119,6 +126,7 @@ export class TurnGate {
         offersReads,
       },
       signal,
+      call,
     );
     if (!isAllowed(result)) return refusal(result);
     if (!isDeepStrictEqual(this.#resolve(call).reach, gated.reach))
@@ -130,13 +138,16 @@ export class TurnGate {
     return { allow: true, addRules };
   }
 
-  #putCard(
+  async #putCard(
     answerer: "owner" | "starter",
     summary: string,
     details: AgentCardDetails,
     signal: AbortSignal,
+    call: ToolCall | undefined,
   ): Promise<CardResult> {
-    return putCard(this.#scope, { answerer, summary, details }, signal);
+    const result = await putCard(this.#scope, { answerer, summary, details }, signal);
+    if (call && result.cardId) this.#onCard?.(call, result.cardId);
+    return result;
   }
 
   #resolve(call: ToolCall): GatedCall<Verb> {

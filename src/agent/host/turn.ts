@@ -9,16 +9,15 @@ import type { Outcome, Prompt, PromptPart, Session, TurnEvent } from "../../runt
 import type { VerbContext } from "../verbs/verb.ts";
 import type { Activity } from "./activity.ts";
 import type { HostContext } from "./context.ts";
-import { answer, isKept, isVerbose, notice, wouldFailAgain } from "./ending.ts";
+import { answer, isKept, notice, wouldFailAgain } from "./ending.ts";
 import { fetchHistory } from "./history.ts";
-import { startLiveFeed } from "./live-feed.ts";
 import { failure, noticeFor, SESSION_LOST, TurnProblem, USED_UP } from "./notices.ts";
 import { promptParts } from "./prompt.ts";
+import { TurnRecord } from "./record/turn-record.ts";
 import { type Request, requestIn } from "./request.ts";
 import type { RoomJobs } from "./room-jobs.ts";
 import type { RoomMemory, Side } from "./room-memory.ts";
 import { sessionOptions, tuningFor } from "./session-options.ts";
-import { Steps } from "./steps.ts";
 import { TurnGate } from "./turn-gate.ts";
 import { isFromOwner, onlyOwnerReads, type TurnScope, turnScope } from "./turn-scope.ts";
 import { chosenSetup } from "./workspace/place.ts";
@@ -38,7 +37,6 @@ export class RunningTurn {
   readonly #turn: Turn;
   readonly #side: Side;
   readonly #meter: Meter;
-  readonly #steps = new Steps();
   readonly #steeredBy = new Set<string>();
   readonly #stop = new AbortController();
   /** The only copy of the room's model and permission mode. The gate reads it, and the session is tuned to it. */
@@ -47,6 +45,7 @@ export class RunningTurn {
   #outdated = false;
   /** Set while the model is at work. */
   #atWork: { session: Session; scope: TurnScope; takeSteers(): Promise<PromptPart[]> } | undefined;
+  #record: TurnRecord | undefined;
   #steerExpected: boolean;
   #silent = false;
 
@@ -66,7 +65,8 @@ export class RunningTurn {
   /** Resolves once the ending is with the hub, with the number of turns that wait behind it. */
   async run(): Promise<number> {
     const { link, background, budget, mounts } = this.#host;
-    const ending = await this.#converse().catch((error: unknown) => this.#noticeOf(error));
+    const words = await this.#converse().catch((error: unknown) => this.#noticeOf(error));
+    const ending = this.#record?.finish(words, this.#meter.spentUsd) ?? words;
     const saving = Promise.all([this.#memory.save(), budget.isLimited && this.#meter.recorded]);
     const waiting = await link.endTurn(this.id, ending, saving);
     await this.#meter.recorded;
@@ -102,7 +102,7 @@ export class RunningTurn {
       if (outcome.limitReached) throw new TurnProblem(USED_UP);
       if (outcome.kind === "failed") throw failure(outcome, host.runtime.loginCommand);
       if (outcome.kind === "stopped") throw new TurnProblem("Claude Code ended this turn early.");
-      return answer(outcome.text, request, this.#silent, this.#trail(true));
+      return answer(outcome.text, request, this.#silent);
     } finally {
       host.sessions.put(key, session, reusable);
     }
@@ -135,7 +135,9 @@ export class RunningTurn {
 
   async #prompt(session: Session, scope: TurnScope, request: Request, earlierWork?: string): ReturnType<Meter["run"]> {
     const { hub, agent } = this.#host.link;
-    const gate = new TurnGate(scope, this.#memory);
+    const record = await TurnRecord.begin(scope);
+    this.#record = record;
+    const gate = new TurnGate(scope, this.#memory, record.recorder.calls.decidedOn);
     const verbContext: VerbContext = {
       ...scope,
       hub,
@@ -154,19 +156,16 @@ export class RunningTurn {
     }
     scope.signal.throwIfAborted();
 
-    const endFeed = this.#verbose ? startLiveFeed(hub, this.id, this.#steps) : undefined;
     this.#atWork = { session, scope, takeSteers: () => this.#takeSteers(verbContext, gate) };
     const running = this.#meter.run(session, prompt, {
-      screen: gate.screen,
-      permit: gate.permit,
-      onEvent: (event) => this.#hear(event, scope),
+      ...record.recorder.calls.watch(gate),
+      onEvent: (event) => this.#hear(event, scope, session),
       verbContext,
     });
     if (this.#steerExpected) this.expectSteer();
     const outcome = await running;
     this.#atWork = undefined;
     this.#room.activity.showWait(null);
-    endFeed?.();
     return outcome;
   }
 
@@ -180,12 +179,12 @@ export class RunningTurn {
     return { parts: earlierWork ? [{ kind: "text", text: earlierWork }, ...parts] : parts };
   }
 
-  #hear(event: TurnEvent, { directory, startedByOwner }: TurnScope): void {
+  #hear(event: TurnEvent, { startedByOwner }: TurnScope, session: Session): void {
     const { showWait } = this.#room.activity;
     if (event.kind === "waiting") showWait({ for: event.cause, until: event.until.toISOString() });
     if (event.kind === "wait-ended") showWait(null);
     if (startedByOwner) this.#memory.unfinished.hear(event);
-    this.#steps.add(event, directory);
+    this.#record?.hear(event, session);
   }
 
   /** A message waits in the room. The hub is asked at the model's next step whether it is meant for this turn. */
@@ -202,6 +201,7 @@ export class RunningTurn {
     for (const message of taken) {
       if (message.author.id !== this.#turn.message.author.id || this.#steeredBy.has(message.id)) continue;
       this.#steeredBy.add(message.id);
+      this.#record?.recorder.steeredBy(message);
       gate.endGrants();
       this.#noteRequest({ kind: "words", text: message.text });
       const turn = { ...this.#turn, message };
@@ -248,7 +248,7 @@ export class RunningTurn {
     const details = {
       directory,
       worktree,
-      branch: await this.#memory.branch(directory, this.#steps.usedTools),
+      branch: await this.#memory.branch(directory, this.#record?.usedTools ?? false),
       sessionId: this.#memory.conversation("owner").checkpoint?.sessionId ?? null,
       observedModel: session.observed.model ?? null,
       observedPermissionMode: session.observed.permissionMode ?? null,
@@ -267,14 +267,6 @@ export class RunningTurn {
     const error = (aborted ? reason : caught) as TurnProblem;
     if (!aborted) options.log.warn(`A turn did not finish. ${error.message} ${error.detail ?? ""}`.trim());
     const text = noticeFor(error, onlyOwnerReads(this.#turn, link.agent));
-    return { ...notice(text, this.#trail(false)), resetsAt: error.resetsAt?.toISOString() };
-  }
-
-  get #verbose(): boolean {
-    return isVerbose(this.#host.options.turnVerbosity, this.#turn.room.members.length);
-  }
-
-  #trail(answered: boolean): TurnEnding["trail"] {
-    return this.#verbose ? this.#steps.trail(answered) : [];
+    return { ...notice(text), resetsAt: error.resetsAt?.toISOString() };
   }
 }

@@ -8,6 +8,7 @@ import { type Route, route, wholeList } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import type { Db } from "../tables.ts";
 import { partsOf, storeParts } from "./parts.ts";
+import { saveSession } from "./sessions.ts";
 import { announceTurn, asSummary, audienceOf, insidersOf, readableBy, type Viewer } from "./turn-view.ts";
 import { type TurnRow, turnById } from "./turns.ts";
 
@@ -41,6 +42,8 @@ export const recordRoutes: Route[] = [
       const [turn] = await turnById(write.db, params);
       if (turn?.agent_id !== caller.id || !turn.started_by) throw notFound("turn");
       const reported = await storeReport(write, turn, body);
+      if (body.context && turn.state === "running" && !turn.stop_requested)
+        await saveSession(write, { id: caller.id, roomId: turn.room_id }, { context: JSON.stringify(body.context) });
       if (reported !== turn) await announceTurn(write, reported);
       return {};
     }),

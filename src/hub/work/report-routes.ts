@@ -1,6 +1,7 @@
 import { invalid } from "../../http/http-error.ts";
 import type { Card } from "../../protocol/cards.ts";
 import { type Progress, workerApi } from "../../protocol/work-worker.ts";
+import { storeParts } from "../agents/parts.ts";
 import { cardById } from "../cards/card-view.ts";
 import { openCard } from "../cards/cards.ts";
 import { toPeople } from "../events/audience.ts";
@@ -116,6 +117,10 @@ async function recordProgress(write: HubWrite, task: TaskRow, progress: Progress
       .returning(["seq", "kind", "label", "at"])
       .execute();
     if (steps.length > 0) await write.emit(toPeople, "task.stepped", { taskId: task.id, steps });
+  }
+  if (progress.parts?.length) {
+    await storeParts(write.db, task.id, progress.parts);
+    await write.emit(toPeople, "task.recorded", { taskId: task.id, parts: progress.parts });
   }
   return updateTask(write.db, task.id, {
     lease_until: fromNow(leaseMs),

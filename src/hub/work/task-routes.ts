@@ -2,6 +2,7 @@ import { conflict } from "../../http/http-error.ts";
 import type { Author } from "../../protocol/accounts.ts";
 import { workApi } from "../../protocol/work.ts";
 import { isInFlight, outcomeOf, type Task } from "../../protocol/work-values.ts";
+import { partsOf } from "../agents/parts.ts";
 import { pageOf, type Route, route, wholeList } from "../route.ts";
 import type { HubWrite } from "../store.ts";
 import { requireRepo } from "./repos.ts";
@@ -41,6 +42,11 @@ export const taskRoutes: Route[] = [
     const { id } = await taskRow(db, params.id);
     const steps = db.selectFrom("task_steps").select(["seq", "kind", "label", "at"]).where("task_id", "=", id);
     return wholeList(await steps.orderBy("seq").execute());
+  }),
+
+  route(workApi.listTaskParts, async ({ hub: { db }, params }) => {
+    const task = await taskRow(db, params.id);
+    return wholeList(await partsOf(db, task.id, !isInFlight(task)));
   }),
 
   route(workApi.cancelTask, ({ hub, caller, params: { id } }) =>

@@ -5,6 +5,7 @@ import type { Rule } from "../rules.ts";
 import type { ToolServer } from "../runtime.ts";
 import type { CallKind, ToolCall } from "../tool-call.ts";
 import { pathPattern } from "./settings.ts";
+import { TASK_TOOLS } from "./task-list.ts";
 
 type Input = ToolCall["input"];
 
@@ -18,7 +19,7 @@ export const TOOLS: Partial<Record<CallKind, string[]>> = {
   question: ["AskUserQuestion"],
   plan: ["ExitPlanMode"],
   result: ["StructuredOutput"],
-  bookkeeping: ["EnterPlanMode", "ToolSearch"],
+  bookkeeping: ["EnterPlanMode", "ToolSearch", ...TASK_TOOLS],
 };
 
 const SUBJECTS = ["description", "command", "file_path", "notebook_path", "pattern", "url", "query", "skill", "path"];

@@ -48,6 +48,7 @@ export async function sdkOptions(launcher: Launcher, options: SessionOptions, tu
       // Without this it gives up on an overload after three tries. The turn decides when it has waited long enough.
       ...(options.patienceMs !== undefined && { CLAUDE_CODE_RETRY_WATCHDOG: "1" }),
       CLAUDE_CODE_DISABLE_CRON: "1",
+      CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
       ...(addsProject && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: "1" }),
       ...(trust === "guest" && { CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1", CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" }),
     },

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { PassThrough } from "node:stream";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import {
   type Query,
   query,
@@ -25,11 +25,13 @@ import type {
 import { JobList } from "./jobs.ts";
 import { RuntimeProcess } from "./process.ts";
 import { type Launcher, sdkOptions } from "./sdk-options.ts";
+import { StepReader } from "./step-reader.ts";
 import { requireWholeTranscript } from "./transcript.ts";
 import { TurnReader } from "./turn-reader.ts";
 
 const START_TIMEOUT_MS = 60_000;
 const STOP_TIMEOUT_MS = 5_000;
+const OUTPUT_MS = 1_000;
 
 interface RunningTurn {
   reader: TurnReader;
@@ -48,6 +50,7 @@ export class ClaudeSession implements Session {
   /** Emits the id of each prompt as the runtime takes it in. */
   readonly #queued = new EventEmitter();
   readonly #options: SessionOptions;
+  readonly #steps: StepReader;
   #query!: Query;
   #offer!: SDKControlInitializeResponse;
   #tuning: Partial<Tuning>;
@@ -87,6 +90,7 @@ export class ClaudeSession implements Session {
   private constructor(options: SessionOptions) {
     const { model, thinkingLevel, permissionMode, resume } = options;
     this.#options = options;
+    this.#steps = new StepReader(options.toolServers);
     this.#tuning = { model, thinkingLevel };
     this.#checkpoint = resume?.messageId === undefined ? undefined : resume;
     this.observed.permissionMode = permissionMode;
@@ -242,10 +246,23 @@ export class ClaudeSession implements Session {
     if (this.#jobs.read(message)) this.#options.jobs?.onChange(this, false);
     if ("command_uuid" in message) this.#queued.emit(String(message.command_uuid));
     const turn = this.#turn;
+    for (const event of turn ? this.#steps.read(message) : []) turn?.supervisor.onEvent?.(event);
+    if (message.type === "system" && message.subtype === "task_started" && message.tool_use_id)
+      void this.#followOutput(message.tool_use_id, message.task_id);
     const outcome = turn?.reader.read(message);
     if (outcome) this.#finish(outcome);
     // An interrupt can overtake its prompt, and is then sent again.
     else if (turn?.reader.cutShort && (turnBegins || !turn.stopTimer)) this.#interrupt(turn);
+  }
+
+  /** The runtime never sends a running command's output. Once it has made a task of the command, it can be asked. */
+  async #followOutput(id: string, taskId: string): Promise<void> {
+    for (let last = ""; this.#steps.runsCommand(id); await sleep(OUTPUT_MS, undefined, { ref: false })) {
+      const output = await this.jobOutput(taskId);
+      if (output !== last && this.#steps.runsCommand(id))
+        this.#turn?.supervisor.onEvent?.({ kind: "tool-output", id, output });
+      last = output;
+    }
   }
 
   #interrupt(turn: RunningTurn): void {
@@ -269,6 +286,7 @@ export class ClaudeSession implements Session {
   #finish(outcome: Outcome): void {
     const turn = this.#turn;
     this.#turn = undefined;
+    this.#steps.endTurn();
     this.#checkpoint = outcome.checkpoint;
     this.#spentUsd = (turn?.reader.spentBeforeUsd ?? 0) + outcome.costUsd;
     clearTimeout(turn?.stopTimer);

@@ -51,7 +51,8 @@ export function supervision(
 function screeningHook({ toolServers }: SessionOptions, turn: CurrentTurn): HookCallback {
   return async (hook) => {
     if (hook.hook_event_name !== "PreToolUse") throw new Error(`Unexpected hook ${hook.hook_event_name}.`);
-    const call = readCall(hook.tool_name, (hook.tool_input ?? {}) as Record<string, unknown>, toolServers);
+    const input = (hook.tool_input ?? {}) as Record<string, unknown>;
+    const call = { ...readCall(hook.tool_name, input, toolServers), id: hook.tool_use_id };
     const verdict = (await turn.supervisor(hook.agent_id)?.screen(call, hook.permission_mode)) ?? {
       kind: "deny",
       reason: NO_TURN,
@@ -65,8 +66,8 @@ function screeningHook({ toolServers }: SessionOptions, turn: CurrentTurn): Hook
 }
 
 function permissionPrompt({ cwd, toolServers }: SessionOptions, turn: CurrentTurn): CanUseTool {
-  return async (name, input, { signal, suggestions = [], suppressAlwaysAllowRule, agentID }) => {
-    const call = readCall(name, input, toolServers);
+  return async (name, input, { signal, suggestions = [], suppressAlwaysAllowRule, agentID, toolUseID }) => {
+    const call = { ...readCall(name, input, toolServers), id: toolUseID };
     // Only rules are taken from the suggestions. Others switch modes, and most are aimed at a file in the project.
     const suggested = suggestions
       .flatMap((each) => (each.type === "addRules" && each.behavior === "allow" ? each.rules : []))

@@ -17,6 +17,13 @@ export const uses = {
   edit: (file_path: string, old_string: string, new_string: string) =>
     use("Edit", { file_path, old_string, new_string }),
   command: (command: string, description: string) => use("Bash", { command, description }),
+  search: (pattern: string) => use("Grep", { pattern, output_mode: "content" }),
+  job: (command: string, description: string) => use("Bash", { command, description, run_in_background: true }),
+  subagent: (description: string, prompt: string) =>
+    use("Agent", { description, prompt, subagent_type: "general-purpose", run_in_background: false }),
+  addTask: (subject: string) => use("TaskCreate", { subject, description: subject }),
+  /** Tasks are numbered from 1 in each session. */
+  moveTask: (number: number, status: "in_progress" | "completed") => use("TaskUpdate", { taskId: `${number}`, status }),
   ask: (asked: z.input<typeof question>) => use("AskUserQuestion", { questions: [{ multiSelect: false, ...asked }] }),
   result: (result: ToolUse["input"]) => use("StructuredOutput", result),
   mcp: (server: string, tool: string, input: ToolUse["input"] = {}) => use(`mcp__${server}__${tool}`, input),

@@ -2,7 +2,6 @@ import { randomUUID, type UUID } from "node:crypto";
 import type { SDKAPIRetryMessage, SDKMessage, SDKResultMessage } from "@anthropic-ai/claude-agent-sdk/core";
 import type { Checkpoint, Ending, Outcome, SessionOptions, TurnEvent } from "../runtime.ts";
 import { isPassingFailure } from "../runtime.ts";
-import { readCall } from "./calls.ts";
 import { failureCause } from "./failures.ts";
 
 /** The model name on text that the runtime wrote itself: an error, or a command's output. */
@@ -10,7 +9,7 @@ const SYNTHETIC = "<synthetic>";
 const PATIENCE_MS = 10_000;
 const CUT_OFF = "\n\n*(Cut off at the model's output limit.)*";
 
-/** Turns one turn's SDK messages into our events and its outcome. It does no I/O. */
+/** Turns one turn's SDK messages into its text, its waits and its outcome. It does no I/O. */
 export class TurnReader {
   /** Absent for a report, which answers no prompt of ours. */
   readonly promptId: UUID | undefined;
@@ -95,18 +94,11 @@ export class TurnReader {
       if (block.type === "text") this.#answer = (this.#continues ? this.#answer : "") + block.text;
       if (block.type === "text" || block.type === "tool_use") this.#continues = false;
       this.#textWasLast = block.type === "text";
-      if (block.type !== "tool_use") continue;
-      const call = readCall(block.name, block.input as Record<string, unknown>, this.#options.toolServers);
-      this.#onEvent({ kind: "tool-started", id: block.id, call });
     }
   }
 
-  #readUser({ message, uuid, session_id }: Extract<SDKMessage, { type: "user" }>): void {
+  #readUser({ uuid, session_id }: Extract<SDKMessage, { type: "user" }>): void {
     if (uuid && session_id) this.#checkpoint = { sessionId: session_id, messageId: uuid };
-    for (const block of typeof message.content === "string" ? [] : message.content) {
-      if (block.type === "tool_result")
-        this.#onEvent({ kind: "tool-ended", id: block.tool_use_id, failed: block.is_error === true });
-    }
   }
 
   /** Left alone, the runtime would retry for hours in silence, even with a key that was refused. */

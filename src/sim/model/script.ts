@@ -2,6 +2,7 @@ import type { ModelRequest } from "./request.ts";
 
 export type ReplyBlock =
   | { kind: "text"; text: string; wordDelayMs: number }
+  | { kind: "thinking"; text: string }
   | { kind: "tool"; name: string; input: Record<string, unknown> }
   /** Holds the stream open at this point until the promise settles. */
   | { kind: "pause"; until: Promise<unknown> }
@@ -20,6 +21,10 @@ export type Script = (request: ModelRequest) => ReplyBlock[] | ApiFailure | Prom
 
 export function say(text: string, wordDelayMs = 0): ReplyBlock {
   return { kind: "text", text, wordDelayMs };
+}
+
+export function think(text: string): ReplyBlock {
+  return { kind: "thinking", text };
 }
 
 export function call(name: string, input: Record<string, unknown> = {}): ReplyBlock {

@@ -62,13 +62,16 @@ async function streamReply(request: ModelRequest, reply: ReplyBlock[], send: Sen
   for (const block of reply) {
     if (block.kind === "pause") await block.until;
     if (block.kind === "pause" || block.kind === "stop") continue;
-    const empty = block.kind === "text" ? { text: "" } : { input: {} };
+    const empty = { text: { text: "" }, thinking: { thinking: "", signature: "" }, tool: { input: {} } }[block.kind];
     send("content_block_start", { index, content_block: { ...wireBlock(block)[0], ...empty } });
     if (block.kind === "tool") {
       send("content_block_delta", {
         index,
         delta: { type: "input_json_delta", partial_json: JSON.stringify(block.input) },
       });
+    } else if (block.kind === "thinking") {
+      send("content_block_delta", { index, delta: { type: "thinking_delta", thinking: block.text } });
+      send("content_block_delta", { index, delta: { type: "signature_delta", signature: "scripted" } });
     } else {
       for (const text of block.wordDelayMs > 0 ? block.text.split(/(?<=\s)/) : [block.text]) {
         send("content_block_delta", { index, delta: { type: "text_delta", text } });
@@ -89,6 +92,7 @@ function envelope({ model, raw }: ModelRequest): Record<string, unknown> {
 
 function wireBlock(block: ReplyBlock): Record<string, unknown>[] {
   if (block.kind === "text") return [{ type: "text", text: block.text }];
+  if (block.kind === "thinking") return [{ type: "thinking", thinking: block.text, signature: "scripted" }];
   return block.kind === "tool" ? [{ type: "tool_use", id: wireId("toolu"), name: block.name, input: block.input }] : [];
 }
 

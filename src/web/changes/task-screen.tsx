@@ -1,10 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link, type LinkOptions, useParams } from "@tanstack/react-router";
-import { clsx } from "clsx";
-import { Check, CircleDot, Dot, type LucideIcon, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { workApi } from "../../protocol/work.ts";
-import { isInFlight, outcomeOf, reasonFor, type Task, type TaskStep } from "../../protocol/work-values.ts";
+import { isInFlight, outcomeOf, reasonFor, type Task } from "../../protocol/work-values.ts";
 import { useMe } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -15,17 +13,11 @@ import { cardClass, RowContent, Rows, rowClass, Section } from "../ui/section.ts
 import { Loaded, Problem } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { PullRequestChip, TaskState } from "./chips.tsx";
-import { useRepo, useSteps, useTask } from "./queries.ts";
+import { useRepo, useTask } from "./queries.ts";
 import { WorkerNotice } from "./repo-frame.tsx";
 import { canRequeue, RequeueButton } from "./requeue-button.tsx";
+import { Trace } from "./trace.tsx";
 import { whyQueued } from "./why-queued.ts";
-
-const STEP_LOOKS: Record<TaskStep["kind"], [LucideIcon, string]> = {
-  stage: [CircleDot, ""],
-  tool: [Dot, "text-muted"],
-  passed: [Check, "text-good-ink"],
-  failed: [X, "text-danger-ink"],
-};
 
 const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 
@@ -41,7 +33,7 @@ export function TaskScreen(): ReactNode {
             <Summary task={task} />
             {task.state === "queued" && repo?.workers.every(({ online }) => !online) && <WorkerNotice repo={repo} />}
             {task.documents.length > 0 && <Documents task={task} />}
-            {task.startedAt && <Trace task={task} startedAt={task.startedAt} />}
+            {task.startedAt && <Trace task={task} />}
           </>
         )}
       </Loaded>
@@ -144,38 +136,4 @@ function Documents({ task }: { task: Task }): ReactNode {
       </Rows>
     </Section>
   );
-}
-
-function Trace({ task, startedAt }: { task: Task; startedAt: string }): ReactNode {
-  const hint = (
-    <>
-      The full log stays on the worker, in <Literal text="worker/logs" /> of its Canon home, as{" "}
-      <Literal text={`${task.id}.log`} />
-    </>
-  );
-  return (
-    <Section title="Trace" hint={hint}>
-      <Loaded query={useSteps(task.id)} empty={<p className="px-1 text-muted">No steps yet.</p>}>
-        {(steps) => (
-          <ol aria-label="Trace" className={`${cardClass} px-4 py-3 text-sm`}>
-            {steps.map(({ seq, kind, label, at }) => {
-              const [Icon, colour] = STEP_LOOKS[kind];
-              return (
-                <li key={seq} className={clsx("flex items-start gap-2.5 py-1", colour)}>
-                  <Icon className="mt-0.5 size-4 shrink-0" />
-                  <span className="wrap-anywhere min-w-0 flex-1">{label}</span>
-                  <span className="text-muted text-xs tabular-nums leading-5">{elapsed(startedAt, at)}</span>
-                </li>
-              );
-            })}
-          </ol>
-        )}
-      </Loaded>
-    </Section>
-  );
-}
-
-function elapsed(from: string, to: string): string {
-  const seconds = Math.max(0, Math.round((Date.parse(to) - Date.parse(from)) / 1000));
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }

@@ -25,6 +25,9 @@ export interface CommandResult {
   passed: boolean;
   /** The end of what it printed. */
   output: string;
+  truncated: boolean;
+  /** Absent if a signal ended it. */
+  exitCode: number | undefined;
 }
 
 export function sandboxRules(paths: SandboxRules["filesystem"], allowHosts: string[]): SandboxRules {
@@ -51,7 +54,8 @@ export async function runCommand(command: string, place: CommandPlace): Promise<
       : spawn("/bin/sh", ["-c", command], { ...options, stdio: ["ignore", log.fd, log.fd] });
     const [code] = await once(child, "exit").finally(() => endGroup(child.pid));
     const start = Math.max(from, (await log.stat()).size - KEPT_OUTPUT_BYTES);
-    return { passed: code === 0, output: await text(createReadStream(logPath, { start })) };
+    const output = await text(createReadStream(logPath, { start }));
+    return { passed: code === 0, output, truncated: start > from, exitCode: code ?? undefined };
   } finally {
     await log.close();
   }

@@ -2,15 +2,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import { resumeOrStart } from "../../core/resume.ts";
 import { endTaggedProcesses } from "../../local/tagged-processes.ts";
-import { type FailureCause, isPassingFailure, type Outcome, type Session } from "../../runtime/runtime.ts";
-import type { ToolCall } from "../../runtime/tool-call.ts";
+import {
+  type FailureCause,
+  isPassingFailure,
+  type Outcome,
+  type Session,
+  type Supervisor,
+  type TurnEvent,
+} from "../../runtime/runtime.ts";
 import { gate } from "../containment/gate.ts";
 import { failAs, TaskFailure } from "../failure.ts";
 import type { Worktree } from "../git/worktree.ts";
 import { lineageNotes, noteForLineage } from "../task/lineage.ts";
 import type { Run } from "../task/run.ts";
 import { askAPerson } from "./ask.ts";
-import { labelFor } from "./labels.ts";
 import { CARRY_ON } from "./prompts.ts";
 import { sessionOptions } from "./session-options.ts";
 
@@ -87,27 +92,19 @@ export class Claude {
     const stop = (): void => session.stop();
     signal.addEventListener("abort", stop);
     const policy = { ...config, worktree, sandboxed: workplace.sandboxed, readOnly: this.#result !== undefined };
-    const calls = new Map<string, ToolCall>();
+    const screen: Supervisor["screen"] = (call) => {
+      const verdict = gate(call, policy);
+      const refused = verdict.kind === "deny" ? `\nRefused: ${verdict.reason}` : "";
+      report.log(`${call.name} ${JSON.stringify(call.input)}${refused}`);
+      return verdict;
+    };
+    const recorded = report.supervise({ screen, permit: (call) => askAPerson(run, call, worktree) }, worktree);
+    const onEvent = (event: TurnEvent): void => {
+      this.#noteSession(session);
+      recorded.onEvent(event);
+    };
     report.log(`To Claude:\n${prompt}`);
-    const outcome = await run.meter.run(
-      session,
-      { parts: [{ kind: "text", text: prompt }] },
-      {
-        screen(call) {
-          const verdict = gate(call, policy);
-          const refused = verdict.kind === "deny" ? `\nRefused: ${verdict.reason}` : "";
-          report.log(`${call.name} ${JSON.stringify(call.input)}${refused}`);
-          return verdict;
-        },
-        permit: (call) => askAPerson(run, call, worktree),
-        onEvent: (event) => {
-          this.#noteSession(session);
-          if (event.kind === "tool-started") calls.set(event.id, event.call);
-          const call = event.kind === "tool-ended" && calls.get(event.id);
-          if (call) report.step("tool", labelFor(call, event.failed, worktree));
-        },
-      },
-    );
+    const outcome = await run.meter.run(session, { parts: [{ kind: "text", text: prompt }] }, { ...recorded, onEvent });
     signal.removeEventListener("abort", stop);
     await Promise.all([this.#noted, run.meter.recorded]);
     if (outcome.kind === "answered") report.log(`From Claude:\n${outcome.text}`);

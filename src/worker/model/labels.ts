@@ -9,6 +9,18 @@ const FIXED: Partial<Record<CallKind, string>> = {
   result: "Gave its result",
 };
 
+const WHILE_RUNNING: Partial<Record<CallKind, string>> = {
+  read: "Reading a file",
+  search: "Searching",
+  edit: "Editing a file",
+  command: "Running a command",
+  question: "Asking a question",
+};
+
+export function labelWhileRunning({ kind }: ToolCall): string {
+  return WHILE_RUNNING[kind] ?? "Using a tool";
+}
+
 /** A finished call, as the hub may hear of it. Of all that the model wrote, only the name of a real file gets in. */
 export function labelFor(call: ToolCall, failed: boolean, worktree: string): string {
   const { kind, edit } = call;

@@ -31,8 +31,9 @@ export async function setUp(run: Run, worktree: Worktree): Promise<void> {
   }
   const { setup } = config;
   if (setup) {
-    report.step("stage", "Running setup");
-    const { passed } = await worktree.withByproducts("all edits", () => runIn(run, worktree, setup));
+    const { passed } = await report.command("setup", setup, () =>
+      worktree.withByproducts("all edits", () => runIn(run, worktree, setup)),
+    );
     const needs = run.workplace.sandboxed ? "allowHosts, and allowRead or allowEnv" : "allowEnv";
     const hint = ` A private registry may need ${needs}.`;
     if (!passed) throw new TaskFailure(`The setup command failed. Its output is in the log on the worker.${hint}`);
@@ -53,11 +54,10 @@ export async function runChecks(
       results.push({ name, verdict: "not_configured" });
       continue;
     }
-    run.report.step("stage", `Running ${name}`);
-    const { passed, output } = await worktree.withByproducts("new files", () => runIn(run, worktree, command));
-    const verdict = passed ? "passed" : "failed";
-    run.report.step(verdict, `${name} ${verdict}`);
-    results.push({ name, verdict });
+    const { passed, output } = await run.report.command(name, command, () =>
+      worktree.withByproducts("new files", () => runIn(run, worktree, command)),
+    );
+    results.push({ name, verdict: passed ? "passed" : "failed" });
     if (!passed) failed.push({ name, command, output });
   }
   return { results, failed };

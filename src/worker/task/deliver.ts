@@ -71,7 +71,7 @@ async function workAndCheck(delivery: Delivery): Promise<Checked> {
   await resolveConflicts(delivery);
   const summary = job.prompt ? (await claude.ask(job.prompt)).text : "";
   await worktree.commit(job.commitMessage);
-  await requireChange(delivery);
+  await requireChange(delivery, summary);
   return checkAndRepair(delivery, summary);
 }
 
@@ -84,9 +84,9 @@ async function checkAndRepair(delivery: Delivery, summary: string): Promise<Chec
     if (failed.length > 0 && repair <= repairs) {
       run.report.step("stage", `Repair ${repair} of ${repairs}`);
       const before = await worktree.head();
-      await claude.ask(repairPrompt(failed));
+      const { text } = await claude.ask(repairPrompt(failed));
       await worktree.commit(`Repair ${failed.map(({ name }) => name).join(", ")}`);
-      await requireChange(delivery);
+      await requireChange(delivery, text);
       if ((await worktree.head()) !== before) continue;
     }
     const checked = {
@@ -101,8 +101,10 @@ async function checkAndRepair(delivery: Delivery, summary: string): Promise<Chec
   }
 }
 
-async function requireChange({ worktree, job }: Delivery): Promise<void> {
-  if (!(await worktree.addsTo(job.since))) throw new TaskFailure(CHANGED_NOTHING);
+async function requireChange({ run, worktree, job }: Delivery, lastWords: string): Promise<void> {
+  if (await worktree.addsTo(job.since)) return;
+  if (lastWords) run.report.step("failed", "Claude said why it changed nothing", lastWords);
+  throw new TaskFailure(CHANGED_NOTHING);
 }
 
 async function resolveConflicts({ run, worktree, claude }: Delivery): Promise<void> {

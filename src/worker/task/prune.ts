@@ -1,5 +1,6 @@
 import { readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { taskBodies } from "./details.ts";
 import { workerFolder } from "./records.ts";
 
 const DAY_MS = 24 * 3600_000;
@@ -10,6 +11,7 @@ const KEPT = [
 
 /** Removes what has not been written to for long, and the oldest logs past their room. The last day's always stay. */
 export async function pruneOldFiles(home: string): Promise<void> {
+  await taskBodies(home).prune();
   for (const { name, days, bytes } of KEPT) {
     let total = 0;
     for (const { path, size, ageMs } of await newestFirst(workerFolder(home, name))) {

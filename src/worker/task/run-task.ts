@@ -12,6 +12,7 @@ import { failAs, TaskCancelled, TaskFailure } from "../failure.ts";
 import type { ServedRepo, Workplace } from "../workplace.ts";
 import { followUp } from "./follow-up.ts";
 import { discover, scan } from "./knowledge.ts";
+import { recordIdOf, taskBodies } from "./details.ts";
 import { pruneOldFiles } from "./prune.ts";
 import { beginRecord, cleanUpAfter, deliverResult, RESULT_IF_KILLED, type RunRecord, workerFolder } from "./records.ts";
 import { Report } from "./report.ts";
@@ -55,7 +56,15 @@ export function startTask(workplace: Workplace, claim: Claim): RunningTask {
   const work = { kind: "task", workId: id, guestId: queuedBy.id === owner.id ? undefined : queuedBy.id } as const;
   const meter = new Meter(ledger, work, (err) => log.error({ err }, "A task's cost could not be counted"));
   const control = new AbortController();
-  const report = new Report(hub.withLease(claim.leaseId), id, logPathFor(home, id), control, timing.heartbeatMs, meter);
+  const report = new Report({
+    hub: hub.withLease(claim.leaseId),
+    taskId: id,
+    logPath: logPathFor(home, id),
+    saveBody: taskBodies(home).writer(recordIdOf(claim.repo.repoId, id)),
+    control,
+    everyMs: timing.heartbeatMs,
+    meter,
+  });
   const ended = runToItsEnd(workplace, claim, { report, meter }, control).finally(() => report.stop());
   return { ended, stop: (reason) => control.abort(reason), renewNow: () => report.renewNow() };
 }

@@ -37,7 +37,7 @@ export default function Body({ part }: { part: Part }): ReactNode {
     <p role="status" className="text-muted text-xs">
       {code === "host_offline" && "The details are kept on the machine that ran this. "}
       {error.message}{" "}
-      {code !== "details_gone" && (
+      {code !== "details_gone" && code !== "forbidden" && (
         <button type="button" onClick={() => refetch()} className={linkClass}>
           Try again
         </button>

@@ -64,10 +64,11 @@ function Entries({ parentId, name, rows }: { parentId: string | null; name: stri
 
 const EntryView = memo(function EntryView({ isParent, ...entry }: Entry & { isParent: boolean }): ReactNode {
   const { part } = entry;
+  const isTurn = use(SourceContext).kind === "turn";
   if (entry.run) return <Run {...entry} />;
   if (part.kind === "text") return <Said part={part} />;
   if (part.kind === "steer") return <Steer part={part} />;
-  if (part.kind === "notice" && !part.hasBody && part.state === "done") return <Line label={part.label} />;
+  if (part.kind === "notice" && isTurn) return <Line label={part.label} />;
   return (
     <StepRow part={part}>
       {isParent ? <Entries parentId={part.id} name={`Steps of ${part.label}`} rows={ROWS_OF_A_SUBAGENT} /> : undefined}

@@ -10,6 +10,8 @@ interface RowProps {
   onToggle?(): void;
   open?: boolean;
   title?: string;
+  /** Its label is a sentence, to be read whole. */
+  wraps?: boolean;
   label: ReactNode;
   children?: ReactNode;
 }
@@ -18,11 +20,11 @@ const lineClass =
   "flex min-h-7 w-full items-center gap-2 rounded-lg px-1 text-left text-[0.8125rem] text-muted *:first:size-3.5 *:first:shrink-0";
 
 /** One quiet line, which opens in place. */
-export function Row({ icon, facts, onToggle, open, title, label, children }: RowProps): ReactNode {
+export function Row({ icon, facts, onToggle, open, title, wraps, label, children }: RowProps): ReactNode {
   const line = (
     <>
       {icon}
-      <span title={title} className="min-w-0 flex-1 truncate">
+      <span title={title} className={clsx("min-w-0 flex-1", wraps ? "wrap-anywhere py-1" : "truncate")}>
         {label}
       </span>
       <span className="relative flex shrink-0 items-center gap-2 text-xs tabular-nums">{facts}</span>

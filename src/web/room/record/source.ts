@@ -6,6 +6,7 @@ import { LeaveEnd } from "../leave-end.ts";
 
 /** A turn's or a task's record, as its rows need it. */
 export interface Source {
+  kind: "turn" | "task";
   id: string;
   parts: readonly Part[];
   /** Its machine is at work on it. Otherwise a part that is `running` never finished. */
@@ -17,7 +18,7 @@ export interface Source {
   drawSteer?(messageId: string): ReactNode;
 }
 
-export const SourceContext = createContext<Source>({ id: "", parts: [], live: false });
+export const SourceContext = createContext<Source>({ kind: "turn", id: "", parts: [], live: false });
 
 /** Rows are unmounted as they scroll away, and when their turn ends, so what the reader opened is kept here. */
 const useChoices = create<Record<string, boolean>>(() => ({}));

@@ -66,6 +66,7 @@ export function StepRow({ part, children }: { part: Part; children?: ReactNode }
     <Row
       icon={<StateIcon part={part} live={live} />}
       title={label}
+      wraps={!tool}
       label={
         <>
           {tool?.title && <span className="font-medium text-ink/85">{tool.title} </span>}

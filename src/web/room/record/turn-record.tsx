@@ -34,7 +34,15 @@ export function TurnRecord(props: TurnRecordProps): ReactNode {
     const fetchBody: Source["fetchBody"] = (partId, query) =>
       hub.call(hostMethods.getPartBody, { params: { id, partId }, query });
     const draw = (messageId: string): ReactNode => steers.filter((each) => each.id === messageId).map(drawSteer)[0];
-    return { id, parts, live, cards: receipts, drawSteer: draw, ...(readable === "details" && { fetchBody }) };
+    return {
+      kind: "turn",
+      id,
+      parts,
+      live,
+      cards: receipts,
+      drawSteer: draw,
+      ...(readable === "details" && { fetchBody }),
+    };
   }, [id, parts, live, receipts, steers, drawSteer, readable]);
   const placed = new Set(parts.flatMap(({ cardId, messageId }) => [cardId, messageId]));
   const size = turn?.quiet ? "quiet" : isNewest ? "newest" : "earlier";
