@@ -11,7 +11,7 @@ const ROUNDING_QUESTION = "How should a fraction of a cent be rounded?";
 export interface Scene {
   suggestion: string;
   /** Called for each request of the turn, with the results of the tools called so far. */
-  reply(results: ModelRequest["results"], project: string): ReplyBlock[];
+  reply(results: ModelRequest["results"], project: string, raw: ModelRequest["raw"]): ReplyBlock[];
 }
 
 export function speak(text: string): ReplyBlock {
@@ -58,10 +58,10 @@ export const chatScenes: Scene[] = [fixRounding, runTests];
 
 export function chatScript(scenes: Scene[], project: string, unlisted: Scene[] = []): Script {
   const suggestions = scenes.map(({ suggestion }) => `- ${suggestion}`).join("\n");
-  return ({ prompt, results }) => {
+  return ({ prompt, results, raw }) => {
     const message = prompt.trim().split("\n").at(-1)?.toLowerCase() ?? "";
     const scene = [...scenes, ...unlisted].find(({ suggestion }) => message.includes(suggestion.toLowerCase()));
-    if (scene) return scene.reply(results, project);
+    if (scene) return scene.reply(results, project, raw);
     return [speak(`In this demo the model is scripted, and knows only these. Tap one below:\n\n${suggestions}`)];
   };
 }

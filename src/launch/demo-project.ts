@@ -1,11 +1,13 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { gitAt } from "../core/git.ts";
+import { TOUR_FILES } from "./demo-tour-files.ts";
 
 export const CART_FILE = "src/cart.js";
 export const FAULTY_LINE = "  return subtotal * (1 + TAX_RATE);";
 
 const FILES = {
+  ...TOUR_FILES,
   "README.md": "# Corner shop\n\nA shopping cart, small enough to read in a minute. Prices are in cents.\n",
   "package.json": `${JSON.stringify({ name: "corner-shop", type: "module", scripts: { test: "node --test" } }, null, 2)}\n`,
   [CART_FILE]: `const TAX_RATE = 0.0825;

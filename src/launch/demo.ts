@@ -8,6 +8,7 @@ import { takeProcessLock } from "../local/process-lock.ts";
 import { startScriptedModel } from "../sim/model/server.ts";
 import { chatScenes, chatScript } from "./demo-chat.ts";
 import { createDemoProject } from "./demo-project.ts";
+import { errandScene, jobEndedScene, tourScene } from "./demo-tour.ts";
 import { briefScene, watchScene } from "./demo-watch.ts";
 import { startDemoWork } from "./demo-work.ts";
 import { proposeScene, workScript } from "./demo-work-script.ts";
@@ -26,8 +27,10 @@ export function startDemo(options: UpOptions): Promise<Up> {
     await rm(folder, { recursive: true, force: true });
     const project = privateDirectory(folder, "corner-shop");
     await createDemoProject(project);
-    const scenes = [...chatScenes, proposeScene, watchScene];
-    const model = teardown.keep(await startScriptedModel(workScript(chatScript(scenes, project, [briefScene]))));
+    const scenes = [tourScene, ...chatScenes, proposeScene, watchScene];
+    const model = teardown.keep(
+      await startScriptedModel(workScript(chatScript(scenes, project, [briefScene, errandScene, jobEndedScene]))),
+    );
     const env = {
       PATH: [dirname(process.execPath), options.env.PATH].join(delimiter),
       HOME: privateDirectory(folder, "home"),
