@@ -81,8 +81,7 @@ export class CallRecorder {
   }
 
   #patch({ paths: [path = ""] }: ToolCall, hunks: string): string {
-    const { directory } = this.#recording;
-    const name = oneLine(isAbsolute(path) && isInside(directory, path) ? relative(directory, path) : path);
+    const name = oneLine(shortPath(path, this.#recording.directory));
     return `--- a/${name}\n+++ b/${name}\n${hunks}`;
   }
 
@@ -90,7 +89,7 @@ export class CallRecorder {
     const { call, position = -1 } = this.#running.get(id) ?? {};
     const part = this.#recording.outline.parts[position];
     if (!call || !part?.hasBody) return false;
-    return this.#recording.saveBody(part.id, { input: inputOf(call), ...body });
+    return this.#recording.saveBody(part.id, { input: inputOf(call, this.#recording.directory), ...body });
   }
 
   #note(id: string | undefined, change: (part: Part) => Partial<Part> | false): void {
@@ -101,12 +100,17 @@ export class CallRecorder {
   }
 }
 
+function shortPath(path: string, directory: string): string {
+  return isAbsolute(path) && isInside(directory, path) ? relative(directory, path) : path;
+}
+
 /** A question or a plan is on its card. */
 function hasBody({ kind }: ToolCall): boolean {
   return kind !== "question" && kind !== "plan";
 }
 
-function inputOf({ kind, command, input }: ToolCall): string {
+function inputOf({ kind, command, input, paths: [path] }: ToolCall, directory: string): string {
+  if (kind === "read" && path && Object.keys(input).length === 1) return shortPath(path, directory);
   if (kind === "subagent" && typeof input.prompt === "string") return input.prompt;
   return command?.text ?? JSON.stringify(input, null, 2);
 }

@@ -1,3 +1,4 @@
+import { structuredPatch } from "diff";
 import { z } from "zod";
 import { partBody } from "../../protocol/parts.ts";
 import type { ToolCall, ToolResult } from "../tool-call.ts";
@@ -19,7 +20,6 @@ const hunk = z.object({
 const edited = z.object({
   structuredPatch: z.array(hunk),
   type: z.string().optional(),
-  content: z.string().optional(),
 });
 const ran = z.object({
   stdout: z.string(),
@@ -42,10 +42,12 @@ export function readResult(call: ToolCall, failed: boolean, told: unknown, struc
   if (failed) return readFailure(call, output.replace(/^<tool_use_error>|<\/tool_use_error>$/g, ""));
   const source = blocks.find(({ type }) => type === "image")?.source;
   const image = partBody.shape.image.safeParse({ type: source?.media_type, base64: source?.data }).data;
-  return { ...(READERS[call.kind]?.(structured, output) ?? { output }), ...(image && { image }) };
+  return { ...(READERS[call.kind]?.(structured, output, call) ?? { output }), ...(image && { image }) };
 }
 
-const READERS: Partial<Record<ToolCall["kind"], (structured: unknown, told: string) => ToolResult | undefined>> = {
+const READERS: Partial<
+  Record<ToolCall["kind"], (structured: unknown, told: string, call: ToolCall) => ToolResult | undefined>
+> = {
   command(structured, told) {
     const result = ran.safeParse(structured).data;
     if (!result) return { output: told, exitCode: 0 };
@@ -57,10 +59,10 @@ const READERS: Partial<Record<ToolCall["kind"], (structured: unknown, told: stri
       exitCode: result.returnCodeInterpretation ? undefined : 0,
     };
   },
-  edit(structured) {
+  edit(structured, _, { edit }) {
     const result = edited.safeParse(structured).data;
-    if (!result) return undefined;
-    const hunks = result.type === "create" ? [creation(result.content ?? "")] : result.structuredPatch;
+    const hunks = result && result.type !== "create" ? result.structuredPatch : edit && hunksAskedFor(edit);
+    if (!hunks) return undefined;
     const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
       `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
       ...lines,
@@ -87,6 +89,12 @@ const READERS: Partial<Record<ToolCall["kind"], (structured: unknown, told: stri
 function readFailure({ kind }: ToolCall, output: string): ToolResult {
   const [start, code] = (kind === "command" && /^Exit code (\d{1,9})\n?/.exec(output)) || [];
   return start ? { output: output.slice(start.length), exitCode: Number(code) } : { output };
+}
+
+/** The runtime gives no account of a subagent's edit, so where in its file that lies is not known. */
+function hunksAskedFor(edit: NonNullable<ToolCall["edit"]>): z.infer<typeof hunk>[] | undefined {
+  if ("content" in edit) return [creation(edit.content)];
+  return structuredPatch("", "", `${edit.find}\n`, `${edit.replacement}\n`, "", "", { maxEditLength: 2_000 })?.hunks;
 }
 
 function creation(text: string): z.infer<typeof hunk> {

@@ -70,3 +70,8 @@ test("a turn that ended in silence keeps its record, after its message", () => {
   const rows = rowsOf({ stretch: { messages: [message(1), message(2)], cards: [] }, turns: [turn], myId: "me" });
   expect(rows.map(({ kind }) => kind)).toEqual(["beginning", "message", "silence", "message"]);
 });
+
+test("what I say during a turn stays below it until it is read or the turn ends", () => {
+  const present = { agents: [{ ...running, turn: { id: "t", messageId: "m1" } }], unsent: [{ clientId: "c3" }] };
+  expect(outline([message(1), message(2)], [], present)).toEqual(["m1", "turn", "m2", "unsent"]);
+});

@@ -90,19 +90,27 @@ export function rowsOf({ stretch, turns = [], present, myId, firstUnreadSeq }: R
     startsUnread: message.seq === firstUnreadSeq,
     ...continuity(previous.get(message), message),
   });
+  const unsentRows = unsent
+    .map((entry) => ({ kind: "unsent", key: `${myId} ${entry.clientId}`, entry }) as const)
+    .filter(({ key }) => !arrived.has(key));
+  // A turn can be many screens long, so what I have said since it began stays below it, in sight.
+  const began = new Set(busy.flatMap(({ turn }) => (turn && !endings.has(turn.id) ? turn.messageId : [])));
+  const isAtWork = began.size > 0;
+  const lastOther = ownRows.findLastIndex(
+    ({ id, author, kind }) => began.has(id) || author.id !== myId || kind !== "text",
+  );
+  const afterTurns = isAtWork ? ownRows.slice(lastOther + 1) : [];
 
   return [
     ...(firstSeq(stretch) === 1 ? [{ kind: "beginning", key: "beginning" } as const, ...cardRows(0)] : []),
     ...messages.flatMap((message): Row[] => [
-      ...(steers.has(message) ? [] : [messageRow(message)]),
+      ...(steers.has(message) || afterTurns.includes(message) ? [] : [messageRow(message)]),
       ...(silences.get(message.seq) ?? []).map(
         (turn): Row => ({ kind: "silence", key: turn.id, ...ofTurn(turn.id), turn }),
       ),
       ...cardRows(message.seq),
     ]),
-    ...unsent
-      .map((entry) => ({ kind: "unsent", key: `${myId} ${entry.clientId}`, entry }) as const)
-      .filter(({ key }) => !arrived.has(key)),
+    ...(isAtWork ? [] : unsentRows),
     ...busy.map((status): Row => {
       const turn = status.turn && !endings.has(status.turn.id) ? status.turn : null;
       return {
@@ -112,6 +120,8 @@ export function rowsOf({ stretch, turns = [], present, myId, firstUnreadSeq }: R
         ...(turn && ofTurn(turn.id)),
       };
     }),
+    ...afterTurns.map(messageRow),
+    ...(isAtWork ? unsentRows : []),
     ...cardRows("last"),
   ];
 }

@@ -1,16 +1,19 @@
 import { clsx } from "clsx";
-import { type ReactNode, useMemo, useState } from "react";
+import { lazy, type ReactNode, useMemo, useState } from "react";
 import { Button } from "./button.tsx";
 import { type DiffFile, type DiffLine, diffFiles } from "./diff-files.ts";
+import { OrElse } from "./or-else.tsx";
 import { Verbatim } from "./verbatim.tsx";
 import { counted, revealed } from "./words.ts";
+
+const Highlighted = lazy(() => import("./highlighted.tsx"));
 
 const FIRST_LINES = 200;
 const MORE_LINES = 2_000;
 
 const LOOKS = {
-  added: { sign: "+", style: "bg-good-soft text-good-ink" },
-  removed: { sign: "−", style: "bg-danger-soft text-danger-ink" },
+  added: { sign: "+", style: "bg-good-soft" },
+  removed: { sign: "−", style: "bg-danger-soft" },
   same: { sign: "", style: "" },
   note: { sign: "", style: "bg-sunken text-muted" },
 };
@@ -41,7 +44,11 @@ function FileDiff({ path, lines }: DiffFile): ReactNode {
         <div key={index} className={clsx("flex pr-2", LOOKS[kind].style)}>
           <span className="min-w-8 shrink-0 select-none pl-1 text-right text-muted">{number}</span>
           <span className="w-5 shrink-0 select-none text-center">{LOOKS[kind].sign}</span>
-          <span className="wrap-anywhere min-w-0 whitespace-pre-wrap [tab-size:2]">{revealed(text)}</span>
+          <span className="wrap-anywhere min-w-0 whitespace-pre-wrap [tab-size:2]">
+            <OrElse plain={revealed(text)}>
+              <Highlighted code={revealed(text)} language={kind === "note" ? "" : (path.split(".").at(-1) ?? "")} />
+            </OrElse>
+          </span>
         </div>
       ))}
       {lines.length > shown && (

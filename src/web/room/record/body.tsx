@@ -17,8 +17,8 @@ const LIVE_MS = 1_000;
 const boxClass = "min-w-0 divide-y overflow-hidden rounded-xl border bg-surface";
 const linkClass = "font-medium text-accent-ink pointer-coarse:min-h-11";
 
-/** What a step took in and gave, from the machine that ran it. */
-export default function Body({ part }: { part: Part }): ReactNode {
+/** What a step took in and gave, from the machine that ran it. `children` stand between the two. */
+export default function Body({ part, children }: { part: Part; children: ReactNode }): ReactNode {
   const { id, live, fetchBody } = use(SourceContext);
   const [whole, setWhole] = useState(false);
   const { data, error, refetch, isPlaceholderData } = useQuery({
@@ -29,27 +29,44 @@ export default function Body({ part }: { part: Part }): ReactNode {
     refetchInterval: live && part.state === "running" && (part.hasOutput || part.kind === "thinking") && LIVE_MS,
   });
   useHubEvent("agent.updated", ({ status }) => error && status.state !== "offline" && void refetch());
-  if (data)
-    return <Contents part={part} body={data} onMore={whole && !isPlaceholderData ? undefined : () => setWhole(true)} />;
-  if (!error) return <p className="text-muted text-xs">Loading…</p>;
+  const onMore = whole && !isPlaceholderData ? undefined : () => setWhole(true);
   const code = error instanceof HubError ? error.code : "";
   return (
-    <p role="status" className="text-muted text-xs">
-      {code === "host_offline" && "The details are kept on the machine that ran this. "}
-      {error.message}{" "}
-      {code !== "details_gone" && code !== "forbidden" && (
-        <button type="button" onClick={() => refetch()} className={linkClass}>
-          Try again
-        </button>
+    <>
+      <Contents part={part} body={data ?? { truncated: false }} onMore={onMore}>
+        {children}
+      </Contents>
+      {!data && !error && <p className="text-muted text-xs">Loading…</p>}
+      {error && (
+        <p role="status" className="text-muted text-xs">
+          {code === "host_offline" && "The details are kept on the machine that ran this. "}
+          {error.message}{" "}
+          {code !== "details_gone" && code !== "forbidden" && (
+            <button type="button" onClick={() => refetch()} className={linkClass}>
+              Try again
+            </button>
+          )}
+        </p>
       )}
-    </p>
+    </>
   );
 }
 
-function Contents({ part, body, onMore }: { part: Part; body: PartBody; onMore?(): void }): ReactNode {
+function Contents({
+  part,
+  body,
+  onMore,
+  children,
+}: {
+  part: Part;
+  body: PartBody;
+  onMore?(): void;
+  children: ReactNode;
+}): ReactNode {
   const { input, output, exitCode, patch, text, image, truncated } = body;
   const isCommand = part.tool?.kind === "command";
-  const hasMore = truncated && onMore && output !== undefined;
+  const isRunning = part.state === "running";
+  const hasMore = truncated && onMore && output !== undefined && !isRunning;
   return (
     <>
       {patch && <Diff patch={patch} />}
@@ -76,7 +93,7 @@ function Contents({ part, body, onMore }: { part: Part; body: PartBody; onMore?(
             </div>
           )}
           {output && <Output text={output} atEnd={isCommand || hasMore} />}
-          {(output || exitCode !== undefined) && (
+          {(output || exitCode !== undefined) && !isRunning && (
             <div className="flex min-h-8 items-center gap-3 pl-3 text-muted text-xs">
               <span className="flex-1">
                 {exitCode !== undefined && `Exit code ${exitCode}`}
@@ -93,12 +110,13 @@ function Contents({ part, body, onMore }: { part: Part; body: PartBody; onMore?(
           )}
         </div>
       )}
+      {children}
       {text && (
         <div className="text-muted text-sm">
           <Markdown text={text} />
         </div>
       )}
-      {truncated && !hasMore && <p className="text-muted text-xs">Part of this was too long to keep.</p>}
+      {truncated && !hasMore && !isRunning && <p className="text-muted text-xs">Part of this was too long to keep.</p>}
     </>
   );
 }

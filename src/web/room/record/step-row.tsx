@@ -88,11 +88,12 @@ export function StepRow({ part, children }: { part: Part; children?: ReactNode }
       onToggle={hasBody || card || children || tasks ? toggle : undefined}
     >
       {tasks && <TaskList tasks={tasks} />}
-      {children}
-      {hasBody && (
-        <OrElse plain={<p className="text-muted text-xs">Loading…</p>}>
-          <Body part={part} />
+      {hasBody ? (
+        <OrElse plain={children ?? <p className="text-muted text-xs">Loading…</p>}>
+          <Body part={part}>{children}</Body>
         </OrElse>
+      ) : (
+        children
       )}
       {card && <ReceiptDetails card={card} saysCall={!hasBody || state === "denied" || card.kind !== "approval"} />}
     </Row>
