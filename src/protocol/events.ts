@@ -70,6 +70,7 @@ export const hubEvents = {
   "pull_request.changed": inRoom.extend({ handle: z.string() }),
   "task.updated": task,
   "task.stepped": z.object({ taskId: id, steps: z.array(taskStep) }),
+  "task.recorded": z.object({ taskId: id, parts: changedParts }),
   "change.updated": z.object({ repoId: id, changeId: id }),
   /** It was added, or its workers or features changed. */
   "repo.updated": z.object({ repoId: id }),

@@ -19,6 +19,15 @@ export const hostMethods = {
     query: bodyQuery,
     reply: partBody,
   }),
+  getTaskPartBody: hostMethod({
+    method: "GET",
+    path: "/tasks/:id/parts/:partId",
+    callers: "shared",
+    writes: false,
+    summary: "The same for a part of a task, fetched from the worker",
+    query: bodyQuery,
+    reply: partBody,
+  }),
   getSharing: hostMethod({
     method: "GET",
     path: "/rooms/:id/agents/:handle/sharing",

@@ -1,3 +1,4 @@
+import type { Bodies } from "../../core/record/bodies.ts";
 import type { Background } from "../../local/background.ts";
 import type { Descriptor } from "../../protocol/agents.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
@@ -6,6 +7,7 @@ import type { Verb } from "../verbs/verb.ts";
 import type { Budget } from "./budget.ts";
 import type { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
+import type { SharedDetails } from "./record/sharing.ts";
 import type { SessionPool } from "./session-pool.ts";
 import type { PullRequests } from "./ship/pull-requests.ts";
 import type { Slots } from "./slots.ts";
@@ -22,6 +24,8 @@ export interface HostContext {
   descriptor: Descriptor;
   slots: Slots;
   sessions: SessionPool;
+  bodies: Bodies;
+  sharing: SharedDetails;
   verbs: Verb[];
   mounts: Mounts;
   budget: Budget;

@@ -1,6 +1,7 @@
 import { type Handlers, MethodServer } from "../../core/method-server.ts";
 import { hostMethods } from "../../protocol/host-methods.ts";
 import type { HostContext } from "./context.ts";
+import { recordHandlers, turnOf } from "./record/record-methods.ts";
 import type { Room } from "./room.ts";
 import { shipHandlers } from "./ship/ship-methods.ts";
 import { reviewHandlers } from "./workspace/review-methods.ts";
@@ -15,11 +16,16 @@ export function serveMethods(host: HostContext, room: (id: string) => Room): Met
       room(settings.roomId)
         .jobs.stop(params.jobId)
         .then(() => ({})),
-    getPartBody: undefined,
-    getSharing: undefined,
-    setSharing: undefined,
+    ...recordHandlers(host),
     ...shipHandlers(host, room),
   };
   const { hub, agent, closing } = host.link;
-  return new MethodServer({ hub, methods: hostMethods, handlers, ownerId: agent.owner.id, signal: closing });
+  return new MethodServer({
+    hub,
+    methods: hostMethods,
+    handlers,
+    ownerId: agent.owner.id,
+    sharesWith: (call) => host.sharing.allows(call, turnOf(call)),
+    signal: closing,
+  });
 }

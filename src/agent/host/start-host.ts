@@ -1,7 +1,9 @@
 import { realpathSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { api, type HubEvent, untilAnswered } from "../../client/index.ts";
 import type { MethodServer } from "../../core/method-server.ts";
+import { Bodies } from "../../core/record/bodies.ts";
 import { Background } from "../../local/background.ts";
 import { isInside } from "../../local/paths.ts";
 import { endTaggedProcesses, processTag } from "../../local/tagged-processes.ts";
@@ -23,6 +25,7 @@ import { serveMethods } from "./methods.ts";
 import { serversToMount } from "./mounts/config.ts";
 import { Mounts } from "./mounts/mounts.ts";
 import type { HostOptions } from "./options.ts";
+import { SharedDetails } from "./record/sharing.ts";
 import { Room } from "./room.ts";
 import { SessionPool } from "./session-pool.ts";
 import { PullRequests } from "./ship/pull-requests.ts";
@@ -96,6 +99,8 @@ export async function startHost(given: HostOptions): Promise<RunningHost> {
       background,
       slots: new Slots(options.maxSessions, options.maxWaiting),
       sessions,
+      bodies: new Bodies(join(link.folder, "records")),
+      sharing: new SharedDetails(join(link.folder, "sharing")),
       verbs,
       mounts,
       budget,
