@@ -75,6 +75,13 @@ export function conformanceSuite({ find, uses }) {
     expect(events).toContainEqual({ kind: "thinking", text: "Hmm." });
   });
 
+  test("a long output that ends in a failure keeps its end", async () => {
+    model.on("test", uses.command("seq 20000; echo Expected 1; exit 1", "Test"));
+    const results = [];
+    await (await open()).run(words("test"), { ...allowing, onEvent: ({ result }) => result && results.push(result) });
+    expect(results[0].output.trimEnd().slice(-16)).toBe("20000\nExpected 1");
+  });
+
   test("the task list is given whole after each change", async () => {
     model.on(
       "plan",

@@ -47,7 +47,7 @@ export interface ToolCall {
 }
 
 /** What a call gave, as far as its runtime says. */
-export interface ToolResult extends Pick<PartBody, "output" | "exitCode" | "image"> {
+export interface ToolResult extends Partial<Pick<PartBody, "output" | "exitCode" | "image" | "truncated">> {
   /** Holds all of an output that was too long to pass on. */
   outputFile?: string;
   /** An edit, as a unified diff from its first `@@` on. */

@@ -37,7 +37,7 @@ test("whatever a model sends, a file tool names some path, and reading the call 
 test("no file outside runtime/ and channel mode names one of Claude Code's tools", () => {
   const source = join(import.meta.dirname, "../..");
   // These are also plain words, which labels use.
-  const telling = names.filter((name) => !["Read", "Edit", "Write", "Agent", "Task"].includes(name));
+  const telling = names.filter((name) => !["Read", "Edit", "Write", "Agent", "Task", "TaskList"].includes(name));
   const naming = new RegExp(`\\b(${telling.join("|")})\\b|mcp__`);
   const files = readdirSync(source, { recursive: true }).filter(
     (file) => /\.tsx?$/.test(file) && !/^(runtime|agent\/channel)\/|\.(test|fixture)\./.test(file),

@@ -88,7 +88,9 @@ const READERS: Partial<
 
 function readFailure({ kind }: ToolCall, output: string): ToolResult {
   const [start, code] = (kind === "command" && /^Exit code (\d{1,9})\n?/.exec(output)) || [];
-  return start ? { output: output.slice(start.length), exitCode: Number(code) } : { output };
+  if (!start) return { output };
+  const truncated = /^\.\.\. \[\d+ characters truncated\] \.\.\.$/m.test(output);
+  return { output: output.slice(start.length), exitCode: Number(code), truncated };
 }
 
 /** The runtime gives no account of a subagent's edit, so where in its file that lies is not known. */

@@ -42,6 +42,8 @@ export async function sdkOptions(launcher: Launcher, options: SessionOptions, tu
     cwd,
     pathToClaudeCodeExecutable: launcher.executable,
     env: {
+      // Of a command that fails, it reads only this much, and shows the model and us the two ends of that.
+      BASH_MAX_OUTPUT_LENGTH: "150000",
       ...launcher.env,
       ...options.env,
       ...(!options.jobs && { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" }),

@@ -17,7 +17,7 @@ const message = (seq, more) => ({
 const answer = (seq, more) =>
   message(seq, { author: agent, kind: "turn_complete", turnId: "t", replyTo: { id: "m1" }, ...more });
 const card = (id, state, turnId = "t") => ({ id, state, turnId, afterSeq: 1 });
-const running = { agent, turn: { id: "t" }, queued: 0 };
+const running = { agent, turn: { id: "t", messageId: "m1" }, queued: 0 };
 
 function outline(messages, cards, present) {
   return rowsOf({ stretch: { messages, cards }, present, myId: "me" })
@@ -31,15 +31,15 @@ function outline(messages, cards, present) {
     );
 }
 
-test("an open card comes last, and a closed one stays with its turn or else in its place", () => {
+test("what I say during a turn and an open card come last, and a closed one stays with its turn or else in its place", () => {
   const cards = [card("allowed", "answered"), card("asking", "open"), card("loose", "expired", null)];
   const present = { agents: [running], unsent: [{ clientId: "c2" }, { clientId: "new" }] };
   expect(outline([message(1), message(2)], cards, present)).toEqual([
     "m1",
     "loose",
+    "turn allowed",
     "m2",
     "unsent",
-    "turn allowed",
     "asking",
   ]);
 });
@@ -69,9 +69,4 @@ test("a turn that ended in silence keeps its record, after its message", () => {
   const turn = { id: "t", state: "answered", readable: "details", steeredBy: [], messageId: "m1", messageSeq: 1 };
   const rows = rowsOf({ stretch: { messages: [message(1), message(2)], cards: [] }, turns: [turn], myId: "me" });
   expect(rows.map(({ kind }) => kind)).toEqual(["beginning", "message", "silence", "message"]);
-});
-
-test("what I say during a turn stays below it until it is read or the turn ends", () => {
-  const present = { agents: [{ ...running, turn: { id: "t", messageId: "m1" } }], unsent: [{ clientId: "c3" }] };
-  expect(outline([message(1), message(2)], [], present)).toEqual(["m1", "turn", "m2", "unsent"]);
 });

@@ -14,6 +14,7 @@ test.each([
   ["10%\r50%\r100%\ndone\r\n", "100%\ndone\n"],
   ["\x1b[2K\x1b[1Gcleared\x1b[?25h", "cleared"],
   ["\x1b]8;;javascript:x\x07link\x1b]8;;\x07", "link"],
+  ["cut\x1b[3\nshort\x1b", "cut\nshort"],
   ["<img src=x> &amp;", "<img src=x> &amp;"],
 ])("%j reads as %j", (output, shown) => expect(plainText(output)).toBe(shown));
 

@@ -93,7 +93,7 @@ function Contents({
             </div>
           )}
           {output && <Output text={output} atEnd={isCommand || hasMore} />}
-          {(output || exitCode !== undefined) && !isRunning && (
+          {(exitCode !== undefined || hasMore || output?.includes("\n")) && !isRunning && (
             <div className="flex min-h-8 items-center gap-3 pl-3 text-muted text-xs">
               <span className="flex-1">
                 {exitCode !== undefined && `Exit code ${exitCode}`}

@@ -3,7 +3,7 @@ import { clsx } from "clsx";
 import { ChevronDown, ListChecks } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { partsQuery } from "../../connection/turns.ts";
-import { progressOf, TaskList } from "./task-list.tsx";
+import { progressOf, Checklist } from "./task-list.tsx";
 
 /** A running turn's task list, above the transcript. With `makeRoom` it is one line, unless the reader has chosen. */
 export function PinnedTasks({ turnId, makeRoom }: { turnId: string; makeRoom: boolean }): ReactNode {
@@ -32,7 +32,7 @@ export function PinnedTasks({ turnId, makeRoom }: { turnId: string; makeRoom: bo
         {open && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
           <div tabIndex={0} className="max-h-[22dvh] overflow-y-auto pb-2.5">
-            <TaskList tasks={tasks} />
+            <Checklist tasks={tasks} />
           </div>
         )}
       </div>

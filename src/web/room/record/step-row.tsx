@@ -30,7 +30,7 @@ import { revealed } from "../../ui/words.ts";
 import { LineCounts } from "../turn-footer.tsx";
 import { Row } from "./row.tsx";
 import { SourceContext, useOpen } from "./source.ts";
-import { progressOf, TaskList } from "./task-list.tsx";
+import { progressOf, Checklist } from "./task-list.tsx";
 
 const Body = lazy(() => import("./body.tsx"));
 
@@ -58,7 +58,8 @@ export function StepRow({ part, children }: { part: Part; children?: ReactNode }
   const { live, fetchBody, cards } = use(SourceContext);
   const { id, state, tool, label, tasks, hasOutput, cardId } = part;
   const card = cards?.find((each) => each.id === cardId && each.state !== "open");
-  const hasBody = Boolean(part.hasBody && fetchBody);
+  // The card of a refused call says it better.
+  const hasBody = Boolean(part.hasBody && fetchBody) && !(state === "denied" && card?.details);
   const isBusy = live && state === "running" && Boolean(hasOutput || children);
   const [open, toggle] = useOpen(id, isBusy || (state === "failed" && hasBody));
   const answers = card?.answer?.answers;
@@ -87,7 +88,7 @@ export function StepRow({ part, children }: { part: Part; children?: ReactNode }
       open={open}
       onToggle={hasBody || card || children || tasks ? toggle : undefined}
     >
-      {tasks && <TaskList tasks={tasks} />}
+      {tasks && <Checklist tasks={tasks} />}
       {hasBody ? (
         <OrElse plain={children ?? <p className="text-muted text-xs">Loading…</p>}>
           <Body part={part}>{children}</Body>
@@ -95,7 +96,7 @@ export function StepRow({ part, children }: { part: Part; children?: ReactNode }
       ) : (
         children
       )}
-      {card && <ReceiptDetails card={card} saysCall={!hasBody || state === "denied" || card.kind !== "approval"} />}
+      {card && <ReceiptDetails card={card} saysCall={!hasBody || card.kind !== "approval"} />}
     </Row>
   );
 }

@@ -9,7 +9,7 @@ const LOOKS = {
   done: { Icon: CircleCheck, name: "Done", style: "text-muted *:first:text-good-ink" },
 };
 
-export function TaskList({ tasks }: { tasks: ListedTask[] }): ReactNode {
+export function Checklist({ tasks }: { tasks: ListedTask[] }): ReactNode {
   return (
     <ol aria-label="Tasks" className="flex flex-col gap-1 text-[0.8125rem]">
       {tasks.map(({ text, state }, index) => {
