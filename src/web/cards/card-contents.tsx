@@ -1,5 +1,5 @@
 import { lazy, type ReactNode } from "react";
-import type { Card, Preview } from "../../protocol/cards.ts";
+import type { Card, CardDetails } from "../../protocol/cards.ts";
 import { useMe } from "../connection/queries.ts";
 import { Name } from "../ui/avatar.tsx";
 import { Diff } from "../ui/diff.tsx";
@@ -21,7 +21,7 @@ export function CardContents({ card: { details, starter, answer } }: { card: Car
     case "approval":
       return (
         <>
-          <CallPreview tool={details.tool} preview={details.preview} directory={details.directory} />
+          <CallPreview {...details} />
           <Facts of={{ "Started by": startedBy, Directory: <Directory path={details.directory} /> }} />
         </>
       );
@@ -79,7 +79,7 @@ function Directory({ path }: { path: string }): ReactNode {
   );
 }
 
-function CallPreview({ tool, preview, directory }: { tool: string; preview: Preview; directory: string }): ReactNode {
+function CallPreview({ tool, verb, preview, directory }: Extract<CardDetails, { kind: "approval" }>): ReactNode {
   switch (preview.kind) {
     case "command":
       return (
@@ -94,7 +94,7 @@ function CallPreview({ tool, preview, directory }: { tool: string; preview: Prev
       return <Verbatim text={within(directory, preview.path)} />;
     case "input": {
       const whole = <Verbatim text={`${tool} ${preview.json}`} />;
-      if (tool !== "mcp__canon__set_wakeup") return whole;
+      if (verb !== "set_wakeup") return whole;
       return (
         <OrElse plain={whole}>
           <WakeupPreview json={preview.json} whole={whole} />

@@ -7,8 +7,8 @@ export interface Piece {
   dim?: boolean;
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are a terminal's sequences
 const NOT_COLOUR =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are a terminal's sequences
   /\x1b(?:\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\[[0-?]*[ -/]*[@-ln-~]|[()][0-9A-B]|[=>78]|\[?[0-9;]*(?=\n|$))/g;
 
 /** What a terminal would show, in pieces of one style. A background becomes the text's colour, so none can hide it. */

@@ -3,7 +3,7 @@ import { clsx } from "clsx";
 import { ChevronDown, ListChecks } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { partsQuery } from "../../connection/turns.ts";
-import { progressOf, Checklist } from "./task-list.tsx";
+import { Checklist, progressOf } from "./task-list.tsx";
 
 /** A running turn's task list, above the transcript. With `makeRoom` it is one line, unless the reader has chosen. */
 export function PinnedTasks({ turnId, makeRoom }: { turnId: string; makeRoom: boolean }): ReactNode {

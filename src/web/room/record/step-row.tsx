@@ -30,7 +30,7 @@ import { revealed } from "../../ui/words.ts";
 import { LineCounts } from "../turn-footer.tsx";
 import { Row } from "./row.tsx";
 import { SourceContext, useOpen } from "./source.ts";
-import { progressOf, Checklist } from "./task-list.tsx";
+import { Checklist, progressOf } from "./task-list.tsx";
 
 const Body = lazy(() => import("./body.tsx"));
 
