@@ -3,14 +3,13 @@ import { z } from "zod";
 import { type BranchStanding, SHIP_LIMITS, type Shipped, shipMethods } from "../../protocol/ship.ts";
 import { useDraft } from "../connection/drafts.ts";
 import { hub } from "../connection/session.ts";
-import { useWrite } from "../connection/use-write.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, TextArea, TextField } from "../ui/field.tsx";
 import { Sheet } from "../ui/sheet.tsx";
 import { counted } from "../ui/words.ts";
 import type { Where } from "./in-room.tsx";
 import { Choice, HooksChoice, Refusal } from "./parts.tsx";
-import { paramsOf } from "./queries.ts";
+import { paramsOf, useHostWrite } from "./queries.ts";
 import { branchNameFrom, describeFiles } from "./words.ts";
 
 const commitDraft = z
@@ -49,13 +48,19 @@ export function CommitSheet({
     branches = !standing.branch,
     hooks = true,
   } = draft ?? {};
-  const committing = useWrite(name, {
+  // By revision, so that a lost reply to one commit is never taken for the answer to the next.
+  const committing = useHostWrite(`${name}.${revision}`, {
     send(push: boolean, clientId) {
+      // The branch is started even if the commit is refused, so its name stops following the message.
+      if (branches) keep({ ...draft, branch });
       const paths = whole ? undefined : chosen.map(({ path }) => path);
       const body = { clientId, revision, message, paths, push, hooks, branch: branches ? branch : undefined };
       return hub.call(shipMethods.commit, { params: paramsOf(where), body });
     },
-    onSuccess: onDone,
+    onSuccess(result) {
+      keep(undefined);
+      onDone(result);
+    },
   });
   const busy = (push: boolean): boolean => committing.isPending && committing.variables === push;
   return (

@@ -4,7 +4,6 @@ import { z } from "zod";
 import { type BranchStanding, type Proposal, SHIP_LIMITS, shipMethods } from "../../protocol/ship.ts";
 import { useDraft } from "../connection/drafts.ts";
 import { hub } from "../connection/session.ts";
-import { useWrite } from "../connection/use-write.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, Select, TextArea, TextField } from "../ui/field.tsx";
 import { Sheet } from "../ui/sheet.tsx";
@@ -13,7 +12,7 @@ import { counted } from "../ui/words.ts";
 import { BranchField } from "./commit-sheet.tsx";
 import type { Where } from "./in-room.tsx";
 import { Choice, HooksChoice, Refusal } from "./parts.tsx";
-import { paramsOf } from "./queries.ts";
+import { paramsOf, useHostWrite } from "./queries.ts";
 import { branchNameFrom } from "./words.ts";
 
 const proposalDraft = z
@@ -65,7 +64,7 @@ function ProposalForm({ where, standing, uncommitted, proposal, onDone }: Props 
   const body = bodies?.[template] ?? templates.find((each) => each.name === template)?.body ?? proposal.body;
   const others = templates.filter((each) => each.body !== proposal.body);
   const onBase = standing.branch === base;
-  const opening = useWrite(name, {
+  const opening = useHostWrite(`${name}.${standing.head}`, {
     send: (_: undefined, clientId) =>
       hub.call(shipMethods.openPullRequest, {
         params: paramsOf(where),
@@ -79,7 +78,10 @@ function ProposalForm({ where, standing, uncommitted, proposal, onDone }: Props 
           commit: standing.head ?? undefined,
         },
       }),
-    onSuccess: onDone,
+    onSuccess() {
+      keep(undefined);
+      onDone();
+    },
   });
   if (commits.length === 0)
     return <p className="text-muted">This branch has no commit that {base} lacks. Commit something first.</p>;

@@ -1,9 +1,11 @@
 import { queryOptions, type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { newClientId } from "../../client/client-id.ts";
 import { type RoomPullRequest, shipMethods } from "../../protocol/ship.ts";
+import { keepDraft, unconfirmed } from "../connection/drafts.ts";
 import { queryClient, refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
 import { useWrite } from "../connection/use-write.ts";
+import { mayHaveArrived } from "../connection/write-once.ts";
 import type { Where } from "./in-room.tsx";
 
 export function paramsOf({ roomId, handle }: Where): { id: string; handle: string } {
@@ -43,9 +45,20 @@ export function refetchBranch(where: Where): void {
   refetch(branchQuery(where).queryKey);
 }
 
+/** A repeat gets a host's refusal again, so the id of a try that was refused must not be kept for the next. */
+export const useHostWrite: typeof useWrite = (name, write) =>
+  useWrite(name, {
+    ...write,
+    send: (input, clientId) =>
+      write.send(input, clientId).catch((error: unknown) => {
+        if (!mayHaveArrived(error)) keepDraft(unconfirmed(name), undefined);
+        throw error;
+      }),
+  });
+
 /** "Fix it". A try that was never confirmed counts, unless it was for other requests than these. */
 export function useFix(where: Where): UseMutationResult<RoomPullRequest, Error, string[]> {
-  return useWrite(`fix.${where.roomId}.${where.handle}`, {
+  return useHostWrite(`fix.${where.roomId}.${where.handle}`, {
     send: (keys: string[], clientId) =>
       hub.call(shipMethods.fixPullRequest, { params: paramsOf(where), body: { clientId, keys } }),
     reconcile: (made, keys) =>
