@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { failure, HOST_STOPPED, STOPPED } from "../../src/agent/host/notices.ts";
 import { check, promises } from "./checker.ts";
 
 const message = (seq, more) => ({ roomId: "room", id: `msg_${seq}`, seq, clientId: `c${seq}`, text: "Hi", ...more });
@@ -8,9 +9,9 @@ const task = (cursor, id, state, workerId) => ({ type: "task.updated", cursor, i
 function cleanHistory() {
   const stored = [
     message(1),
-    message(2, { kind: "turn_complete", replyTo: "msg_1" }),
+    message(2, { kind: "turn_complete", turnId: "one", replyTo: "msg_1" }),
     message(3),
-    message(4, { kind: "notice", replyTo: "msg_3" }),
+    message(4, { kind: "notice", turnId: "two", replyTo: "msg_3", text: HOST_STOPPED }),
   ];
   const events = [
     ...stored.map(({ id, roomId, seq }) => ({ type: "message.created", cursor: seq, id, roomId })),
@@ -25,6 +26,8 @@ function cleanHistory() {
     streams: [{ reader: "owner", roomIds: ["room"], events }],
     asks: [1, 3].map((seq) => ({ ask: `ask-${seq}`, messageId: `msg_${seq}` })),
     modelStarts: ["ask-1", "ask-3"],
+    outages: ["ask-1"],
+    refusals: [],
     ledger: ["allow ask-1", "ran ask-1", "deny ask-3"],
     tasks: [{ id: "second", branch: "fix/one", state: "succeeded" }],
     taskStarts: [{ taskId: "first" }, { taskId: "second" }],
@@ -36,6 +39,8 @@ function cleanHistory() {
 
 const change = (target, fields) => Object.assign(target, fields);
 const eventsOf = ({ streams }) => streams[0].events;
+
+const endsWith = (text) => ({ [`ask-3 ended with: ${text}`]: (h) => change(h.stored[3], { text }) });
 
 const planted = {
   "msg_3 is lost": (h) => h.stored.splice(2, 1),
@@ -51,7 +56,14 @@ const planted = {
   "the model was given ask-1 twice": (h) => h.modelStarts.push("ask-1"),
   "ran ask-1 twice": (h) => h.ledger.push("ran ask-1"),
   "ask-3 got neither an answer nor a notice": (h) => h.stored.pop(),
-  "ask-1 was answered twice": (h) => h.stored.push(message(5, { kind: "turn_complete", replyTo: "msg_1" })),
+  "ask-1 was answered twice": (h) => h.stored.push(message(5, { kind: "turn_complete", turnId: "one", replyTo: "msg_1" })),
+  "ask-1 got neither an answer nor a notice": (h) => change(h.stored[1], { kind: "notice", turnId: null }),
+  ...endsWith(failure({ cause: "rate-limit" }).message),
+  ...endsWith(failure({ cause: "overloaded" }).message),
+  ...endsWith(failure({ cause: "unreachable" }).message),
+  ...endsWith("The host could not run this turn.\n\nENOSPC: no space left on device"),
+  ...endsWith(STOPPED),
+  "the card of ask-1 closed unanswered, and its turn went on": (h) => h.refusals.push("ask-1"),
   "the command of ask-3 ran unapproved": (h) => h.ledger.push("ran ask-3"),
   "the command of ask-1 ran unapproved": (h) => h.ledger.reverse(),
   "first was started twice": (h) => h.taskStarts.push({ taskId: "first" }),

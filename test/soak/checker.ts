@@ -1,3 +1,6 @@
+/** The notices of a turn whose host, or whose Claude Code, was ended under it. Nothing can wait that out. */
+const PROGRAM_ENDED = /^(The host (was )?stopped in the middle|Claude Code (quit in the middle|did not start))/;
+
 /** Each promise, as a function from a run's history to the ways in which it was broken. */
 export const promises = {
   *"every acknowledged message is stored once"({ acknowledged, stored, files }) {
@@ -31,13 +34,27 @@ export const promises = {
   },
 
   *"no turn runs twice, and each is answered"({ asks, modelStarts, ledger, stored }) {
-    const replies = groupBy(stored, ({ replyTo }) => replyTo);
+    const replies = endingsIn(stored);
     for (const ask of repeatsIn(modelStarts)) yield `the model was given ${ask} twice`;
     for (const line of repeatsIn(ledger.filter((each) => each.startsWith("ran ")))) yield `${line} twice`;
     for (const { ask, messageId } of asks) {
       const endings = replies.get(messageId) ?? [];
       if (endings.length === 0) yield `${ask} got neither an answer nor a notice`;
       if (endings.filter(({ kind }) => kind === "turn_complete").length > 1) yield `${ask} was answered twice`;
+    }
+  },
+
+  *"no turn ends, or loses its step, for a passing cause"({ asks, stored, ledger, refusals }) {
+    const replies = endingsIn(stored);
+    for (const { ask, messageId } of asks) {
+      for (const { kind, text } of replies.get(messageId) ?? []) {
+        const stopped = text.startsWith("Stopped") && ledger.includes(`stop ${ask}`);
+        const excused = stopped || PROGRAM_ENDED.test(text);
+        if (kind === "notice" && !excused) yield `${ask} ended with: ${text}`;
+      }
+    }
+    for (const ask of new Set(refusals)) {
+      if (!ledger.includes(`stop ${ask}`)) yield `the card of ${ask} closed unanswered, and its turn went on`;
     }
   },
 
@@ -91,12 +108,13 @@ export function check(history) {
   );
 }
 
-export function tally({ faults, acknowledged, modelStarts, ledger, tasks, taskStarts, documents, revoked }) {
+export function tally({ faults, acknowledged, modelStarts, outages, ledger, tasks, taskStarts, documents, revoked }) {
   const inLedger = (word) => ledger.filter((line) => line.startsWith(`${word} `)).length;
   return {
     faults: faults.length,
     messages: acknowledged.length,
     turns: modelStarts.length,
+    "turns that met a failing API": outages.length,
     "commands run": inLedger("ran"),
     "commands denied": inLedger("deny"),
     "tasks started": taskStarts.length,
@@ -104,6 +122,14 @@ export function tally({ faults, acknowledged, modelStarts, ledger, tasks, taskSt
     "documents deleted": documents.filter(({ deleted }) => deleted).length,
     "tokens revoked": revoked.length,
   };
+}
+
+/** By the message that began the turn. A notice outside any turn, as of a lost conversation, ends none. */
+function endingsIn(stored) {
+  return groupBy(
+    stored.filter(({ turnId }) => turnId),
+    ({ replyTo }) => replyTo,
+  );
 }
 
 function groupBy(items, keyOf) {

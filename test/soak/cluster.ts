@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { untilAnswered } from "../../src/client/index.ts";
 import { tokenFor, withStore } from "../../src/hub/operator.ts";
 import { endTaggedProcesses, processTag } from "../../src/local/tagged-processes.ts";
-import { call, say } from "../../src/sim/model/script.ts";
 import { startScriptedModel } from "../../src/sim/model/server.ts";
 import { balancer } from "../harness/balancer.ts";
 import { cleanUp } from "../harness/clean-up.ts";
@@ -14,6 +13,8 @@ import { gitProject } from "../harness/project.ts";
 import { postgresRelay } from "../harness/relay.ts";
 import { freePort, scratchDirectory } from "../harness/scratch.ts";
 import { workshop } from "../worker/workshop.ts";
+import { smallDisk } from "./disk.ts";
+import { soakModel } from "./model.ts";
 import { supervised } from "./supervised.ts";
 
 /** One hub on SQLite or, given `initdb`, three on PostgreSQL; two hosts and two workers; all behind one balancer. */
@@ -24,10 +25,10 @@ export async function startCluster({ initdb, folder, history }) {
   if (postgres) cleanUp(postgres.stop);
   const databaseUrl = postgres?.url ?? join(scratchDirectory(), "hub.db");
   const onCrash = (what) => history.crashes.push(what);
-  function supervise(name, machine, args, cwd) {
+  function supervise(name, machine, args, more) {
     Object.assign(machine.env, processTag(`${tag}_${name}`));
     cleanUp(() => endTaggedProcesses(`${tag}_${name}`));
-    return supervised({ name, machine, args, cwd, logPath: join(folder, `${name}.log`), onCrash });
+    return supervised({ name, machine, args, ...more, logPath: join(folder, `${name}.log`), onCrash });
   }
 
   const blobUrl = scratchDirectory();
@@ -46,32 +47,26 @@ export async function startCluster({ initdb, folder, history }) {
     return untilAnswered(() => actor(network.url, token));
   }
 
-  const model = await startScriptedModel((request) => answer(request, ledger, history));
+  const { script, outages } = soakModel(ledger, history);
+  const model = await startScriptedModel(script);
   cleanUp(model.close);
   const shop = await workshop(undefined, { hub: { url: network.url, person }, model });
   const hosts = [];
   for (const name of ["host-1", "host-2"]) {
     const agent = await registerAgent(shop.owner, name);
-    const machine = createMachine({ ...model.env, ...agent.env });
+    const disk = await smallDisk();
+    const state = { CANON_HOME: join(disk.path, "canon"), CLAUDE_CONFIG_DIR: join(disk.path, "claude") };
+    const machine = createMachine({ ...model.env, ...agent.env, ...state });
     const args = ["host", "--cwd", gitProject(join(machine.home, "project")), "--default-execution-mode", "locked"];
-    hosts.push({ ...supervise(name, machine, args), agent, room: await shop.owner.createRoom([agent]) });
+    const host = supervise(name, machine, args, { launcher: disk.launcher });
+    hosts.push({ ...host, agent, disk, atNextCard: [], room: await shop.owner.createRoom([agent]) });
   }
   const workers = ["worker-1", "worker-2"].map((name) => {
     const machine = shop.machine({ config: { checks: { test: "true" } } });
     machine.env.PATH = `${shop.github.bin}:${machine.env.PATH}`;
-    return supervise(name, machine, ["worker", "--no-sandbox"], machine.clone);
+    return supervise(name, machine, ["worker", "--no-sandbox"], { cwd: machine.clone });
   });
   const ready = () => Promise.all([...hubs, ...hosts, ...workers].map((each) => each.ready()));
   await ready();
-  return { postgres, hubs, hosts, workers, network, shop, ledger, person, inDatabase, ready };
-}
-
-/** For an ask, the model has a command write to the ledger. For a change, it writes a file. */
-function answer({ prompt, results, tools }, ledger, history) {
-  const ask = /ask-[\w-]+/.exec(prompt.trim().split("\n").at(-1))?.[0];
-  const change = /change-\d+/.exec(prompt)?.[0];
-  if (tools.length === 0 || results.length > 0) return [say("That is done, as far as I was allowed to do it.", 20)];
-  if (!ask) return [call("Write", { file_path: `${change}.txt`, content: `${change}\n` })];
-  history.modelStarts.push(ask);
-  return [say("I will note that down.", 20), call("Bash", { command: `echo ran ${ask} >> ${ledger}` })];
+  return { postgres, hubs, hosts, workers, network, outages, shop, ledger, person, inDatabase, ready };
 }

@@ -1,15 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pRetry from "p-retry";
+import { untilAnswered } from "../../src/client/index.ts";
 import { fromNow, now } from "../../src/hub/stamps.ts";
 import { TASK_LEASE_MS } from "../../src/protocol/work-values.ts";
 import { descendantsOf } from "../harness/processes.ts";
+import { OUTAGES } from "./model.ts";
+import { until } from "./people.ts";
 
 /**
  * Each fault resolves once it has struck. One that lasts gives `[undo, milliseconds]`, and the next may overlap it.
  * The long ones outlast a lease or a timeout, and are left out of a short run.
  */
 export function faultsFor(cluster, { pick, between }, { short }) {
-  const { hubs, hosts, workers, network, postgres } = cluster;
+  const { hubs, hosts, workers, network, outages, postgres } = cluster;
   const [{ relay }] = hubs;
   const awhile = () => between(300, 3_000);
   const faults = {
@@ -18,7 +21,10 @@ export function faultsFor(cluster, { pick, between }, { short }) {
     "lose replies to writes": () => network.loseReplies(between(3, 12)),
     "kill what a host started": () => killChildren(pick(hosts)),
     "let task leases lapse": () => lapseTaskLeases(cluster),
+    "let a host sleep with a card open": () => sleepThroughACard(cluster, pick(hosts)),
   };
+  for (const [name, replies] of Object.entries(OUTAGES)) faults[name] = () => void outages.push(replies);
+  if (hosts[0].disk.fill) faults["fill a host's disk"] = () => fillDisk(pick(hosts));
   for (const [what, programs] of Object.entries({ hub: hubs, host: hosts, worker: workers })) {
     faults[`kill a ${what}`] = () => pick(programs).end("SIGKILL");
     faults[`stop a ${what}`] = () => pick(programs).end("SIGTERM");
@@ -53,6 +59,30 @@ export async function strike({ faults, count, dice, note, breathe }) {
     if (n % 10 === 0 && n < count) await breathe();
   }
   await Promise.all(lasting);
+}
+
+/** Resolves with the way to let the owner decide on the host's next card, who waits until then. */
+function holdNextCard(host) {
+  return new Promise((held) => host.atNextCard.push(held));
+}
+
+/** As with a closed laptop, its connections go too. The card is decided once the hub has let the lease lapse. */
+async function sleepThroughACard({ network, shop }, host) {
+  const decide = await holdNextCard(host);
+  const wake = await host.freeze();
+  network.cut();
+  const look = () => untilAnswered(() => shop.owner.command(host.room, host.agent, "session_info"));
+  await until(async () => (await look()).status.state === "offline");
+  await decide();
+  wake();
+}
+
+/** From the middle of one turn, until the next has had time to begin. */
+async function fillDisk(host) {
+  const decide = await holdNextCard(host);
+  const makeRoom = host.disk.fill(host.pid());
+  await decide();
+  return [makeRoom, 4_000];
 }
 
 async function killChildren(host) {

@@ -4,7 +4,7 @@ import { insist, mirror } from "./people.ts";
 
 /** What the people, the model and the supervisors saw while the run went on. */
 export function emptyHistory() {
-  const lists = "faults crashes acknowledged streams files asks modelStarts tasks documents revoked";
+  const lists = "faults crashes acknowledged streams files asks modelStarts outages refusals tasks documents revoked";
   return Object.fromEntries(lists.split(" ").map((name) => [name, []]));
 }
 
@@ -15,8 +15,8 @@ export async function completeHistory(history, { shop, ledger, workers }, rooms)
   for (const room of rooms) {
     for (let after = 0; after !== null; ) {
       const page = await insist(owner, api.listMessages, { params: room, query: { after, limit: 200 } });
-      for (const { roomId, id, seq, clientId, text, kind, replyTo } of page.items) {
-        history.stored.push({ roomId, id, seq, clientId, text, kind, replyTo: replyTo?.id });
+      for (const { roomId, id, seq, clientId, text, kind, turnId, replyTo } of page.items) {
+        history.stored.push({ roomId, id, seq, clientId, text, kind, turnId, replyTo: replyTo?.id });
       }
       after = page.next;
     }

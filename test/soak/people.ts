@@ -75,7 +75,7 @@ export async function gatherPeople({ shop, hosts, person, ledger }, history, see
   }
 
   /** Asks for a command, then allows it, denies it or stops the turn. Resolves once the turn has been answered. */
-  function asker({ name, room, agent }) {
+  function asker({ name, room, agent, atNextCard }) {
     const { pick } = dice(seed, name);
     return async (round, decision = pick(["allow", "allow", "deny", "stop"])) => {
       const ask = `ask-${name}-${round}`;
@@ -84,17 +84,19 @@ export async function gatherPeople({ shop, hosts, person, ledger }, history, see
       await until(async () => {
         const { items: cards } = await insist(owner, api.listCards, { query: { state: "open" } });
         const card = cards.find(({ details }) => details.preview.command.includes(`${ask} `));
-        if (card) await decide(card, ask, decision, agent);
+        const fault = card && atNextCard.shift();
+        if (fault) await new Promise((decided) => fault(() => decide(card, ask, decision, agent).then(decided)));
+        else if (card) await decide(card, ask, decision, agent);
         const query = { before: Number.MAX_SAFE_INTEGER, limit: 5 };
         const { items: latest } = await insist(owner, api.listMessages, { params: room, query });
-        return latest.some(({ replyTo }) => replyTo?.id === messageId);
+        return latest.some(({ turnId, replyTo }) => turnId && replyTo?.id === messageId);
       });
     };
   }
 
   async function decide(card, ask, decision, agent) {
-    if (decision === "stop") return untilAnswered(() => owner.command(card.roomId, agent, "stop"));
     appendFileSync(ledger, `${decision} ${ask}\n`);
+    if (decision === "stop") return untilAnswered(() => owner.command(card.roomId, agent, "stop"));
     await untilAnswered(() => owner.answer(card, decision)).catch(unless(409));
   }
 

@@ -12,6 +12,7 @@ import { startCluster } from "./cluster.ts";
 import { dice } from "./dice.ts";
 import { faultsFor, lapseTaskLeases, strike } from "./faults.ts";
 import { completeHistory, emptyHistory } from "./history.ts";
+import { OUTAGES } from "./model.ts";
 import { gatherPeople, until } from "./people.ts";
 import { PLANTED, plantFaults } from "./plant.ts";
 
@@ -37,6 +38,7 @@ function within(what, work) {
 
 async function run(initdb, folder, history) {
   const cluster = await within("the programs to start", startCluster({ initdb, folder, history }));
+  console.log(`  A full disk is ${cluster.hosts[0].disk.kind}.`);
   const { rooms, askers, everyone } = await gatherPeople(cluster, history, options.seed);
   let busy = true;
   const working = Promise.all(
@@ -67,7 +69,9 @@ async function run(initdb, folder, history) {
     while (!(await Promise.race([working, sleep(3_000)]))) await lapseTaskLeases(cluster, SILENT_WORKER_MS);
   }
   await within("the work under way to finish", options.short ? hurried() : working);
-  // Whatever the faults left of the earlier turns, these two must go through.
+  // Whatever the faults left of the earlier turns, these two must go through, and no other fault hides an outage from them.
+  const [rateLimit, overload, drops] = Object.values(OUTAGES);
+  cluster.outages.splice(0, Infinity, overload, [...drops, ...rateLimit]);
   await within("the last turns", Promise.all([askers[0]("last", "allow"), askers[1]("last", "deny")]));
   if (options.plant) await within("the planted turn", plantFaults(cluster, history));
   await completeHistory(history, cluster, rooms);

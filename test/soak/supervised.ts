@@ -9,22 +9,20 @@ import { canonScript } from "../harness/machine.ts";
  * Keeps one `canon` program running, as a service manager would. It may refuse to start while what it needs is down,
  * but once it is ready, an exit that nobody asked for goes to `onCrash`.
  */
-export function supervised({ name, machine, args, cwd = machine.home, logPath, onCrash }) {
+export function supervised({ name, machine, args, launcher = [], cwd = machine.home, logPath, onCrash }) {
   const log = createWriteStream(logPath);
   let child;
   let ready = deferred();
   let signalled = false;
   let wanted = true;
+  const freezes = new WeakMap();
 
   async function keepRunning() {
     while (wanted) {
       let wasReady = false;
       signalled = false;
-      child = machine.spawn(process.execPath, [canonScript, ...args, "--json"], {
-        cwd,
-        stdin: "ignore",
-        buffer: false,
-      });
+      const [file, ...all] = [...launcher, process.execPath, canonScript, ...args, "--json"];
+      child = machine.spawn(file, all, { cwd, stdin: "ignore", buffer: false });
       child.stderr.pipe(log, { end: false });
       createInterface(child.stdout).once("line", () => {
         wasReady = true;
@@ -56,12 +54,14 @@ export function supervised({ name, machine, args, cwd = machine.home, logPath, o
       [ready, signalled] = [deferred(), true];
       child.kill(signal);
     },
-    /** Returns the way to let it go on. */
+    /** Returns the way to let it go on, which it does once every freeze is undone. */
     async freeze() {
       await ready.promise;
       const frozen = child;
+      const count = (by) => freezes.set(frozen, (freezes.get(frozen) ?? 0) + by).get(frozen);
+      count(1);
       frozen.kill("SIGSTOP");
-      return () => frozen.kill("SIGCONT");
+      return () => count(-1) === 0 && frozen.kill("SIGCONT");
     },
   };
 }

@@ -7,7 +7,9 @@ export type ReplyBlock =
   /** Holds the stream open at this point until the promise settles. */
   | { kind: "pause"; until: Promise<unknown> }
   /** Ends the reply for this reason, in place of the usual one. */
-  | { kind: "stop"; reason: "max_tokens" | "refusal" };
+  | { kind: "stop"; reason: "max_tokens" | "refusal" }
+  /** Cuts the connection at this point. */
+  | { kind: "drop" };
 
 export interface ApiFailure {
   status: number;
@@ -33,6 +35,10 @@ export function call(name: string, input: Record<string, unknown> = {}): ReplyBl
 
 export function stopFor(reason: "max_tokens" | "refusal"): ReplyBlock {
   return { kind: "stop", reason };
+}
+
+export function dropConnection(): ReplyBlock {
+  return { kind: "drop" };
 }
 
 export function pause(until: Promise<unknown>): ReplyBlock {

@@ -32,13 +32,18 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
       const { status, type, message, headers } = reply;
       return c.json({ type: "error", error: { type, message } }, status as ContentfulStatusCode, headers);
     }
+    const drop = (): void => c.env.incoming.socket.destroySoon();
+    if (reply.some(({ kind }, index) => kind === "drop" && (index === 0 || !request.stream))) {
+      drop();
+      return RESPONSE_ALREADY_SENT;
+    }
     if (!request.stream)
       return c.json({ ...envelope(request), content: reply.flatMap(wireBlock), stop_reason: stopReason(reply) });
     const stream = new EventStream(c.env.outgoing);
     streams.add(stream);
     stream.onClose(() => streams.delete(stream));
     const send: Send = (type, fields) => stream.send(eventFrame(type, JSON.stringify({ type, ...fields })));
-    void streamReply(request, reply, send).finally(() => stream.end());
+    void streamReply(request, reply, send, drop).finally(() => stream.end());
     return RESPONSE_ALREADY_SENT;
   });
   const { url, close } = await listen(app.fetch, { port: 0, address: "127.0.0.1", what: "scripted model" });
@@ -56,10 +61,11 @@ export async function startScriptedModel(script: Script): Promise<ScriptedModel>
   };
 }
 
-async function streamReply(request: ModelRequest, reply: ReplyBlock[], send: Send): Promise<void> {
+async function streamReply(request: ModelRequest, reply: ReplyBlock[], send: Send, drop: () => void): Promise<void> {
   send("message_start", { message: envelope(request) });
   let index = 0;
   for (const block of reply) {
+    if (block.kind === "drop") return drop();
     if (block.kind === "pause") await block.until;
     if (block.kind === "pause" || block.kind === "stop") continue;
     const empty = { text: { text: "" }, thinking: { thinking: "", signature: "" }, tool: { input: {} } }[block.kind];
