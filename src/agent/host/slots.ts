@@ -9,6 +9,7 @@ export interface SlotHolder {
 }
 
 interface Held extends SlotHolder {
+  /** Gives up its slot, or the one that it is still to get. */
   release(): void;
   openCards: number;
 }
@@ -34,7 +35,8 @@ export class Slots {
   }
 
   async whenFree(holder: SlotHolder, work: () => Promise<void>): Promise<void> {
-    const held = { ...holder, openCards: 0, release: await this.#acquire(holder, 0) };
+    const held: Held = { ...holder, openCards: 0, release() {} };
+    await this.#acquire(held, 0);
     this.#held.set(holder.roomId, held);
     try {
       await work();
@@ -53,10 +55,7 @@ export class Slots {
     try {
       return await asking();
     } finally {
-      if (--held.openCards === 0 && this.#waiting.delete(held)) {
-        held.release = await this.#acquire(held, 1);
-        if (held.openCards > 0 || this.#held.get(roomId) !== held) held.release();
-      }
+      if (--held.openCards === 0 && this.#waiting.delete(held)) await this.#acquire(held, 1);
     }
   }
 
@@ -70,12 +69,20 @@ export class Slots {
     longest.crowdOut();
   }
 
-  async #acquire({ showWait }: SlotHolder, priority: number): Promise<() => void> {
-    if (this.free === 0) showWait({ for: "other-rooms", until: null });
-    const release = await new Promise<() => void>((granted) => {
-      void this.#queue.add(() => new Promise<void>((ended) => granted(ended)), { priority });
+  /** Also resolves if the room gives the slot up before it has it. */
+  async #acquire(held: Held, priority: number): Promise<void> {
+    if (this.free === 0) held.showWait({ for: "other-rooms", until: null });
+    const released = new Promise<void>((release) => {
+      held.release = release;
     });
-    showWait(null);
-    return release;
+    await new Promise<void>((goOn) => {
+      const hold = (): Promise<void> => {
+        goOn();
+        return released;
+      };
+      void released.then(goOn);
+      void this.#queue.add(hold, { priority });
+    });
+    held.showWait(null);
   }
 }
