@@ -64,7 +64,8 @@ export class Permissions {
     this.#waiting.delete(waiting);
     clearTimeout(timer);
     const decision = result.answer?.decision;
-    if (rule && decision === "allow_session") this.#rules.add(ruleKey);
+    // Otherwise the rule would answer when the call is asked about again.
+    if (rule && decision === "allow_session" && (await prompt.stillHolds?.()) !== false) this.#rules.add(ruleKey);
     return decision === "allow" || decision === "allow_session" ? { allow: true } : refusal(result);
   }
 
