@@ -186,6 +186,51 @@ export function conformanceSuite({ find, uses }) {
     expect(counts).toEqual([0, 1, 1]);
   });
 
+  async function openWithJobs(supervisor = allowing) {
+    const reportDue = deferred();
+    const session = await open({ jobs: { supervisor, onChange() {}, onReport: reportDue.resolve } });
+    return { session, reportDue: reportDue.promise };
+  }
+
+  given("runJobs", "a background command outlives its turn, shows its output, and can be stopped", async () => {
+    const { session } = await openWithJobs();
+    model.on("serve", uses.backgroundCommand("echo listening; sleep 600", "Serve"));
+    await session.run(words("serve"), allowing);
+    expect(session).toMatchObject({ busy: true, jobs: [{ kind: "command", label: "Serve", state: "running" }] });
+    const [{ id }] = session.jobs;
+    await expect.poll(() => session.jobOutput(id)).toContain("listening");
+    await session.stopJob(id);
+    await expect.poll(() => [session.busy, session.jobs[0].state]).toEqual([false, "stopped"]);
+  });
+
+  given("runJobs", "a background subagent has the keeper's gate, and its report waits for a turn", async () => {
+    const { session, reportDue } = await openWithJobs({
+      screen: () => ({ kind: "deny", reason: "The keeper says no." }),
+    });
+    const turnOver = deferred();
+    model.on("hand off", uses.backgroundSubagent("delegated", "Tidy"));
+    model.on("delegated", [pause(turnOver.promise), uses.command("touch tidied", "Tidy")]);
+    await session.run(words("hand off"), allowing);
+    turnOver.resolve();
+    await reportDue;
+    expect([model.saw("The keeper says no."), existsSync(join(cwd, "tidied"))]).toEqual([true, false]);
+    expect(session).toMatchObject({ busy: true, jobs: [{ kind: "subagent", state: "done" }] });
+    const before = model.requests.length;
+    expect(await session.run({ report: true }, allowing)).toMatchObject({ kind: "answered", modelReplied: true });
+    expect([model.requests.length - before, session.busy]).toEqual([1, false]);
+  });
+
+  given("runJobs", "a prompt that overtakes a job's report is answered, and the report is not lost", async () => {
+    const { session, reportDue } = await openWithJobs();
+    const reply = ({ raw }) => say(raw.includes("<task-notification>") ? "It is built." : "Started.");
+    model.on("compile", uses.backgroundCommand("until [ -e finish ]; do sleep 0.05; done", "Build"), reply);
+    model.on("greet", say("Hello."));
+    await session.run(words("compile"), allowing);
+    writeFiles(cwd, { finish: "" });
+    await reportDue;
+    expect((await session.run(words("greet"), allowing)).text).toBe("It is built.\n\nHello.");
+  });
+
   given("rewind", "a session resumes at a checkpoint, and drops what came later", async () => {
     model.on("unfinished request", [say("Hm"), forever()]);
     const first = await open();

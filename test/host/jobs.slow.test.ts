@@ -54,6 +54,8 @@ test("when a job ends the agent reports in a turn of the owner's, whose calls pa
   const report = await t.events.next("message.created", ({ turnId }) => turnId === card.turnId);
   expect(report).toMatchObject({ roomId: room.id, kind: "turn_complete", replyTo: { author: { id: t.owner.id } } });
   expect(existsSync(join(t.project, "reported"))).toBe(false);
+  await t.ask("thanks", { in: room });
+  expect(t.model.requests.at(-1).prompt).not.toContain("<unfinished_turn>");
 });
 
 test("a subagent in the background asks the owner after its turn has ended, even during a teammate's turn", async () => {

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
+import { WORK_FOLDERS } from "../../src/local/private-files.ts";
 import { quickAgent } from "../harness/agent.ts";
 import { deferred } from "../harness/hub.ts";
 import { call, pause, say } from "../harness/model.ts";
+import { writeFiles } from "../harness/project.ts";
 
 let t;
 let teammate;
@@ -115,4 +117,23 @@ test("the other side's session reads a steer in the room's history, before the a
   await turn.goOn();
   await t.ask("what happened?", { as: teammate, in: turn.room });
   expect(t.model.requests.at(-1).prompt).toMatch(/migrate.*and add an index.*Done\./s);
+});
+
+test("a steer that the API failed on is told to the next turn, though the rest of its turn was kept", async () => {
+  const turn = await heldTurn();
+  await turn.send("keep the old table");
+  t.model.on("keep the old table", { status: 500, type: "api_error", message: "" });
+  expect((await turn.goOn()).kind).toBe("notice");
+  await t.ask("go on", { in: turn.room });
+  expect(t.model.requests.at(-1).prompt).toMatch(/\n\{"asked":"keep the old table"\}\n<\/unfinished_turn>/);
+});
+
+test("a steer whose file cannot be fetched still brings its words", async () => {
+  const turn = await heldTurn();
+  const file = await t.owner.upload(turn.room, "schema.sql", Buffer.from("create table"));
+  // A file where the room's folder for downloads belongs.
+  writeFiles(join(t.machine.canonHome, WORK_FOLDERS.media), { [`${t.agent.id}-${turn.room.id}`]: "" });
+  await turn.send("follow this schema", { attachmentIds: [file.id] });
+  expect((await turn.goOn()).kind).toBe("turn_complete");
+  expect(t.model.requests.at(-1).prompt).toMatch(/could not be fetched.*follow this schema$/s);
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { quickAgent } from "../harness/agent.ts";
+import { runtimeOn } from "../harness/host.ts";
 import { deferred } from "../harness/hub.ts";
 import { call, pause, say } from "../harness/model.ts";
 import { writeFiles } from "../harness/project.ts";
@@ -70,6 +71,19 @@ describe("a turn that meets trouble", () => {
     expect(t.model.requests.at(-1).prompt).toBe("thanks");
   });
 
+  test("a teammate's stopped request reaches no later turn, theirs or the owner's", async () => {
+    const room = await t.owner.createRoom([t.agent, teammate]);
+    t.model.on("wipe the disk", [say("On it."), call("Bash", { command: "touch wiped" })]);
+    const message = await t.send("wipe the disk", { as: teammate, in: room });
+    await t.nextCard();
+    await t.owner.command(room, t.agent, "stop");
+    await t.replyTo(message);
+    for (const as of [teammate, t.owner]) {
+      await t.ask("go on", { as, in: room });
+      expect(t.model.requests.at(-1).raw).not.toMatch(/wipe the disk|touch wiped/);
+    }
+  });
+
   test("a request that met the spending cap gets its own advice and leaves the session, but its steps are told", async () => {
     const cap = { status: 400, type: "", message: "You have reached your specified API usage limits." };
     t.model.on("costly", call("Read", { file_path: join(t.project, "README.md") }), cap);
@@ -135,6 +149,23 @@ describe("rooms that share a host", () => {
     expect(await t.replyTo(oldest.message)).toMatchObject({ text: expect.stringContaining("too many"), failure: {} });
     expect(await denyAll([owners, ...others])).toMatchObject(Array(3).fill({ text: "Done." }));
     expect(existsSync(join(t.project, "ran"))).toBe(false);
+  });
+
+  test("however many rooms ask, the sessions stay within the two limits together", async () => {
+    const runtime = runtimeOn(t.machine, t.model);
+    const alive = [];
+    t.model.on("crowd", () => {
+      alive.push(runtime.sessions.filter((session) => session.alive).length);
+      return call("Bash", { command: "touch ran" });
+    });
+    const turns = [];
+    for (let n = 0; n < 7; n++) {
+      const message = await t.send("crowd", { in: await t.owner.createRoom([t.agent]) });
+      turns.push({ message, card: await t.nextCard() });
+      if (n >= 3) await t.replyTo(turns.shift().message);
+    }
+    await denyAll(turns);
+    expect(Math.max(...alive)).toBe(4);
   });
 
   test("a room that must wait for a working turn says so, and stops saying so", async () => {

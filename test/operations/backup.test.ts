@@ -147,3 +147,9 @@ describe.skipIf(!dialects.includes("postgres"))("canon hub migrate", () => {
     expect((await moved.listen(cursor)).events[0].type).toBe("message.created");
   });
 });
+
+test.skipIf(process.platform !== "linux")("a backup into a place that takes no folders is refused", async () => {
+  const machine = await hubMachine("sqlite");
+  await machine.start();
+  expect(await machine.hub("backup", "/proc/backups/today")).toMatchObject(refusal("/proc/backups cannot be made"));
+});

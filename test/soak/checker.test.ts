@@ -56,7 +56,8 @@ const planted = {
   "the model was given ask-1 twice": (h) => h.modelStarts.push("ask-1"),
   "ran ask-1 twice": (h) => h.ledger.push("ran ask-1"),
   "ask-3 got neither an answer nor a notice": (h) => h.stored.pop(),
-  "ask-1 was answered twice": (h) => h.stored.push(message(5, { kind: "turn_complete", turnId: "one", replyTo: "msg_1" })),
+  "ask-1 was answered twice": (h) =>
+    h.stored.push(message(5, { kind: "turn_complete", turnId: "one", replyTo: "msg_1" })),
   "ask-1 got neither an answer nor a notice": (h) => change(h.stored[1], { kind: "notice", turnId: null }),
   ...endsWith(failure({ cause: "rate-limit" }).message),
   ...endsWith(failure({ cause: "overloaded" }).message),

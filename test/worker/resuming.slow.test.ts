@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { api } from "../../src/client/index.ts";
 import { say } from "../harness/model.ts";
+import { descendantsOf, isRunning } from "../harness/processes.ts";
 import { git } from "../harness/project.ts";
 import { after, gate, gh, PASSING, REAL_GH, workshop, write } from "./workshop.ts";
 
 describe.skipIf(!gh)("a task that is cut short", () => {
-  it("keeps its session, its HEAD and its uncommitted edits through a SIGKILL", async () => {
+  it("loses its runtime to a SIGKILL, and keeps its session, its HEAD and its uncommitted edits", async () => {
     const shop = await workshop();
     const machine = shop.machine({ config: { checks: { ...PASSING, test: "test -f third.txt" } } });
     const first = await machine.start("--no-sandbox");
@@ -18,7 +19,10 @@ describe.skipIf(!gh)("a task that is cut short", () => {
     const killed = await shop.queue(change);
     await repairing.reached;
     const head = git(machine.worktree(change), "rev-parse", "HEAD");
+    const runtime = descendantsOf(first.pid);
+    expect(runtime).not.toEqual([]);
     await first.stop("SIGKILL");
+    await expect.poll(() => runtime.filter(isRunning)).toEqual([]);
     shop.push("develop", { "moved-on.txt": "meanwhile" });
 
     const second = await machine.start("--no-sandbox");

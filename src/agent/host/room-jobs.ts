@@ -40,9 +40,9 @@ export class RoomJobs {
   }
 
   /** For a session that is about to open. Its jobs' calls have the owner's gate and budget, and outlive this turn's Stop. */
-  keeperFor(opening: TurnScope): JobKeeper {
+  keeperFor(opening: TurnScope, settings: RoomSettings): JobKeeper {
     const { link, background } = this.#host;
-    const { room, settings } = opening.turn;
+    const { room } = opening.turn;
     const setup: TurnScope["setup"] = () => chosenSetup(this.#host, kept.settings);
     const kept = { settings, scope: { ...opening, setup, signal: link.closing, inBackground: true, automatic: false } };
     this.#kept = kept;

@@ -85,6 +85,7 @@ export class RunningTurn {
     const { prompt, automatic } = await host.pullRequests.roundFor(turn, request, directory);
     const setup: TurnScope["setup"] = () => chosenSetup(host, this.#settings);
     const scope = turnScope({ host, turn, directory, signal, setup, automatic });
+    this.#memory.unfinished.beginTurn();
     const earlierWork = this.#noteRequest(request);
 
     const key = { roomId: turn.room.id, side: this.#side, toolsRevision: await host.mounts.revision(signal) };
@@ -119,7 +120,8 @@ export class RunningTurn {
   /** A conversation that cannot be resumed starts cold, and is told the room's history instead. */
   async #openSession(scope: TurnScope): Promise<Session> {
     const { runtime, options, link } = this.#host;
-    const jobs = scope.startedByOwner && runtime.can.runJobs ? this.#room.jobs.keeperFor(scope) : undefined;
+    const jobs =
+      scope.startedByOwner && runtime.can.runJobs ? this.#room.jobs.keeperFor(scope, this.#settings) : undefined;
     const resume = this.#memory.conversation(this.#side).checkpoint;
     const wanted = { ...(await sessionOptions(scope, this.#memory.rules)), resume, jobs };
     const { session, lost } = await resumeOrStart(runtime, wanted).catch((error: Error) => {
@@ -205,7 +207,11 @@ export class RunningTurn {
       gate.endGrants();
       this.#noteRequest({ kind: "words", text: message.text });
       const turn = { ...this.#turn, message };
-      parts.push(...(await promptParts({ ...context, turn }, message.text, [], options.sharedWork)));
+      // It counts as read already, so its words must arrive even if its files cannot.
+      const wordsAlone = (error: Error): PromptPart[] => [
+        { kind: "text", text: `What came with this message could not be fetched: ${error.message}\n${message.text}` },
+      ];
+      parts.push(...(await promptParts({ ...context, turn }, message.text, [], options.sharedWork).catch(wordsAlone)));
     }
     return parts;
   }
@@ -234,11 +240,13 @@ export class RunningTurn {
     }
   }
 
-  #remember({ checkpoint }: Outcome, request: Request): void {
+  #remember({ kind, checkpoint, modelReplied }: Outcome, request: Request): void {
     const { seq } = this.#turn.message;
     const { seenSeq } = this.#memory.conversation(this.#side);
-    const toldHistory = (request.kind !== "command" && request.kind !== "report") || !checkpoint;
-    if (toldHistory && this.#side === "owner") this.#memory.unfinished.clear();
+    const toldHistory = request.kind === "command" ? !checkpoint : request.kind !== "report";
+    const answered = kind === "answered";
+    if (this.#side === "owner" && (answered || modelReplied))
+      this.#memory.unfinished.kept({ toldEarlier: toldHistory, answered });
     this.#memory.remember(this.#side, { checkpoint, seenSeq: toldHistory ? Math.max(seq, seenSeq) : seenSeq });
     if (this.#silent) this.#memory.rememberSilence(seq);
   }

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { z } from "zod";
 import type { Log } from "../../local/log.ts";
 import type { TurnEvent } from "../../runtime/runtime.ts";
@@ -26,17 +26,28 @@ const INTRODUCTION =
 export class UnfinishedWork {
   readonly #path: string;
   readonly #log: Log;
+  /** How much of the file is from before the running turn. */
+  #earlierBytes = 0;
+  /** The running turn's requests that the model has not begun to answer. */
+  #unanswered: string[] = [];
 
   constructor(path: string, log: Log) {
     this.#path = path;
     this.#log = log;
   }
 
+  beginTurn(): void {
+    this.#earlierBytes = statSync(this.#path, { throwIfNoEntry: false })?.size ?? 0;
+    this.#unanswered = [];
+  }
+
   asked(text: string): void {
+    this.#unanswered.push(text);
     this.#append({ asked: text.slice(0, REQUEST_CHARACTERS) });
   }
 
   hear(event: TurnEvent): void {
+    if (event.kind === "tool-started" || event.kind === "text-started") this.#unanswered = [];
     if (event.kind === "tool-ended") this.#append({ id: event.id, failed: event.failed });
     if (event.kind !== "tool-started") return;
     const { title, command, subject } = event.call;
@@ -46,6 +57,13 @@ export class UnfinishedWork {
   /** For a request that the API would refuse again. What was done is still told. */
   withholdRequests(): void {
     this.#append({ requestsWithheld: true });
+  }
+
+  /** Forgets what the session now holds: this turn, and the earlier ones if it was told of them. */
+  kept({ toldEarlier, answered }: { toldEarlier: boolean; answered: boolean }): void {
+    if (toldEarlier || this.#earlierBytes === 0) this.clear();
+    else if (existsSync(this.#path)) truncateSync(this.#path, this.#earlierBytes);
+    if (!answered) for (const text of this.#unanswered.splice(0)) this.asked(text);
   }
 
   clear(): void {

@@ -7,7 +7,7 @@ import { deferred } from "../../../test/harness/hub.ts";
 import { createMachine } from "../../../test/harness/machine.ts";
 import { call, testModel } from "../../../test/harness/model.ts";
 import { writeFiles } from "../../../test/harness/project.ts";
-import { say, stopFor } from "../../sim/model/script.ts";
+import { dropConnection, say, stopFor } from "../../sim/model/script.ts";
 import { allowing, conformanceSuite, words } from "../conformance.fixture.ts";
 import { findClaude } from "./runtime.ts";
 import { ClaudeSession } from "./session.ts";
@@ -117,6 +117,15 @@ describe("how a turn ends", () => {
       text: "Back.",
     });
     expect(events.slice(0, 4)).toEqual(["overloaded", "overloaded", "overloaded", "wait-ended"]);
+  });
+
+  test("connections that are lost, before a reply or in the middle of one, are waited out", async () => {
+    const events = [];
+    const watching = { ...allowing, onEvent: (event) => events.push(event.cause ?? event.kind) };
+    const replies = [dropConnection(), [say("Half a ", 20), dropConnection()], say("Whole.")];
+    expect(await runAgainst(replies, watching)).toMatchObject({ kind: "answered", text: "Whole." });
+    expect(events.slice(0, 2)).toEqual(["unreachable", "wait-ended"]);
+    expect(events).toContain("text-dropped");
   });
 
   test("retry-after is honoured, and Stop works meanwhile", async () => {

@@ -25,6 +25,9 @@ export class TurnReader {
   #continues = false;
   #apiError: string | undefined;
   #retriedForMs = 0;
+  #waiting = false;
+  /** What the model said of jobs that had ended, just before it took up our prompt. */
+  readonly #reports: string[] = [];
   /** Set when the turn is cut short, to the ending that it then has. */
   cutShort: Ending | undefined;
 
@@ -50,6 +53,10 @@ export class TurnReader {
     else if (message.type === "system" && message.subtype === "api_retry") this.#readRetry(message);
     else if (message.type === "result" && this.#isOurs(message))
       return this.outcome(this.#ending(message), message.total_cost_usd);
+    else if (message.type === "result" && this.#answer) {
+      this.#reports.push(this.#answer);
+      this.#answer = "";
+    }
     return undefined;
   }
 
@@ -71,7 +78,7 @@ export class TurnReader {
   #readStream({ event }: Extract<SDKMessage, { type: "stream_event" }>): void {
     if (event.type === "message_start") {
       this.#dropOpenText();
-      if (this.#retriedForMs > 0) this.#onEvent({ kind: "wait-ended" });
+      this.#endWait();
     }
     if (event.type === "message_delta") this.#continues = event.delta.stop_reason === "max_tokens" && this.#textWasLast;
     if (event.type === "content_block_stop") this.#textOpen = false;
@@ -89,6 +96,8 @@ export class TurnReader {
     if (message.model === SYNTHETIC) return;
     this.#modelReplied = true;
     this.#retriedForMs = 0;
+    // After a broken stream the runtime may ask for the reply whole, with no events before it.
+    this.#endWait();
     this.#checkpoint = { sessionId: session_id, messageId: uuid };
     for (const block of message.content) {
       if (block.type === "text") this.#answer = (this.#continues ? this.#answer : "") + block.text;
@@ -109,6 +118,7 @@ export class TurnReader {
     const until = new Date(usage_limit ? usage_limit.resets_at * 1000 : Date.now() + delayMs);
     const patient = this.#retriedForMs < patienceMs && delayMs <= patienceMs;
     this.#retriedForMs += delayMs;
+    this.#waiting = true;
     if (patient && isPassingFailure(cause)) this.#onEvent({ kind: "waiting", cause, until });
     // In its one retry of refused credentials, the runtime may refresh its login.
     else if (!patient || attempt > (cause === "other" ? 3 : 1)) {
@@ -116,6 +126,11 @@ export class TurnReader {
       const limited = cause === "usage-limit" || (cause === "rate-limit" && delayMs > patienceMs);
       this.cutShort ??= { kind: "failed", cause, detail, resetsAt: limited ? until : undefined };
     }
+  }
+
+  #endWait(): void {
+    if (this.#waiting) this.#onEvent({ kind: "wait-ended" });
+    this.#waiting = false;
   }
 
   #dropOpenText(): void {
@@ -133,7 +148,7 @@ export class TurnReader {
     if (result.subtype === "success" && !result.is_error) {
       // The runtime's own result is only the last piece of text, or nothing if a tool call came after it.
       const text = this.#answer.endsWith(result.result) ? this.#answer : result.result;
-      return { kind: "answered", text, structured: result.structured_output };
+      return { kind: "answered", text: [...this.#reports, text].join("\n\n"), structured: result.structured_output };
     }
     if (this.#apiError === "max_output_tokens" && this.#textWasLast)
       return { kind: "answered", text: this.#answer + CUT_OFF };
