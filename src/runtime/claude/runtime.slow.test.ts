@@ -122,10 +122,9 @@ describe("how a turn ends", () => {
   test("connections that are lost, before a reply or in the middle of one, are waited out", async () => {
     const events = [];
     const watching = { ...allowing, onEvent: (event) => events.push(event.cause ?? event.kind) };
-    const replies = [dropConnection(), [say("Half a ", 20), dropConnection()], say("Whole.")];
-    expect(await runAgainst(replies, watching)).toMatchObject({ kind: "answered", text: "Whole." });
+    const replies = [dropConnection(), [say("Half a ", 20), dropConnection()], say("whole.")];
+    expect(await runAgainst(replies, watching)).toMatchObject({ kind: "answered", text: "Half a whole." });
     expect(events.slice(0, 2)).toEqual(["unreachable", "wait-ended"]);
-    expect(events).toContain("text-dropped");
   });
 
   test("retry-after is honoured, and Stop works meanwhile", async () => {

@@ -19,7 +19,8 @@ const said = (text, stop_reason = "end_turn") => [
   ...halfSaid(text),
   assistant({ type: "text", text }),
   streamed({ type: "content_block_stop" }),
-  streamed({ type: "message_delta", delta: { stop_reason } }),
+  ...(stop_reason ? [streamed({ type: "message_delta", delta: { stop_reason } })] : []),
+  streamed({ type: "message_stop" }),
 ];
 const step = [
   assistant({ type: "tool_use", id: "call", name: "Bash", input: { command: "true" } }),
@@ -43,12 +44,12 @@ const hiccup = fc.oneof(
 );
 const hiccups = fc.array(hiccup, { maxLength: 4 }).map((all) => all.flat());
 
-test("the answer is the model's last words, whole, whatever steps, outages and output limits came between", () => {
-  const pieces = fc.array(fc.tuple(hiccups, text), { minLength: 1, maxLength: 4 });
+test("the answer is the model's last words, whole, whatever steps, outages, broken streams and output limits came between", () => {
+  const pieces = fc.array(fc.tuple(hiccups, text, fc.constantFrom("max_tokens", null)), { minLength: 1, maxLength: 4 });
   const property = fc.property(fc.array(text), pieces, fc.boolean(), (asides, parts, thenSilence) => {
     const messages = [
       ...asides.flatMap((aside) => [...said(aside, "tool_use"), ...step]),
-      ...parts.flatMap(([before, part], at) => [...before, ...said(part, parts[at + 1] ? "max_tokens" : "end_turn")]),
+      ...parts.flatMap(([before, part, cut], at) => [...before, ...said(part, parts[at + 1] ? cut : "end_turn")]),
       ...(thenSilence ? step : []),
     ];
     const { outcome, cutShort } = read(messages, thenSilence ? "" : parts.at(-1)[1]);

@@ -23,6 +23,8 @@ export class TurnReader {
   #answer = "";
   #textWasLast = false;
   #continues = false;
+  /** Of the reply that is streaming. One whose connection broke never gets any. */
+  #stopReason: string | null = null;
   #apiError: string | undefined;
   #retriedForMs = 0;
   #waiting = false;
@@ -79,8 +81,12 @@ export class TurnReader {
     if (event.type === "message_start") {
       this.#dropOpenText();
       this.#endWait();
+      this.#stopReason = null;
     }
-    if (event.type === "message_delta") this.#continues = event.delta.stop_reason === "max_tokens" && this.#textWasLast;
+    if (event.type === "message_delta") this.#stopReason = event.delta.stop_reason;
+    // The runtime keeps the text of a reply that was cut off, and has the model go on from there.
+    if (event.type === "message_stop" && [null, "max_tokens"].includes(this.#stopReason))
+      this.#continues ||= this.#textWasLast;
     if (event.type === "content_block_stop") this.#textOpen = false;
     if (event.type === "content_block_start" && event.content_block.type === "text") {
       this.#textOpen = true;
