@@ -194,7 +194,7 @@ export function conformanceSuite({ find, uses }) {
 
   given("runJobs", "a background command outlives its turn, shows its output, and can be stopped", async () => {
     const { session } = await openWithJobs();
-    model.on("serve", uses.backgroundCommand("echo listening; sleep 600", "Serve"));
+    model.on("serve", uses.job("echo listening; sleep 600", "Serve"));
     await session.run(words("serve"), allowing);
     expect(session).toMatchObject({ busy: true, jobs: [{ kind: "command", label: "Serve", state: "running" }] });
     const [{ id }] = session.jobs;
@@ -223,7 +223,7 @@ export function conformanceSuite({ find, uses }) {
   given("runJobs", "a prompt that overtakes a job's report is answered, and the report is not lost", async () => {
     const { session, reportDue } = await openWithJobs();
     const reply = ({ raw }) => say(raw.includes("<task-notification>") ? "It is built." : "Started.");
-    model.on("compile", uses.backgroundCommand("until [ -e finish ]; do sleep 0.05; done", "Build"), reply);
+    model.on("compile", uses.job("until [ -e finish ]; do sleep 0.05; done", "Build"), reply);
     model.on("greet", say("Hello."));
     await session.run(words("compile"), allowing);
     writeFiles(cwd, { finish: "" });

@@ -127,6 +127,20 @@ describe("how a turn ends", () => {
     expect(events.slice(0, 2)).toEqual(["unreachable", "wait-ended"]);
   });
 
+  test("replies that keep breaking off are waited out past the runtime's own limit, and Stop works meanwhile", async () => {
+    const broken = [say("on ", 20), dropConnection()];
+    const outcome = await runAgainst([...Array(5).fill(broken), say("end.")]);
+    expect(outcome).toMatchObject({ kind: "answered", text: "on on on on on end." });
+    const waiting = deferred();
+    const stopped = runAgainst([broken], {
+      ...allowing,
+      onEvent: ({ kind }) => kind === "waiting" && waiting.resolve(),
+    });
+    await waiting.promise;
+    session.stop();
+    expect([(await stopped).kind, session.alive]).toEqual(["stopped", true]);
+  });
+
   test("retry-after is honoured, and Stop works meanwhile", async () => {
     const limited = { status: 429, type: "rate_limit_error", message: "Slow down", headers: { "retry-after": "300" } };
     const [waiting, began] = [deferred(), Date.now()];

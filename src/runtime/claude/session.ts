@@ -32,6 +32,8 @@ import { TurnReader } from "./turn-reader.ts";
 const START_TIMEOUT_MS = 60_000;
 const STOP_TIMEOUT_MS = 5_000;
 const OUTPUT_MS = 1_000;
+const GO_ON =
+  "<system-reminder>The connection broke. Go on from exactly where your last reply stops.</system-reminder>";
 
 interface RunningTurn {
   reader: TurnReader;
@@ -39,6 +41,8 @@ interface RunningTurn {
   takeSteer?(): Promise<PromptPart[]>;
   finish(outcome: Outcome): void;
   stopTimer?: NodeJS.Timeout;
+  /** Set while the turn waits to prompt the runtime again. */
+  pauseTimer?: NodeJS.Timeout;
 }
 
 /** One Claude Code process, which runs one turn at a time. */
@@ -141,7 +145,8 @@ export class ClaudeSession implements Session {
   stop(): void {
     if (!this.#turn) return;
     this.#turn.reader.cutShort ??= { kind: "stopped" };
-    this.#interrupt(this.#turn);
+    if (this.#turn.pauseTimer) this.#endUnfinishedTurn();
+    else this.#interrupt(this.#turn);
   }
 
   async tune(wanted: Partial<Tuning>): Promise<void> {
@@ -250,7 +255,7 @@ export class ClaudeSession implements Session {
     if (message.type === "system" && message.subtype === "task_started" && message.tool_use_id)
       void this.#followOutput(message.tool_use_id, message.task_id);
     const outcome = turn?.reader.read(message);
-    if (outcome) this.#finish(outcome);
+    if (turn && outcome) this.#pauseOrFinish(turn, outcome);
     // An interrupt can overtake its prompt, and is then sent again.
     else if (turn?.reader.cutShort && (turnBegins || !turn.stopTimer)) this.#interrupt(turn);
   }
@@ -263,6 +268,16 @@ export class ClaudeSession implements Session {
         this.#turn?.supervisor.onEvent?.({ kind: "tool-output", id, output });
       last = output;
     }
+  }
+
+  #pauseOrFinish(turn: RunningTurn, outcome: Outcome): void {
+    const goOn = (): void => {
+      turn.pauseTimer = undefined;
+      this.#prompts.write({ ...userMessage({ parts: [{ kind: "text", text: GO_ON }] }), uuid: turn.reader.promptId });
+    };
+    const pauseMs = turn.reader.pauseAfter(outcome);
+    if (pauseMs === undefined) this.#finish(outcome);
+    else turn.pauseTimer = setTimeout(goOn, pauseMs);
   }
 
   #interrupt(turn: RunningTurn): void {
@@ -290,6 +305,7 @@ export class ClaudeSession implements Session {
     this.#checkpoint = outcome.checkpoint;
     this.#spentUsd = (turn?.reader.spentBeforeUsd ?? 0) + outcome.costUsd;
     clearTimeout(turn?.stopTimer);
+    clearTimeout(turn?.pauseTimer);
     turn?.finish(outcome);
   }
 

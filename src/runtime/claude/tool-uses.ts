@@ -24,8 +24,6 @@ export const uses = {
   addTask: (subject: string) => use("TaskCreate", { subject, description: subject }),
   /** Tasks are numbered from 1 in each session. */
   moveTask: (number: number, status: "in_progress" | "completed") => use("TaskUpdate", { taskId: `${number}`, status }),
-  backgroundCommand: (command: string, description: string) =>
-    use("Bash", { command, description, run_in_background: true }),
   backgroundSubagent: (prompt: string, description: string) =>
     use("Agent", { prompt, description, run_in_background: true }),
   ask: (asked: z.input<typeof question>) => use("AskUserQuestion", { questions: [{ multiSelect: false, ...asked }] }),

@@ -82,3 +82,12 @@ test("a report on a job that comes just before the prompt's answer is not lost",
   const report = [...said("The build failed."), result("The build failed.", { origin: { kind: "task-notification" } })];
   expect(read([...report, ...said("Hello.")], "Hello.").outcome.text).toBe("The build failed.\n\nHello.");
 });
+
+test("pauses after replies that break off grow, and end with the turn's patience", () => {
+  const reader = new TurnReader({ spentUsd: 0 }, { patienceMs: PATIENCE_MS }, () => {});
+  const pauses = Array.from({ length: 7 }, () => {
+    for (const message of said("on ", null)) reader.read(message);
+    return reader.pauseAfter({ kind: "failed", cause: "unreachable" });
+  });
+  expect(pauses).toEqual([1_000, 2_000, 4_000, 8_000, 16_000, 32_000, undefined]);
+});

@@ -7,12 +7,13 @@ import { failureCause } from "./failures.ts";
 /** The model name on text that the runtime wrote itself: an error, or a command's output. */
 const SYNTHETIC = "<synthetic>";
 const PATIENCE_MS = 10_000;
+const PAUSE_MS = { least: 1_000, most: 60_000 };
 const CUT_OFF = "\n\n*(Cut off at the model's output limit.)*";
 
 /** Turns one turn's SDK messages into its text, its waits and its outcome. It does no I/O. */
 export class TurnReader {
   /** Absent for a report, which answers no prompt of ours. */
-  readonly promptId: UUID | undefined;
+  promptId: UUID | undefined;
   readonly #onEvent: (event: TurnEvent) => void;
   readonly #options: SessionOptions;
   #checkpoint: Checkpoint | undefined;
@@ -24,7 +25,8 @@ export class TurnReader {
   #textWasLast = false;
   #continues = false;
   /** Of the reply that is streaming. One whose connection broke never gets any. */
-  #stopReason: string | null = null;
+  #stopReason: string | null | undefined;
+  #pausedForMs = 0;
   #apiError: string | undefined;
   #retriedForMs = 0;
   #waiting = false;
@@ -65,6 +67,22 @@ export class TurnReader {
   outcome(ending: Ending, reportedTotalUsd = 0): Outcome {
     const costUsd = Math.max(0, reportedTotalUsd - this.#spentBeforeUsd);
     return { ...ending, checkpoint: this.#checkpoint, modelReplied: this.#modelReplied, costUsd };
+  }
+
+  /**
+   * However patient it is told to be, the runtime gives up on the fourth reply in a row that breaks off. If this turn is
+   * to go on from that, says after how long, and from then on reads the answer to a new prompt.
+   */
+  pauseAfter(ending: Ending): number | undefined {
+    if (ending.kind !== "failed" || !isPassingFailure(ending.cause)) return undefined;
+    if (this.cutShort || this.#stopReason !== null || this.#pausedForMs >= (this.#options.patienceMs ?? 0))
+      return undefined;
+    const pauseMs = Math.min(PAUSE_MS.least + this.#pausedForMs, PAUSE_MS.most);
+    this.#pausedForMs += pauseMs;
+    this.promptId = randomUUID();
+    this.#waiting = true;
+    this.#onEvent({ kind: "waiting", cause: ending.cause, until: new Date(Date.now() + pauseMs) });
+    return pauseMs;
   }
 
   /** The runtime keeps a running total, which a resumed session carries on from and `/clear` resets. */
