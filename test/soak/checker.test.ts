@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failure, HOST_STOPPED, STOPPED } from "../../src/agent/host/notices.ts";
+import { CROWDED_OUT, failure, HOST_STOPPED } from "../../src/agent/host/notices.ts";
 import { check, promises } from "./checker.ts";
 
 const message = (seq, more) => ({ roomId: "room", id: `msg_${seq}`, seq, clientId: `c${seq}`, text: "Hi", ...more });
@@ -63,8 +63,9 @@ const planted = {
   ...endsWith(failure({ cause: "overloaded" }).message),
   ...endsWith(failure({ cause: "unreachable" }).message),
   ...endsWith("The host could not run this turn.\n\nENOSPC: no space left on device"),
-  ...endsWith(STOPPED),
-  "the card of ask-1 closed unanswered, and its turn went on": (h) => h.refusals.push("ask-1"),
+  ...endsWith(CROWDED_OUT),
+  "ask-1 went on without its step: It went offline.": (h) =>
+    h.refusals.push({ ask: "ask-1", text: "It went offline." }),
   "the command of ask-3 ran unapproved": (h) => h.ledger.push("ran ask-3"),
   "the command of ask-1 ran unapproved": (h) => h.ledger.reverse(),
   "first was started twice": (h) => h.taskStarts.push({ taskId: "first" }),

@@ -1,5 +1,6 @@
-/** The notices of a turn whose host, or whose Claude Code, was ended under it. Nothing can wait that out. */
-const PROGRAM_ENDED = /^(The host (was )?stopped in the middle|Claude Code (quit in the middle|did not start))/;
+/** The notices of a turn that was stopped, or whose host or Claude Code was ended under it. Nothing can wait that out. */
+const ENDED_ON_PURPOSE =
+  /^(Stopped\.|The host (was )?stopped in the middle|Claude Code (quit in the middle|did not start))/;
 
 /** Each promise, as a function from a run's history to the ways in which it was broken. */
 export const promises = {
@@ -44,17 +45,16 @@ export const promises = {
     }
   },
 
-  *"no turn ends, or loses its step, for a passing cause"({ asks, stored, ledger, refusals }) {
+  *"no turn ends, or loses its step, for a passing cause"({ asks, stored, refusals }) {
     const replies = endingsIn(stored);
-    for (const { ask, messageId } of asks) {
+    for (const { ask, messageId, processesKilled } of asks) {
       for (const { kind, text } of replies.get(messageId) ?? []) {
-        const stopped = text.startsWith("Stopped") && ledger.includes(`stop ${ask}`);
-        const excused = stopped || PROGRAM_ENDED.test(text);
+        const excused = processesKilled || ENDED_ON_PURPOSE.test(text);
         if (kind === "notice" && !excused) yield `${ask} ended with: ${text}`;
       }
     }
-    for (const ask of new Set(refusals)) {
-      if (!ledger.includes(`stop ${ask}`)) yield `the card of ${ask} closed unanswered, and its turn went on`;
+    for (const { ask, text } of refusals) {
+      if (!/turn was stopped|no longer waiting/.test(text)) yield `${ask} went on without its step: ${text}`;
     }
   },
 

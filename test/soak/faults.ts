@@ -87,6 +87,7 @@ async function fillDisk(host) {
 
 async function killChildren(host) {
   await host.ready();
+  host.newestAsk.processesKilled = true;
   for (const pid of descendantsOf(host.pid())) {
     try {
       process.kill(pid, "SIGKILL");

@@ -25,7 +25,7 @@ export function soakModel(ledger, history) {
     }
     const failure = failing.get(ask)?.shift();
     if (failure) return failure;
-    if (ask && results.some(({ text }) => text.includes("was not approved"))) history.refusals.push(ask);
+    for (const { text } of results) if (ask && text.includes("was not approved")) history.refusals.push({ ask, text });
     if (tools.length === 0 || results.length > 0) return [say("That is done, as far as I was allowed to do it.", 20)];
     const change = /change-\d+/.exec(prompt)?.[0];
     if (!ask) return [call("Write", { file_path: `${change}.txt`, content: `${change}\n` })];

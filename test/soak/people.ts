@@ -75,12 +75,15 @@ export async function gatherPeople({ shop, hosts, person, ledger }, history, see
   }
 
   /** Asks for a command, then allows it, denies it or stops the turn. Resolves once the turn has been answered. */
-  function asker({ name, room, agent, atNextCard }) {
+  function asker(host) {
+    const { name, room, agent, atNextCard } = host;
     const { pick } = dice(seed, name);
     return async (round, decision = pick(["allow", "allow", "deny", "stop"])) => {
       const ask = `ask-${name}-${round}`;
+      host.newestAsk = {};
       const messageId = await post(owner, room, ask);
-      history.asks.push({ ask, messageId, decision });
+      Object.assign(host.newestAsk, { ask, messageId, decision });
+      history.asks.push(host.newestAsk);
       await until(async () => {
         const { items: cards } = await insist(owner, api.listCards, { query: { state: "open" } });
         const card = cards.find(({ details }) => details.preview.command.includes(`${ask} `));
@@ -95,8 +98,8 @@ export async function gatherPeople({ shop, hosts, person, ledger }, history, see
   }
 
   async function decide(card, ask, decision, agent) {
-    appendFileSync(ledger, `${decision} ${ask}\n`);
     if (decision === "stop") return untilAnswered(() => owner.command(card.roomId, agent, "stop"));
+    appendFileSync(ledger, `${decision} ${ask}\n`);
     await untilAnswered(() => owner.answer(card, decision)).catch(unless(409));
   }
 
