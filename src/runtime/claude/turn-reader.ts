@@ -103,7 +103,7 @@ export class TurnReader {
     }
     if (event.type === "message_delta") this.#stopReason = event.delta.stop_reason;
     // The runtime keeps the text of a reply that was cut off, and has the model go on from there.
-    if (event.type === "message_stop" && [null, "max_tokens"].includes(this.#stopReason))
+    if (event.type === "message_stop" && (!this.#stopReason || this.#stopReason === "max_tokens"))
       this.#continues ||= this.#textWasLast;
     if (event.type === "content_block_stop") this.#textOpen = false;
     if (event.type === "content_block_start" && event.content_block.type === "text") {
