@@ -79,7 +79,7 @@ export interface Supervisor {
   screen(call: ToolCall, permissionMode: string | undefined): Screening | Promise<Screening>;
   /** Stands in for the terminal's permission prompt. If it throws, the call is denied. */
   permit(call: ToolCall, prompting: Prompting): Promise<Permission>;
-  /** Must not throw. */
+  /** Must not throw. It also hears of a subagent that the turn has left at work, whose call then ends a second time. */
   onEvent?(event: TurnEvent): void;
   /** What the handlers of `toolServers` are given. */
   verbContext?: unknown;

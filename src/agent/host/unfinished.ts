@@ -49,7 +49,8 @@ export class UnfinishedWork {
   hear(event: TurnEvent): void {
     if (event.kind === "tool-started" || event.kind === "text-started") this.#unanswered = [];
     if (event.kind === "tool-ended") this.#append({ id: event.id, failed: event.failed });
-    if (event.kind !== "tool-started") return;
+    // A subagent's steps can come after its turn was answered.
+    if (event.kind !== "tool-started" || event.parentId) return;
     const { title, command, subject } = event.call;
     this.#append({ id: event.id, step: `${title} ${command?.text ?? subject}`.slice(0, STEP_CHARACTERS) });
   }

@@ -71,8 +71,10 @@ export class CallRecorder {
     const count = (sign: RegExp): number | undefined => (diff ? (hunks?.match(sign)?.length ?? 0) : undefined);
     this.#save(id, { ...result, ...diff, text: report });
     const facts = { amount, added: count(/(?:^|\n)\+/g), removed: count(/(?:^|\n)-/g), exitCode: result.exitCode };
-    this.#note(id, () => ({ ...this.#naming(call, state), ...facts, state, hasOutput: undefined }));
-    this.#running.delete(id);
+    const endedAt = new Date().toISOString();
+    this.#note(id, () => ({ ...this.#naming(call, state), ...facts, state, endedAt, hasOutput: undefined }));
+    // One in the background has steps to come, and ends a second time with its report.
+    if (call.kind !== "subagent") this.#running.delete(id);
   }
 
   #naming(call: ToolCall, state: Part["state"]): Pick<Part, "label" | "tool"> {

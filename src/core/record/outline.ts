@@ -33,7 +33,7 @@ export class Outline {
     const ending = before.state === "running" && (fields.state ?? "running") !== "running";
     const endedAt = ending ? new Date().toISOString() : before.endedAt;
     const label = oneLine(fields.label ?? before.label);
-    this.#put({ ...before, ...fields, label, endedAt, revision: before.revision + 1 });
+    this.#put({ ...before, endedAt, ...fields, label, revision: before.revision + 1 });
   }
 
   /** Whatever still runs did not finish. */

@@ -33,7 +33,8 @@ export const recordRoutes: Route[] = [
     const [turn] = await turnById(db, params);
     if (!turn || !(await isMember(db, turn.room_id, caller.id))) throw notFound("turn");
     const viewerOf = await asViewer(db, caller);
-    if (audienceOf(turn) && readableBy(turn, viewerOf(turn)) === "none") throw notFound("turn");
+    if (!turn.audience) return wholeList([]);
+    if (readableBy(turn, viewerOf(turn)) === "none") throw notFound("turn");
     return wholeList(await partsOf(db, turn.id, turn.state !== "running" && turn.state !== "ended"));
   }),
 
@@ -82,12 +83,12 @@ export async function storeReport(write: HubWrite, before: TurnRow, report: Turn
   const isNews = Object.entries(fields).some(([name, value]) => before[name as keyof TurnRow] !== value);
   const turn = isNews ? { ...before, ...fields } : before;
   if (isNews) await write.db.updateTable("turns").set(fields).where("id", "=", turn.id).execute();
+  await storeParts(write.db, turn.id, parts);
   if (parts.length > 0 && turn.audience) await publishParts(write, turn, parts);
   return turn;
 }
 
 async function publishParts(write: HubWrite, turn: TurnRow, parts: Part[]): Promise<void> {
-  await storeParts(write.db, turn.id, parts);
   const readers = audienceOf(turn)?.quiet
     ? (await insidersOf(write.db, turn)).map(({ id }) => toAccount(id))
     : [toRoom(turn.room_id, [turn.agent_id])];

@@ -251,7 +251,7 @@ export class ClaudeSession implements Session {
     if (this.#jobs.read(message)) this.#options.jobs?.onChange(this, false);
     if ("command_uuid" in message) this.#queued.emit(String(message.command_uuid));
     const turn = this.#turn;
-    for (const event of turn ? this.#steps.read(message) : []) turn?.supervisor.onEvent?.(event);
+    this.#steps.read(message, turn && ((event) => turn.supervisor.onEvent?.(event)));
     if (message.type === "system" && message.subtype === "task_started" && message.tool_use_id)
       void this.#followOutput(message.tool_use_id, message.task_id);
     const outcome = turn?.reader.read(message);

@@ -1,3 +1,4 @@
+import { isPassing } from "../../../client/hub-error.ts";
 import { api, type HubClient } from "../../../client/index.ts";
 import { diffSteps } from "../../../protocol/live-turn.ts";
 import type { Step } from "../../../protocol/messages.ts";
@@ -21,7 +22,8 @@ export class Feed {
   readonly #quiet: boolean;
   #facts: Facts;
   #shown = { steps: [] as Step[], text: "", wholeDueAt: 0 };
-  #timer: NodeJS.Timeout | undefined;
+  #sending = false;
+  #closed = false;
 
   constructor(hub: HubClient, turnId: string, recorder: TurnRecorder, audience: NonNullable<TurnReport["audience"]>) {
     this.#hub = hub;
@@ -36,21 +38,27 @@ export class Feed {
     this.#facts = { ...this.#facts, ...facts };
   }
 
-  /** Stops, and gives what the hub may still lack, to be sent with the turn's ending. */
+  /** Gives what the hub may still lack, to be sent with the turn's ending. After that, only `wake` sends more. */
   close(): TurnReport {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    return { ...this.#facts, parts: this.#recorder.outline.unsent() };
+    const report = { ...this.#facts, parts: this.#recorder.outline.unsent() };
+    this.#closed = true;
+    this.#facts = {};
+    this.#recorder.outline.acknowledge(report.parts);
+    return report;
+  }
+
+  wake(): void {
+    if (!this.#sending) this.#next(UPDATE_MS);
   }
 
   #next(delayMs: number): void {
-    this.#timer = setTimeout(async () => {
-      const sent = await this.#send().then(
-        () => true,
-        () => false,
-      );
-      if (this.#timer) this.#next(sent ? UPDATE_MS : RETRY_MS);
-    }, delayMs);
+    this.#sending = true;
+    setTimeout(async () => {
+      const fault = await this.#send().catch((error: unknown) => error);
+      const hasMore = this.#recorder.outline.unsent(1).length > 0 && (!fault || isPassing(fault));
+      this.#sending = !this.#closed || hasMore;
+      if (this.#sending) this.#next(fault ? RETRY_MS : UPDATE_MS);
+    }, delayMs).unref();
   }
 
   async #send(): Promise<void> {
@@ -62,7 +70,7 @@ export class Feed {
       outline.acknowledge(parts);
       if (this.#facts === facts) this.#facts = {};
     }
-    if (!this.#quiet && this.#timer) await this.#show(parts.length > 0);
+    if (!this.#quiet && !this.#closed) await this.#show(parts.length > 0);
   }
 
   async #show(partsChanged: boolean): Promise<void> {

@@ -8,7 +8,7 @@ import { TurnRecorder } from "./turn-recorder.ts";
 
 const MEASURE_CONTEXT_MS = 5_000;
 
-/** One turn's record, from the model's first word until it goes to the hub with the ending. */
+/** One turn's record, from the model's first word to the last of any subagent that it leaves at work. */
 export class TurnRecord {
   readonly recorder: TurnRecorder;
   readonly feed: Feed;
@@ -36,7 +36,8 @@ export class TurnRecord {
 
   hear(event: TurnEvent, session: Session): void {
     this.recorder.hear(event);
-    if (event.kind !== "tool-started" || Date.now() - this.#measuredAt < MEASURE_CONTEXT_MS) return;
+    this.feed.wake();
+    if (event.kind !== "tool-started" || event.parentId || Date.now() - this.#measuredAt < MEASURE_CONTEXT_MS) return;
     this.#measuredAt = Date.now();
     const measuring = session.contextUsage().then((context) => this.feed.tell({ context }));
     this.#scope.host.background.add(measuring, "The context could not be measured", "debug");

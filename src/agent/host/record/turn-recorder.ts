@@ -61,7 +61,7 @@ export class TurnRecorder {
       outline.change(this.#wait, { state: "done" });
       this.#wait = undefined;
     } else {
-      if (event.kind === "tool-started") this.#endWords();
+      if (event.kind === "tool-started" && !event.parentId) this.#endWords();
       this.calls.hear(event);
     }
   }
