@@ -3,6 +3,7 @@ import { workspaceDiff } from "./agents.ts";
 import { hostMethod } from "./host-method.ts";
 import { jobMethods } from "./jobs.ts";
 import { bodyQuery, partBody } from "./parts.ts";
+import { reviewMethods } from "./review.ts";
 import { shipMethods } from "./ship.ts";
 import { sharing } from "./turns.ts";
 import { id } from "./values.ts";
@@ -49,6 +50,7 @@ export const hostMethods = {
       summary: `${on ? "Shared" : "Stopped sharing"} the details of the work of ${who} in a room`,
     }),
   }),
+  ...reviewMethods,
   getDiff: hostMethod({
     method: "GET",
     path: "/rooms/:id/agents/:handle/diff",

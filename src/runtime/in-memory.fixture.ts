@@ -9,6 +9,7 @@ import { execa } from "execa";
 import { isInside } from "../local/paths.ts";
 import { parseRequest } from "../sim/model/request.ts";
 import { ownRules, readCall } from "./claude/calls.ts";
+import { deniedReads } from "./claude/denied-reads.ts";
 import { failureCause } from "./claude/failures.ts";
 import { readResult } from "./claude/results.ts";
 import { TaskList } from "./claude/task-list.ts";
@@ -18,7 +19,7 @@ const USD_A_REQUEST = 0.01;
 
 /**
  * A runtime with no process. It follows the same scripts as the scripted model, so a test can move between the two. It
- * reads, edits and runs commands for real, but has no sandbox, jobs, subagents, searches or settings files.
+ * reads, edits and runs commands for real, but has no sandbox, jobs, subagents, searches or rules of its own.
  */
 export function inMemoryRuntime(script, env) {
   const transcripts = new Map();
@@ -41,6 +42,7 @@ export function inMemoryRuntime(script, env) {
     signedIn: true,
     loginCommand: "true",
     restrictsReads: async () => false,
+    deniedReads: (directories) => deniedReads(directories, env),
     async open(options) {
       const { sessionId = randomUUID(), messageId } = options.resume ?? {};
       const stored = options.resume ? transcripts.get(sessionId) : [];

@@ -28,6 +28,8 @@ export interface Runtime {
   open(options: SessionOptions): Promise<Session>;
   /** Whether these projects' or the owner's settings have such a rule against reading some file. */
   restrictsReads(directories: string[], kinds?: ("deny" | "ask")[]): Promise<boolean>;
+  /** Says of an absolute path whether a deny rule of these projects, or of the owner, forbids reading it. */
+  deniedReads(directories: string[]): Promise<(path: string) => boolean>;
 }
 
 /** Runtimes differ. Callers and the conformance suite go by what one declares. */

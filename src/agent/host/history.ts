@@ -12,6 +12,7 @@ export interface Gap {
   /** The session knows the room up to this message. */
   seenSeq: number;
   unansweredSeqs: readonly number[];
+  undoneSeqs: readonly number[];
 }
 
 export async function fetchHistory({ hub }: AgentLink, gap: Gap, signal: AbortSignal): Promise<Message[]> {
@@ -27,8 +28,9 @@ export async function fetchHistory({ hub }: AgentLink, gap: Gap, signal: AbortSi
 /**
  * What the room said between a session's last turn and this one. An answer or a steer counts as said right after its question.
  * A request that was stopped, failed or was cleared is left out, so that nobody's later turn carries it out.
+ * So is an undone turn.
  */
-export function unseen(messages: Message[], { agentId, turn, seenSeq, unansweredSeqs }: Gap): Message[] {
+export function unseen(messages: Message[], { agentId, turn, seenSeq, unansweredSeqs, undoneSeqs }: Gap): Message[] {
   const questionOf = ({ author, turnId, replyTo }: Message): number | undefined =>
     author.id === agentId && turnId ? replyTo?.seq : undefined;
   const ended = (kind: Message["kind"]): (number | undefined)[] =>
@@ -45,6 +47,7 @@ export function unseen(messages: Message[], { agentId, turn, seenSeq, unanswered
       (each) =>
         each.kind !== "notice" &&
         !each.withdrawn &&
+        !undoneSeqs.includes(position(each)) &&
         !each.wakeup?.job &&
         position(each) > seenSeq &&
         position(each) < turn.message.seq,

@@ -7,6 +7,9 @@ import type { RoomSettings, Turn } from "../../protocol/host.ts";
 import { type Rule, rule } from "../../runtime/rules.ts";
 import type { HostContext } from "./context.ts";
 import { UnfinishedWork } from "./unfinished.ts";
+import { storeOf } from "./workspace/checkout.ts";
+import { Journal } from "./workspace/journal.ts";
+import { type Conversations, conversation } from "./workspace/journal-file.ts";
 import { fits, type Place, place, preparePlace } from "./workspace/place.ts";
 import { currentBranch } from "./workspace/review.ts";
 
@@ -15,12 +18,6 @@ const REMEMBERED_SILENCES = 50;
 /** The owner's turns and everyone else's never share a session. */
 export type Side = "owner" | "guest";
 
-/** A session as it stood at the end of its last kept turn. */
-const conversation = z.object({
-  checkpoint: z.object({ sessionId: z.string(), messageId: z.string() }).optional(),
-  /** It knows the room up to this message. */
-  seenSeq: z.number(),
-});
 export type Conversation = Readonly<z.infer<typeof conversation>>;
 
 const roomState = z.object({
@@ -38,6 +35,7 @@ type RoomState = z.infer<typeof roomState>;
 /** What a host keeps of one room between turns and across restarts: its place, conversations and session rules. */
 export class RoomMemory {
   readonly unfinished: UnfinishedWork;
+  readonly journal: Journal;
   readonly #host: HostContext;
   readonly #path: string;
   #state = freshState(-1);
@@ -49,6 +47,7 @@ export class RoomMemory {
     const name = join(privateDirectory(host.link.folder, "rooms"), encodeURIComponent(roomId));
     this.#path = `${name}.json`;
     this.unfinished = new UnfinishedWork(`${name}.unfinished-v1.jsonl`, host.options.log);
+    this.journal = new Journal(storeOf(host), roomId);
   }
 
   get rules(): readonly Rule[] {
@@ -94,6 +93,18 @@ export class RoomMemory {
 
   remember(side: Side, reached: Conversation): void {
     this.#state[side] = reached;
+  }
+
+  get conversations(): Conversations {
+    const { beganAtSeq, owner, guest } = this.#state;
+    return { beganAtSeq, owner, guest };
+  }
+
+  /** The next turn goes on from there, and is told nothing of work that was cut short since. */
+  rewind({ owner, guest }: Conversations): Promise<void> {
+    this.#state = { ...this.#state, owner, guest };
+    this.unfinished.clear();
+    return this.save();
   }
 
   forget(side: Side): void {

@@ -4,14 +4,17 @@ import { privateDirectory } from "../../local/home.ts";
 import { WORK_FOLDERS } from "../../local/private-files.ts";
 import type { HostContext } from "./context.ts";
 import { placesUnusedSince } from "./room-memory.ts";
+import { storeOf } from "./workspace/checkout.ts";
+import { tidyStore } from "./workspace/tidy-store.ts";
 import { removeWorktree } from "./workspace/worktree.ts";
 
 const DAY_MS = 24 * 3_600_000;
 const MEDIA_DAYS = 7;
 const WORKTREE_DAYS = 30;
 
-/** Removes old details of turns, old copies of attachments, and long-unused worktrees with nothing uncommitted. */
-export async function tidy({ options, link, descriptor, bodies }: HostContext): Promise<void> {
+/** Removes old details of turns, snapshots and copies of attachments, and long-unused worktrees with nothing uncommitted. */
+export async function tidy(host: HostContext): Promise<void> {
+  const { options, link, descriptor, bodies } = host;
   await bodies.prune();
   const cache = privateDirectory(options.home, WORK_FOLDERS.media);
   for (const name of await readdir(cache, { recursive: true })) {
@@ -22,4 +25,5 @@ export async function tidy({ options, link, descriptor, bodies }: HostContext): 
     const project = descriptor.projects.find(({ id }) => id === place.projectId);
     if (project && place.worktree) await removeWorktree(project.path, place.directory);
   }
+  await tidyStore(storeOf(host).store);
 }

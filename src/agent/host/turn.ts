@@ -21,6 +21,7 @@ import { sessionOptions, tuningFor } from "./session-options.ts";
 import { TurnGate } from "./turn-gate.ts";
 import { isFromOwner, onlyOwnerReads, type TurnScope, turnScope } from "./turn-scope.ts";
 import { chosenSetup } from "./workspace/place.ts";
+import { TurnWatch } from "./workspace/turn-watch.ts";
 
 interface RoomParts {
   memory: RoomMemory;
@@ -37,6 +38,7 @@ export class RunningTurn {
   readonly #turn: Turn;
   readonly #side: Side;
   readonly #meter: Meter;
+  readonly #watch: TurnWatch;
   readonly #steeredBy = new Set<string>();
   readonly #stop = new AbortController();
   /** The only copy of the room's model and permission mode. The gate reads it, and the session is tuned to it. */
@@ -60,6 +62,7 @@ export class RunningTurn {
     this.#steerExpected = turn.steersWaiting ?? false;
     this.#side = isFromOwner(turn, host.link.agent) ? "owner" : "guest";
     this.#meter = host.budget.meterFor(turn);
+    this.#watch = new TurnWatch(host, room.memory);
   }
 
   /** Resolves once the ending is with the hub, with the number of turns that wait behind it. */
@@ -67,8 +70,9 @@ export class RunningTurn {
     const { link, background, budget, mounts } = this.#host;
     const words = await this.#converse().catch((error: unknown) => this.#noticeOf(error));
     const ending = this.#record?.finish(words, this.#meter.spentUsd) ?? words;
+    const changed = await this.#watch.end();
     const saving = Promise.all([this.#memory.save(), budget.isLimited && this.#meter.recorded]);
-    const waiting = await link.endTurn(this.id, ending, saving);
+    const waiting = await link.endTurn(this.id, { ...ending, report: { ...ending.report, changed } }, saving);
     await this.#meter.recorded;
     if (this.#meter.spentUsd > 0) background.add(budget.announce(this.#turn), "A cost went unreported", "debug");
     background.add(mounts.tellOwner(), "The owner could not be told of an MCP server's state");
@@ -82,6 +86,7 @@ export class RunningTurn {
     if (reached) throw new TurnProblem(`${reached} This did not run.`);
     const { directory, worktree, moved } = await this.#memory.enter(turn, signal);
     if (moved) host.sessions.closeRoom(turn.room.id);
+    await this.#watch.begin(turn, directory);
     const { prompt, automatic } = await host.pullRequests.roundFor(turn, request, directory);
     const setup: TurnScope["setup"] = () => chosenSetup(host, this.#settings);
     const scope = turnScope({ host, turn, directory, signal, setup, automatic });
@@ -160,7 +165,7 @@ export class RunningTurn {
 
     this.#atWork = { session, scope, takeSteers: () => this.#takeSteers(verbContext, gate) };
     const running = this.#meter.run(session, prompt, {
-      ...record.recorder.calls.watch(gate),
+      ...record.recorder.calls.watch(this.#watch.around(gate)),
       onEvent: (event) => this.#hear(event, scope, session),
       verbContext,
     });
@@ -175,7 +180,14 @@ export class RunningTurn {
     if (request.kind === "report") return { report: true };
     if (request.kind === "command") return { slashCommand: request.text };
     const { seenSeq } = this.#memory.conversation(this.#side);
-    const gap = { agentId: context.agent.id, turn: this.#turn, seenSeq, unansweredSeqs: this.#memory.unansweredSeqs };
+    const { unansweredSeqs, journal } = this.#memory;
+    const gap = {
+      agentId: context.agent.id,
+      turn: this.#turn,
+      seenSeq,
+      unansweredSeqs,
+      undoneSeqs: journal.undoneSeqs,
+    };
     const history = await fetchHistory(this.#host.link, gap, context.signal);
     const parts = await promptParts(context, request.text, history, this.#host.options.sharedWork);
     return { parts: earlierWork ? [{ kind: "text", text: earlierWork }, ...parts] : parts };

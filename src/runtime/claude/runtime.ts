@@ -2,6 +2,7 @@ import { execa } from "execa";
 import { shellQuote } from "../../local/command-hint.ts";
 import type { Log } from "../../local/log.ts";
 import type { Runtime, SessionOptions } from "../runtime.ts";
+import { deniedReads } from "./denied-reads.ts";
 import type { Launcher } from "./sdk-options.ts";
 import { ClaudeSession } from "./session.ts";
 import { restrictsReads } from "./settings.ts";
@@ -69,6 +70,7 @@ async function inspect(launcher: Launcher, { cwd, trust }: RuntimeSearch): Promi
     },
     open: (options) => ClaudeSession.open(launcher, options),
     restrictsReads: (directories, kinds) => restrictsReads(directories, launcher.env, kinds),
+    deniedReads: (directories) => deniedReads(directories, launcher.env),
     commands,
     models: models.map(({ value, displayName, description, supportedEffortLevels = [] }) => {
       return { id: value, name: displayName, description, thinkingLevels: supportedEffortLevels };

@@ -13,7 +13,7 @@ const LONGEST = 200;
 export function triggerAt(text: string, caret: number): Trigger | undefined {
   const before = text.slice(0, caret);
   const command = caret <= LONGEST && /^(?:@([\w.-]+)\s+)?\/([\w:-]*)$/.exec(before);
-  const mention = /(?:^|[\s(])@([\p{L}\p{N}_.-]{0,40})$/u.exec(before.slice(-LONGEST));
+  const mention = /(?:^|[\s(])@([\p{L}\p{N}_.-][\p{L}\p{N}_./$[\]-]{0,150}|)$/u.exec(before.slice(-LONGEST));
   const typed = command ? command[2] : mention?.[1];
   if (typed === undefined) return undefined;
   const start = caret - typed.length - 1;

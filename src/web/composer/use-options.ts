@@ -1,4 +1,4 @@
-import { useQueries } from "@tanstack/react-query";
+import { keepPreviousData, useQueries, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import type { Author } from "../../protocol/accounts.ts";
 import type { AgentStatus, SlashCommand } from "../../protocol/agents.ts";
@@ -20,6 +20,7 @@ export interface Option {
 }
 
 const MAX_MENTIONS = 20;
+const MAX_FILES = 12;
 
 export function useOptions(room: Room, trigger: Trigger | undefined): Option[] {
   const me = useMe();
@@ -30,6 +31,7 @@ export function useOptions(room: Room, trigger: Trigger | undefined): Option[] {
       ? room.agents.filter(({ agent }) => (trigger.addressee ?? agent.handle) === agent.handle)
       : [];
   const sessions = useQueries({ queries: agents.map(({ agent }) => sessionQuery(room.id, agent.handle)) });
+  const files = useFiles(room, trigger?.sign === "@" ? trigger.typed : "");
   if (!trigger) return [];
 
   function ownCommands(status: AgentStatus): Option[] {
@@ -44,13 +46,18 @@ export function useOptions(room: Room, trigger: Trigger | undefined): Option[] {
       detail: "Review, commit and push",
       run: () => navigate({ to: "/rooms/$roomId/agents/$handle/diff", params }),
     };
+    const browse = {
+      name: "/files",
+      detail: "Find and read the room's files",
+      run: () => navigate({ to: "/rooms/$roomId/agents/$handle/files", params }),
+    };
     return [
       {
         name: "/session",
         detail: "Session info",
         run: () => navigate({ to: "/rooms/$roomId/agents/$handle", params }),
       },
-      ...(mayRun("new_session", status, me.id) ? [diff] : []),
+      ...(mayRun("new_session", status, me.id) ? [diff, browse] : []),
       ...controls
         .filter(({ command }) => mayRun(command, status, me.id))
         .map(({ command, ...option }) => ({ ...option, run: () => runCommand(room.id, status, command) })),
@@ -79,5 +86,26 @@ export function useOptions(room: Room, trigger: Trigger | undefined): Option[] {
             }));
           })
           .filter(({ name }) => name.toLowerCase().startsWith(typed));
-  return options.sort((a, b) => Number(b.name === typed) - Number(a.name === typed));
+  return [...options.sort((a, b) => Number(b.name === typed) - Number(a.name === typed)), ...files];
+}
+
+/** The paths that match in the directory of my agent here. One is typed as code, so that it mentions nobody. */
+function useFiles(room: Room, query: string): Option[] {
+  const me = useMe();
+  const mine = room.agents.find(
+    ({ ownerId, mode, state }) => ownerId === me.id && mode === "host" && state !== "offline",
+  );
+  const where = { roomId: room.id, handle: mine?.agent.handle ?? "" };
+  const enabled = Boolean(mine && query) && !room.members.some(({ handle }) => handle === query.toLowerCase());
+  const { data = [] } = useQuery({
+    queryKey: ["files", where.roomId, where.handle, "matches", query],
+    queryFn: async ({ signal }) => (await import("../review/queries.ts")).findFiles(where, query, signal),
+    placeholderData: keepPreviousData,
+    retry: false,
+    enabled,
+  });
+  return (enabled ? data.slice(0, MAX_FILES) : []).map(({ path }) => {
+    const cut = path.lastIndexOf("/") + 1;
+    return { name: path.slice(cut), detail: path.slice(0, cut), words: `\`${path}\`` };
+  });
 }

@@ -4,6 +4,7 @@ import { memo, type ReactNode, Suspense } from "react";
 import type { Message } from "../../protocol/messages.ts";
 import { ChangeInRoom } from "../changes/lazy.ts";
 import { useMe } from "../connection/queries.ts";
+import { SaidBy } from "../review/file-links.tsx";
 import { RetryTurn, WaitingMessage } from "../steering/lazy.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Time } from "../ui/time.tsx";
@@ -96,7 +97,9 @@ function Answer({ message, myId, quotes }: { message: Message; myId: string; quo
   return (
     <div className={clsx("grid w-full gap-2 px-1 py-0.5", mentions.includes(myId) && "border-accent border-l-2 pl-3")}>
       {quotes && replyTo && <Quote roomId={roomId} of={replyTo} />}
-      <Markdown text={text} />
+      <SaidBy value={{ roomId, agentId: message.author.id }}>
+        <Markdown text={text} />
+      </SaidBy>
     </div>
   );
 }

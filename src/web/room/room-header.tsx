@@ -1,6 +1,6 @@
 import { Link, useRouter, useSearch } from "@tanstack/react-router";
 import { Shapes, Square } from "lucide-react";
-import type { MouseEvent, ReactNode } from "react";
+import { lazy, type MouseEvent, type ReactNode, Suspense } from "react";
 import type { Room } from "../../protocol/rooms.ts";
 import { AgentState } from "../chats/agent-state.tsx";
 import { RoomAvatar, useOnline } from "../chats/room-avatar.tsx";
@@ -13,6 +13,8 @@ import { Button, iconButtonClass } from "../ui/button.tsx";
 import { BackLink, headerClass } from "../ui/screen.tsx";
 import { counted } from "../ui/words.ts";
 
+const ChangesLink = lazy(() => import("../review/changes-link.tsx"));
+
 export function RoomHeader({ room }: { room: Room }): ReactNode {
   const me = useMe();
   const params = { roomId: room.id };
@@ -21,6 +23,7 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
   const busy = room.agents.filter(({ turn, state }) => turn || state === "waiting");
   const status = busy.find(({ waitingFor }) => waitingFor.includes(me.id)) ?? busy[0] ?? room.agents[0];
   const stop = useStop(room.id, room.agents);
+  const mine = [status, ...room.agents].find((each) => each?.ownerId === me.id && each.mode === "host");
   const company = partner ? (online ? "Online" : "Away") : counted(room.members.length, "member");
   const { history } = useRouter();
   const { q } = useSearch({ from: "/app/rooms/$roomId" });
@@ -52,6 +55,11 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
         <Button title="Stop" className="text-sm max-sm:size-11 max-sm:rounded-full max-sm:px-0!" {...stop}>
           <Square className="size-3 fill-current" /> <span className="max-sm:sr-only">Stop</span>
         </Button>
+      )}
+      {mine && (
+        <Suspense fallback={<span className={iconButtonClass} />}>
+          <ChangesLink roomId={room.id} status={mine} />
+        </Suspense>
       )}
       {status && (
         <Link

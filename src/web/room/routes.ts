@@ -26,7 +26,14 @@ export const roomPanelRoutes = [
   createRoute({
     getParentRoute,
     path: "agents/$handle/diff",
-    component: lazyRouteComponent(() => import("../session/diff-panel.tsx"), "DiffPanel"),
+    validateSearch: z.object({ scope: z.coerce.string().optional(), file: z.coerce.string().optional() }),
+    component: lazyRouteComponent(() => import("../review/changes-panel.tsx"), "ChangesPanel"),
+  }),
+  createRoute({
+    getParentRoute,
+    path: "agents/$handle/files",
+    validateSearch: z.object({ path: z.coerce.string().optional(), line: z.int32().optional().catch(undefined) }),
+    component: lazyRouteComponent(() => import("../review/files-panel.tsx"), "FilesPanel"),
   }),
   createRoute({
     getParentRoute,

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { TurnSummary } from "../../protocol/turns.ts";
+import { TurnActions } from "../review/turn-actions.tsx";
 import { duration } from "../ui/duration.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted } from "../ui/words.ts";
@@ -17,7 +18,8 @@ export function TurnFooter({ turn, at }: { turn: TurnSummary | undefined; at: st
       )}
       {startedAt && endedAt && <span>{duration(Date.parse(endedAt) - Date.parse(startedAt))}</span>}
       {Boolean(costUsd) && <span title="The runtime's estimate">{dollars(costUsd ?? 0)}</span>}
-      <Time at={at} format="clock" />
+      <Time at={at} format="clock" className={changed?.files ? "max-sm:hidden" : undefined} />
+      {turn && <TurnActions turn={turn} />}
     </footer>
   );
 }

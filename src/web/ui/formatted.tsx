@@ -2,15 +2,20 @@ import type { ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkBreaks from "remark-breaks";
 import remarkGfm from "remark-gfm";
+import { FileLink } from "../review/file-links.tsx";
+import { linkPaths, namedPath } from "../review/named-path.ts";
 import { CodeBlock } from "./code-block.tsx";
 import { OutsideLink } from "./outside-link.tsx";
 
-const plugins = [remarkGfm, remarkBreaks];
+const plugins = [remarkGfm, remarkBreaks, () => linkPaths];
 
 const Heading: Components["h1"] = ({ node, children }) => <p data-heading={node?.tagName}>{children}</p>;
 
 const components: Components = {
-  a: ({ href, children }) => <OutsideLink href={href}>{children}</OutsideLink>,
+  a({ href = "", children }) {
+    const file = namedPath(href);
+    return file ? <FileLink to={file}>{children}</FileLink> : <OutsideLink href={href}>{children}</OutsideLink>;
+  },
   img: ({ src, alt }) => <OutsideLink href={src}>Image: {alt || src}</OutsideLink>,
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? "Done" : "To do"} />,
   pre({ node }) {
@@ -36,7 +41,7 @@ const components: Components = {
 
 export default function Formatted({ text }: { text: string }): ReactNode {
   return (
-    <ReactMarkdown remarkPlugins={plugins} components={components}>
+    <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={(url) => url}>
       {text}
     </ReactMarkdown>
   );

@@ -7,7 +7,7 @@ import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 /** Longer code is shown plain, since colouring it would stall a phone. */
 const MAX_CHARACTERS = 20_000;
 
-const lowlight = createLowlight(common);
+export const lowlight = createLowlight(common);
 
 export default function Highlighted({ code, language }: { code: string; language: string }): ReactNode {
   return useMemo(() => {

@@ -58,13 +58,21 @@ export function Screen({
   );
 }
 
+interface PanelProps extends HeaderProps {
+  wide?: boolean;
+  /** Covers the room on a desktop too. */
+  full?: boolean;
+  /** Its children reach its edges. */
+  flush?: boolean;
+  /** Names what it shows. Another one starts at the top. */
+  page?: string;
+  /** Stays in view under what scrolls. */
+  footer?: ReactNode;
+  children: ReactNode;
+}
+
 /** A screen that stands beside a room on a desktop, and covers it on a phone. For children of `roomRoute`. */
-export function Panel({
-  children,
-  actions,
-  wide,
-  ...header
-}: HeaderProps & { wide?: boolean; children: ReactNode }): ReactNode {
+export function Panel({ children, actions, wide, full, flush, page, footer, ...header }: PanelProps): ReactNode {
   const close = (
     <Link
       from="/rooms/$roomId"
@@ -80,8 +88,8 @@ export function Panel({
     <div
       data-panel
       className={clsx(
-        "absolute inset-0 z-10 flex flex-col bg-canvas lg:static lg:shrink-0 lg:border-l",
-        wide ? "lg:w-[min(44rem,55%)]" : "lg:w-104",
+        "absolute inset-0 z-10 flex flex-col bg-canvas",
+        !full && ["lg:static lg:shrink-0 lg:border-l", wide ? "lg:w-[min(44rem,55%)]" : "lg:w-104"],
       )}
     >
       <Header
@@ -93,9 +101,18 @@ export function Panel({
           </>
         }
       />
-      <Scroller>
-        <div className="flex flex-col gap-6 p-4 pb-[max(1rem,env(safe-area-inset-bottom))]">{children}</div>
+      <Scroller key={page}>
+        {flush ? (
+          children
+        ) : (
+          <div className="flex flex-col gap-6 p-4 pb-[max(1rem,env(safe-area-inset-bottom))]">{children}</div>
+        )}
       </Scroller>
+      {footer && (
+        <div className="flex max-h-1/2 shrink-0 flex-col gap-2 overflow-y-auto border-t bg-surface p-2 pb-[max(0.5rem,env(safe-area-inset-bottom))] empty:hidden">
+          {footer}
+        </div>
+      )}
     </div>
   );
 }

@@ -1,6 +1,8 @@
-import { join, relative } from "node:path";
+import { readFile } from "node:fs/promises";
+import { join, relative, resolve } from "node:path";
 import type { PinnedPlace } from "../../../core/git.ts";
 import { isInside } from "../../../local/paths.ts";
+import type { HostContext } from "../context.ts";
 import { gitPlace } from "./worktree.ts";
 
 /** Where a room works. */
@@ -20,6 +22,10 @@ export interface Checkout extends RoomFolder, PinnedPlace {
   prefix: string;
 }
 
+export function storeOf({ options, link }: HostContext): Pick<RoomFolder, "home" | "store"> {
+  return { home: options.home, store: join(link.folder, "snapshots") };
+}
+
 export async function checkoutOf(folder: RoomFolder): Promise<Checkout> {
   const place = await gitPlace(folder.project, folder.directory);
   const way = relative(place.workTree, folder.directory);
@@ -29,4 +35,14 @@ export async function checkoutOf(folder: RoomFolder): Promise<Checkout> {
 /** Says of a path from `top` whether it is in the Canon home. A room's worktree is there too, and does not count. */
 export function inCanonHome({ home, directory }: RoomFolder, top = directory): (path: string) => boolean {
   return isInside(directory, home) ? (path) => isInside(home, join(top, path)) : () => false;
+}
+
+/** The pathspec that keeps a command to the room's directory. */
+export function within({ prefix }: { prefix: string }): string[] {
+  return prefix ? ["--", prefix] : [];
+}
+
+/** Where a repository's worktrees share their objects. */
+export async function commonDirectory({ gitDir }: PinnedPlace): Promise<string> {
+  return resolve(gitDir, (await readFile(join(gitDir, "commondir"), "utf8").catch(() => ".")).trimEnd());
 }

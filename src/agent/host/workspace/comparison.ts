@@ -92,6 +92,12 @@ export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   return a?.mode === b?.mode && a?.id === b?.id;
 }
 
+/** An index's entries, by path from the top of the repository. */
+export async function stagedIn(git: Git): Promise<Map<string, Entry | undefined>> {
+  const rows = rowsOf(await git(["ls-files", "--stage", "-z"]));
+  return new Map(rows.map((row) => [row.slice(row.indexOf("\t") + 1), entry(...row.split(" ", 2))]));
+}
+
 /** Writes entries into an index as they are. */
 export async function putEntries(git: Git, entries: [path: string, entry: Entry][]): Promise<void> {
   const rows = entries.map(([path, { mode, id }]) => `${mode} ${id}\t${path}\0`);
@@ -115,6 +121,6 @@ export function rowsOf(output: string): string[] {
   return output.split("\0").filter(Boolean);
 }
 
-function digest(value: unknown): string {
+export function digest(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex");
 }

@@ -10,6 +10,7 @@ export interface OnDisk {
   stamp: string;
   /** Too large, unreadable or no ordinary file, so known by its stamp alone. */
   unread: boolean;
+  folder?: boolean;
 }
 
 const AT_ONCE = 500;
@@ -27,7 +28,8 @@ async function lookAtOne(top: string, path: string): Promise<OnDisk> {
   const stats = await lstat(full).catch(() => undefined);
   if (!stats) return { path, bytes: 0, stamp: "", unread: false };
   const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`;
-  if (stats.isDirectory() || stats.isSymbolicLink()) return { path, bytes: 0, stamp, unread: false };
+  if (stats.isDirectory() || stats.isSymbolicLink())
+    return { path, bytes: 0, stamp, unread: false, folder: stats.isDirectory() };
   const small = stats.isFile() && stats.size <= MAX_FILE_BYTES;
   const unread = await access(full, constants.R_OK).then(
     () => !small,

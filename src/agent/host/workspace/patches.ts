@@ -22,7 +22,7 @@ export async function filePatch(trees: Trees, file: Change): Promise<Patch> {
   const result = { patch: "", truncated: false };
   for await (const line of trees.git.lines([...diffArguments(trees, "-p", ...only[file.status]), "--", ...paths]))
     if (!extend(result, line, MAX_FILE_CHARACTERS)) break;
-  return result;
+  return { ...result, patch: mended(result) };
 }
 
 /** Every file's diff. Each is cut by itself, so that a long one hides no other, and all are named. */
@@ -44,7 +44,7 @@ export async function wholePatch({ trees, files }: Comparison, isDenied: (file: 
   }
   const named = files.filter((file) => !inTrees(file));
   return {
-    patch: [...pieces.map(({ patch }) => patch), ...named.map(headingOf)].join(""),
+    patch: [...pieces.map(mended), ...named.map(headingOf)].join(""),
     truncated: pieces.some(({ truncated }) => truncated) || named.some(({ opaque }) => opaque === "unread"),
   };
 }
@@ -58,6 +58,17 @@ function extend(piece: Patch, line: string, limit: number): boolean {
   piece.truncated ||= piece.patch.length + line.length > limit;
   if (!piece.truncated) piece.patch += line;
   return !piece.truncated;
+}
+
+/** A hunk that was cut gets the counts of what is left of it, so that the patch still parses. */
+function mended({ patch, truncated }: Patch): string {
+  const start = patch.lastIndexOf("\n@@ ") + 1;
+  if (!truncated || start === 0) return patch;
+  const [heading = "", ...lines] = patch.slice(start, -1).split("\n");
+  if (lines.length === 0) return patch.slice(0, start);
+  const count = (sign: string): number => lines.filter((line) => line[0] === sign || line[0] === " ").length;
+  const counted = heading.replace(/-(\d+)\S* \+(\d+)\S*/, `-$1,${count("-")} +$2,${count("+")}`);
+  return `${patch.slice(0, start)}${[counted, ...lines].join("\n")}\n`;
 }
 
 function headingOf({ path, status }: Change): string {

@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import { parsePatch } from "diff";
 import { expect, test } from "vitest";
 import { git, gitProject, writeFiles } from "../../../../test/harness/project.ts";
 import { scratchDirectory } from "../../../../test/harness/scratch.ts";
@@ -59,6 +60,7 @@ test("a long file is cut by itself, and those after it are shown whole", async (
   const changes = await look();
   const { patch, truncated } = await wholePatch(changes, () => false);
   expect([truncated, patch.length <= 1_000_000, patch.endsWith("+KEY=1\n")]).toEqual([true, true, true]);
+  expect(parsePatch(patch).map(({ newFileName }) => newFileName)).toEqual(["b/a.txt", "b/b.txt", "b/secrets.env"]);
   expect(await filePatch(changes.trees, changes.files[0])).toMatchObject({ truncated: true });
   expect(await filePatch(changes.trees, changes.files[2])).toMatchObject({ truncated: false });
 });

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { readFile, rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { type Git, gitAt } from "../../../core/git.ts";
 import { privateDirectory } from "../../../local/home.ts";
-import { type Checkout, inCanonHome } from "./checkout.ts";
+import { type Checkout, commonDirectory, inCanonHome, within } from "./checkout.ts";
 import {
   type Change,
   type Comparison,
@@ -16,6 +16,7 @@ import {
   readIntoIndex,
   rowsOf,
   sameEntry,
+  stagedIn,
 } from "./comparison.ts";
 import { lookAt, MAX_FILE_BYTES } from "./on-disk.ts";
 
@@ -119,12 +120,7 @@ export async function stageReviewed(
     [...read, ...unread].map(({ path }) => full(path)),
   );
 
-  const staged = new Map(
-    rowsOf(await git(["ls-files", "--stage", "-z"])).map((row) => [
-      row.slice(row.indexOf("\t") + 1),
-      entry(...row.split(" ", 2)),
-    ]),
-  );
+  const staged = await stagedIn(git);
   const stamps = await lookAt(
     checkout.directory,
     unread.map(({ path }) => path),
@@ -169,17 +165,12 @@ async function addCommitted(checkout: Checkout, since: string, rows: Map<string,
     rows.set(path, { ...(rows.get(path) ?? { staged: after, disk: "as staged" }), before });
 }
 
-function within({ prefix }: Checkout): string[] {
-  return prefix ? ["--", prefix] : [];
-}
-
 /** The project's git, with its filters and attributes, which reads the project's objects and writes to Canon's store. */
 async function objectsApart(checkout: Checkout): Promise<(indexFile?: string) => Git> {
-  const { gitDir, store } = checkout;
-  const common = resolve(gitDir, (await readFile(join(gitDir, "commondir"), "utf8").catch(() => ".")).trimEnd());
+  const { store } = checkout;
   const variables = {
     GIT_OBJECT_DIRECTORY: privateDirectory(store, "looks", "objects"),
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(common, "objects")),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(await commonDirectory(checkout), "objects")),
   };
   const settings = [
     `lfs.storage=${join(store, "looks", "lfs")}`,
