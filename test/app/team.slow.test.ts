@@ -99,6 +99,7 @@ describe.skipIf(!chromium)("an owner and a teammate", () => {
     const remote = join(t.machine.home, "remote.git");
     git(t.project, "remote", "add", "origin", remote);
     await send(owner, "/diff");
+    await button(owner, "Commit").click();
     await owner.getByLabel("Commit message").fill("Add Tom's file");
     await button(owner, "Commit & push").click();
     await see(owner.getByRole("alert")).toContainText("It was not pushed");
@@ -108,9 +109,10 @@ describe.skipIf(!chromium)("an owner and a teammate", () => {
     writeFiles(t.project, { "unfinished.txt": "Later" });
     await button(owner, "Refresh").click();
     await see(owner.getByText("unfinished.txt")).toBeVisible();
+    await button(owner, "Push 2 commits").click();
     await button(owner, "Push").click();
     await see(owner.getByText("Pushed main.")).toBeVisible();
-    await see(button(owner, "Push")).toHaveCount(0);
+    await see(owner.getByRole("button", { name: /^Push/ })).toHaveCount(0);
     expect(git(remote, "show", "--name-only", "--format=%s", "main")).toBe("Add Tom's file\n\nmade-for-tom");
 
     // Removal takes the room away at once.

@@ -2,12 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { getRouteApi, Link, useNavigate } from "@tanstack/react-router";
 import { clsx } from "clsx";
 import { Check, ChevronLeft, ChevronRight, Columns2, FileCheck, FolderOpen, RefreshCw, Rows2 } from "lucide-react";
-import { type ReactNode, useEffect, useSyncExternalStore } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useSyncExternalStore } from "react";
 import { z } from "zod";
 import type { ChangedFile, Changes } from "../../protocol/review.ts";
 import { useDraft } from "../connection/drafts.ts";
 import { queryClient, useMe } from "../connection/queries.ts";
 import { roomsQuery } from "../connection/rooms.ts";
+import { sessionQuery } from "../session/session-query.ts";
 import { ShipBar } from "../ship/ship-bar.tsx";
 import { Button, IconButton, iconButtonClass } from "../ui/button.tsx";
 import { Panel } from "../ui/screen.tsx";
@@ -22,6 +23,8 @@ import { SendComments } from "./send-comments.tsx";
 const route = getRouteApi("/app/rooms/$roomId/agents/$handle/diff");
 const TO = "/rooms/$roomId/agents/$handle/diff";
 
+const FirstReleasePanel = lazy(() => import("./first-release-panel.tsx"));
+
 const choice = z.boolean();
 const desktop = matchMedia("(min-width: 64rem)");
 
@@ -30,8 +33,15 @@ function onResize(listener: () => void): () => void {
   return () => desktop.removeEventListener("change", listener);
 }
 
-/** The list of a scope's files, or one of them. In split view, which takes the room's place, both at once. */
 export function ChangesPanel(): ReactNode {
+  const { roomId, handle } = route.useParams();
+  const session = useQuery(sessionQuery(roomId, handle)).data;
+  const isFirstRelease = session?.private && !session.features?.includes("getChanges");
+  return <Suspense>{isFirstRelease ? <FirstReleasePanel /> : <Review />}</Suspense>;
+}
+
+/** The list of a scope's files, or one of them. In split view, which takes the room's place, both at once. */
+function Review(): ReactNode {
   const where = route.useParams();
   const { scope = "uncommitted", file: path } = route.useSearch();
   const navigate = useNavigate();

@@ -28,7 +28,13 @@ interface FileLinkProps {
 /** Opens a file that an agent named. */
 export function FileLink({ to, children, otherwise = children, className }: FileLinkProps): ReactNode {
   const said = use(SaidBy);
-  return to && said ? <ToFile {...{ ...said, to, otherwise, className }}>{children}</ToFile> : otherwise;
+  return to && said ? (
+    <ToFile roomId={said.roomId} agentId={said.agentId} {...{ to, otherwise, className }}>
+      {children}
+    </ToFile>
+  ) : (
+    otherwise
+  );
 }
 
 function ToFile({

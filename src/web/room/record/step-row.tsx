@@ -23,6 +23,7 @@ import type { Part } from "../../../protocol/parts.ts";
 import { outcome } from "../../cards/outcome.ts";
 import { ReceiptDetails, ReceiptMark } from "../../cards/receipt.tsx";
 import { useMe } from "../../connection/queries.ts";
+import { FileLink } from "../../review/file-links.tsx";
 import { duration, Elapsed } from "../../ui/duration.tsx";
 import { OrElse } from "../../ui/or-else.tsx";
 import { Time } from "../../ui/time.tsx";
@@ -89,6 +90,15 @@ export function StepRow({ part, children }: { part: Part; children?: ReactNode }
       onToggle={hasBody || card || children || tasks ? toggle : undefined}
     >
       {tasks && <Checklist tasks={tasks} />}
+      {state === "done" && (tool?.kind === "read" || tool?.kind === "edit") && (
+        <FileLink
+          to={{ path: label }}
+          otherwise={null}
+          className="wrap-anywhere flex items-center font-medium text-accent-ink text-xs pointer-coarse:min-h-11"
+        >
+          Open {revealed(label)}
+        </FileLink>
+      )}
       {hasBody ? (
         <OrElse plain={children ?? <p className="text-muted text-xs">Loading…</p>}>
           <Body part={part}>{children}</Body>

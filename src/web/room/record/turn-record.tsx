@@ -5,6 +5,7 @@ import type { Message, Step } from "../../../protocol/messages.ts";
 import { Receipt } from "../../cards/receipt.tsx";
 import { hub } from "../../connection/session.ts";
 import { partsQuery } from "../../connection/turns.ts";
+import { SaidBy } from "../../review/file-links.tsx";
 import type { OfTurn } from "../rows.ts";
 import { partsOfTrail } from "./entries.ts";
 import { Record } from "./record.tsx";
@@ -48,7 +49,9 @@ export function TurnRecord(props: TurnRecordProps): ReactNode {
   const size = turn?.quiet ? "quiet" : isNewest ? "newest" : "earlier";
   return (
     <>
-      <Record source={source} name="Steps" rows={ROWS[size]} />
+      <SaidBy value={turn}>
+        <Record source={source} name="Steps" rows={ROWS[size]} />
+      </SaidBy>
       {!isLoading && receipts.map((card) => !placed.has(card.id) && <Receipt key={card.id} card={card} />)}
       {steers.map(
         (message) =>
