@@ -6,6 +6,7 @@ import { useMe } from "../connection/queries.ts";
 import { Facts } from "../ui/facts.tsx";
 import { Time } from "../ui/time.tsx";
 import { CardContents } from "./card-contents.tsx";
+import { useHostAway } from "./host-away.ts";
 import { outcome, subject } from "./outcome.ts";
 
 /** How a card stands, as a mark. */
@@ -19,11 +20,12 @@ export function ReceiptMark({ card }: { card: Card }): ReactNode {
 /** Who decided, when and why, for a row that has the mark. With `saysCall`, also what was asked. */
 export function ReceiptDetails({ card, saysCall }: { card: Card; saysCall: boolean }): ReactNode {
   const me = useMe();
+  const note = useHostAway(card) ?? card.reason;
   return (
     <>
       {saysCall && <CardContents card={card} />}
       <p className="text-muted text-xs">
-        {outcome(card, me.id)} · <Time at={card.closedAt ?? card.createdAt} /> {card.reason && `· ${card.reason}`}
+        {outcome(card, me.id)} · <Time at={card.closedAt ?? card.createdAt} /> {note && `· ${note}`}
       </p>
       {card.answer?.feedback && <Facts of={{ Note: card.answer.feedback }} />}
     </>
@@ -33,6 +35,7 @@ export function ReceiptDetails({ card, saysCall }: { card: Card; saysCall: boole
 /** A card that has no step to stand on, in one line. It unfolds for those who may see the rest. */
 export function Receipt({ card }: { card: Card }): ReactNode {
   const me = useMe();
+  const note = useHostAway(card) ?? card.reason;
   const [unfolded, setUnfolded] = useState(false);
   const line = (
     <>
@@ -41,7 +44,7 @@ export function Receipt({ card }: { card: Card }): ReactNode {
         <span className="block truncate">
           <span className="font-medium text-ink/85">{outcome(card, me.id)}</span> · {subject(card)}
         </span>
-        {card.reason && <span className="block text-xs">{card.reason}</span>}
+        {note && <span className="block text-xs">{note}</span>}
       </span>
       <Time at={card.closedAt ?? card.createdAt} className="shrink-0 text-xs" />
       <ChevronRight
