@@ -36,6 +36,7 @@ export const jobMethods = {
     callers: "owner",
     writes: true,
     summary: "Stop a background job, if it is still running",
+    query: z.object({ clientId: id.optional() }),
     reply: done,
   }),
 };

@@ -4,7 +4,8 @@ import { pino } from "pino";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { askBridge } from "../../src/agent/channel/hook.ts";
 import { Replies } from "../../src/agent/delivery/replies.ts";
-import { readRoomState } from "../../src/agent/host/room-state.ts";
+import { roomState } from "../../src/agent/host/room-memory.ts";
+import { readJsonFile } from "../../src/local/json-file.ts";
 import { AgentLink } from "../../src/agent/link.ts";
 import { readConfig as readDeskConfig } from "../../src/desk/config/config.ts";
 import { testDesk } from "../../src/desk/desk.fixture.ts";
@@ -52,7 +53,7 @@ describe.each(sets())("from set %s", (set) => {
 
   test("a host finds its sessions, its rules and its unsent reply", async () => {
     const { home, canonHome, agentId, folder } = open();
-    expect(await readRoomState(folder, "room_1")).toMatchObject({
+    expect(await readJsonFile(join(folder, "rooms/room_1.json"), roomState)).toMatchObject({
       beganAtSeq: 2,
       place: { projectId: "shop", executionMode: "worktree", directory: join(home, "shop"), worktree: true },
       owner: { checkpoint: { sessionId: "session-1", messageId: "message-1" }, seenSeq: 9 },
