@@ -8,7 +8,11 @@ import { filesIn, STORED, sets } from "./stored-files.ts";
 const FIXTURES = {
   "agent/channel/hook.ts": /\/bridge\.json$/,
   "agent/delivery/replies.ts": /claude-completed-output\//,
-  "agent/host/room-state.ts": /\/rooms\//,
+  "agent/host/record/sharing.ts": /sharing\//,
+  "agent/host/room-memory.ts": /\/rooms\//,
+  "agent/host/ship/followed.ts": /pull-request\.json$/,
+  "agent/host/workspace/journal-file.ts": /journal\.json$/,
+  "core/record/bodies.ts": /records\//,
   "agent/link.ts": /\/home\.json$/,
   "desk/config/config.ts": /desk\/config\.json$/,
   "desk/daemon/database.ts": /desk\.db\.sql$/,

@@ -20,7 +20,7 @@ export type Side = "owner" | "guest";
 
 export type Conversation = Readonly<z.infer<typeof conversation>>;
 
-const roomState = z.object({
+export const roomState = z.object({
   version: formatVersion(1),
   beganAtSeq: z.number(),
   place: place.optional(),

@@ -37,6 +37,13 @@ export async function recordHub(machine) {
   const form = await create(olivia, group, { kind: "form", fields: [{ label: "Seats", type: "number" }] });
   await change(tom, form, { action: "respond", values: { seats: 2 } });
   await host.call(api.showDailyLimits, { body: { name: "host", totalUsd: 20, perPersonUsd: 5 } });
+  const [{ id: turnId }] = (await olivia.call(api.listTurns, { params: room })).items;
+  const part = { id: "part_1", parentId: null, position: 0, revision: 0, kind: "tool", label: "Test", state: "done" };
+  const report = {
+    audience: { quiet: false, sharedWith: [] },
+    parts: [{ ...part, startedAt: new Date().toISOString() }],
+  };
+  await host.call(api.reportTurn, { params: { id: turnId }, body: report });
   const work = await runTasks(olivia);
 
   const seal = await testSession({ hub: olivia });
@@ -63,6 +70,8 @@ export async function recordHub(machine) {
       ["getArtifact", "listArtifactVersions"].map((name) => [name, { params: { id: group.id, artifactId: id } }]),
     ),
     ["listSteps", ofTask],
+    ["listTurns", { params: { id: room.id } }],
+    ["listParts", { params: { id: turnId } }],
     ["getFeature", { params: { id: work.feature.id } }],
     ["searchMessages", { query: { q: "second" } }],
   ];

@@ -7,6 +7,7 @@ import { recordDesk } from "./desk.ts";
 import { recordHub } from "./hub.ts";
 import { recordMachine } from "./machine.ts";
 import { recordSeal } from "./seal.ts";
+import { recordWorkbench } from "./workbench.ts";
 
 const [name = ""] = process.argv.slice(2);
 const set = join(STORED, name);
@@ -15,7 +16,13 @@ if (!/^\d+$/.test(name) || existsSync(set)) throw new Error("Give the number of 
 const undo = cleanUpScope();
 try {
   const machine = createMachine();
-  const recorders = { hub: recordHub, seal: recordSeal, desk: recordDesk, machine: recordMachine };
+  const recorders = {
+    hub: recordHub,
+    seal: recordSeal,
+    desk: recordDesk,
+    workbench: recordWorkbench,
+    machine: recordMachine,
+  };
   for (const [part, record] of Object.entries(recorders)) {
     console.log(`Recording: ${part}`);
     putJson(join(machine.home, "expected", `${part}.json`), await record(machine));

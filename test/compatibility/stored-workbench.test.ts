@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { SharedDetails } from "../../src/agent/host/record/sharing.ts";
+import { FollowedPullRequest } from "../../src/agent/host/ship/followed.ts";
+import { UnfinishedWork } from "../../src/agent/host/unfinished.ts";
+import { readJournal } from "../../src/agent/host/workspace/journal-file.ts";
+import { Bodies } from "../../src/core/record/bodies.ts";
+import { machineFrom, sets } from "./stored-files.ts";
+
+afterEach(() => vi.useRealTimers());
+
+// The first set is older than these formats.
+describe.each(sets().slice(1))("from set %s", (set) => {
+  function open() {
+    const { home, expected } = machineFrom(set, /^workbench\//);
+    return { ...expected("workbench"), path: (name) => join(home, "workbench", name) };
+  }
+
+  test("a turn can still be undone", async () => {
+    const { path, at, turnId } = open();
+    vi.useFakeTimers({ toFake: ["Date"], now: new Date(at) });
+    const { turns } = await readJournal(path("journal.json"));
+    expect(turns[0]).toMatchObject({ id: turnId, step: { before: expect.any(String), after: expect.any(String) } });
+  });
+
+  test("a room's details stay shared, and a step's body opens", async () => {
+    const { path } = open();
+    expect((await new SharedDetails(path("sharing")).of("room")).on).toBe(true);
+    expect((await new Bodies(path("records")).read("turn", "part")).patch).toContain("+total");
+  });
+
+  test("a room keeps its pull request", async () => {
+    const followed = await FollowedPullRequest.open({ path: open().path("pull-request.json") });
+    expect(followed.standing.pullRequest).toMatchObject({ number: 1 });
+  });
+
+  test("an unfinished turn is still told to the next", () => {
+    expect(new UnfinishedWork(open().path("unfinished-v1.jsonl")).describe()).toContain('{"asked":"unfinished"}');
+  });
+});
