@@ -4,11 +4,11 @@ import { pino } from "pino";
 import { announceBridge } from "../../../src/agent/channel/hook.ts";
 import { Replies } from "../../../src/agent/delivery/replies.ts";
 import { roomState } from "../../../src/agent/host/room-memory.ts";
-import { writeJsonFile } from "../../../src/local/json-file.ts";
 import { AgentLink } from "../../../src/agent/link.ts";
 import { rememberProject } from "../../../src/launch/remembered-project.ts";
 import { saveProfile } from "../../../src/local/agent-profiles.ts";
 import { privateDirectory } from "../../../src/local/home.ts";
+import { writeJsonFile } from "../../../src/local/json-file.ts";
 import { savePersonCredential } from "../../../src/local/person-credential.ts";
 import { SpendingLedger } from "../../../src/local/spending.ts";
 import { Clone } from "../../../src/worker/git/clone.ts";
@@ -46,15 +46,18 @@ export async function recordMachine({ home, canonHome, env }) {
   const link = await AgentLink.open({ credential, home: canonHome, mode: "channel", log });
   await link.goOnline({ onWork() {}, onStop() {} });
   await announceBridge(link.folder, { port: 19420, token: "throwaway" });
-  await writeJsonFile(join(link.folder, "rooms/room_1.json"), roomState.parse({
-    version: 1,
-    beganAtSeq: 2,
-    place: { projectId: "shop", executionMode: "worktree", directory: project, worktree: true },
-    owner: { checkpoint: { sessionId: "session-1", messageId: "message-1" }, seenSeq: 9 },
-    guest: { seenSeq: 4 },
-    rules: [{ tool: "Bash", content: "npm test", exact: true }],
-    unansweredSeqs: [7],
-  }));
+  await writeJsonFile(
+    join(link.folder, "rooms/room_1.json"),
+    roomState.parse({
+      version: 1,
+      beganAtSeq: 2,
+      place: { projectId: "shop", executionMode: "worktree", directory: project, worktree: true },
+      owner: { checkpoint: { sessionId: "session-1", messageId: "message-1" }, seenSeq: 9 },
+      guest: { seenSeq: 4 },
+      rules: [{ tool: "Bash", content: "npm test", exact: true }],
+      unansweredSeqs: [7],
+    }),
+  );
   const down = { call: () => Promise.reject(new Error("The power is cut.")) };
   const replies = new Replies({ home: canonHome, agentId: agent.id, hub: down, log, signal: AbortSignal.abort() });
   await replies.deliver("turn_1", { kind: "turn_complete", parts: ["Done."], trail: [] }).catch(() => {});
