@@ -1,7 +1,8 @@
 import { Link } from "@tanstack/react-router";
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { lazy, type ReactNode, useState } from "react";
 import type { TurnSummary } from "../../protocol/turns.ts";
 import { useMe } from "../connection/queries.ts";
+import { OrElse } from "../ui/or-else.tsx";
 import { useAgentIn } from "./file-links.tsx";
 
 const UndoSheet = lazy(() => import("./undo-sheet.tsx"));
@@ -32,9 +33,9 @@ export function TurnActions({ turn }: { turn: TurnSummary }): ReactNode {
           {state === "undone" ? "Redo" : "Undo"}
         </button>
       )}
-      <Suspense>
+      <OrElse plain={null}>
         {asking && <UndoSheet turn={turn} redo={asking === "redo"} onClose={() => setAsking(undefined)} />}
-      </Suspense>
+      </OrElse>
     </span>
   );
 }

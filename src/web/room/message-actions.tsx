@@ -1,12 +1,13 @@
 import { clsx } from "clsx";
 import { GitPullRequest, Reply, SmilePlus } from "lucide-react";
-import { type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { excerptOf } from "../../protocol/excerpt.ts";
 import type { Message } from "../../protocol/messages.ts";
 import { ChangeFromMessage } from "../changes/lazy.ts";
 import { editDraft } from "../composer/drafts.ts";
 import { IconButton } from "../ui/button.tsx";
 import { CopyButton } from "../ui/copy.tsx";
+import { OrElse } from "../ui/or-else.tsx";
 import { ReactionPicker } from "./reactions.tsx";
 
 interface ActionableProps {
@@ -65,9 +66,9 @@ export function Actionable({ message, mine, className, children }: ActionablePro
         </div>
       )}
       {proposing && (
-        <Suspense>
+        <OrElse plain={null}>
           <ChangeFromMessage message={message} onClose={() => setProposing(false)} />
-        </Suspense>
+        </OrElse>
       )}
       {picking && <ReactionPicker message={message} onClose={() => setPicking(false)} />}
     </article>

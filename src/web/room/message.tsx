@@ -1,12 +1,13 @@
 import { clsx } from "clsx";
 import { Info } from "lucide-react";
-import { memo, type ReactNode, Suspense } from "react";
+import { memo, type ReactNode } from "react";
 import type { Message } from "../../protocol/messages.ts";
 import { ChangeInRoom } from "../changes/lazy.ts";
 import { useMe } from "../connection/queries.ts";
 import { SaidBy } from "../review/file-links.tsx";
 import { RetryTurn, WaitingMessage } from "../steering/lazy.ts";
 import { Markdown } from "../ui/markdown.tsx";
+import { OrElse } from "../ui/or-else.tsx";
 import { Time } from "../ui/time.tsx";
 import { TypedText } from "../ui/typed-text.tsx";
 import { WakeupMessage } from "../wakeups/wakeup-message.tsx";
@@ -74,12 +75,12 @@ export const MessageView = memo(function MessageView(
           </Actionable>
           {isLastWord && <TurnFooter turn={turn} at={message.createdAt} />}
           <Reactions message={message} />
-          <Suspense>
+          <OrElse plain={null}>
             {unreadBy && <WaitingMessage message={message} status={unreadBy} />}
             {message.failure && !message.failure.retried && message.replyTo?.author.id === me.id && (
               <RetryTurn notice={message} />
             )}
-          </Suspense>
+          </OrElse>
         </Lane>
       )}
     </>
@@ -144,8 +145,8 @@ function Notice({ message, quotes }: { message: Message; quotes: boolean }): Rea
       </>
     );
   return (
-    <Suspense fallback={words}>
+    <OrElse plain={words}>
       <ChangeInRoom changeId={message.changeId}>{words}</ChangeInRoom>
-    </Suspense>
+    </OrElse>
   );
 }

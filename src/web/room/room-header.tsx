@@ -1,6 +1,6 @@
 import { Link, useRouter, useSearch } from "@tanstack/react-router";
 import { Shapes, Square } from "lucide-react";
-import { lazy, type MouseEvent, type ReactNode, Suspense } from "react";
+import { lazy, type MouseEvent, type ReactNode } from "react";
 import type { Room } from "../../protocol/rooms.ts";
 import { AgentState } from "../chats/agent-state.tsx";
 import { RoomAvatar, useOnline } from "../chats/room-avatar.tsx";
@@ -10,6 +10,7 @@ import { useStop } from "../session/commands.ts";
 import { ContextMeter } from "../session/context-meter.tsx";
 import { Name } from "../ui/avatar.tsx";
 import { Button, iconButtonClass } from "../ui/button.tsx";
+import { OrElse } from "../ui/or-else.tsx";
 import { BackLink, headerClass } from "../ui/screen.tsx";
 import { counted } from "../ui/words.ts";
 
@@ -57,9 +58,9 @@ export function RoomHeader({ room }: { room: Room }): ReactNode {
         </Button>
       )}
       {mine && (
-        <Suspense fallback={<span className={iconButtonClass} />}>
+        <OrElse plain={<span className={iconButtonClass} />}>
           <ChangesLink roomId={room.id} status={mine} />
-        </Suspense>
+        </OrElse>
       )}
       {status && (
         <Link

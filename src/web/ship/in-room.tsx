@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, type ReactNode, Suspense } from "react";
+import { lazy, type ReactNode } from "react";
 import { z } from "zod";
 import { endpoint } from "../../protocol/endpoint.ts";
 import type { Room } from "../../protocol/rooms.ts";
 import { onHubEvent } from "../connection/events.ts";
 import { refetch, useMe } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
+import { OrElse } from "../ui/or-else.tsx";
 
 /** Whose work, and where. */
 export interface Where {
@@ -40,5 +41,5 @@ function IfAny({ roomId, handle }: Where): ReactNode {
     queryFn: () => hub.call(peek, { params: { id: roomId, handle } }),
     staleTime: Infinity,
   });
-  return <Suspense>{data?.pullRequest && <PullRequestLine roomId={roomId} handle={handle} />}</Suspense>;
+  return <OrElse plain={null}>{data?.pullRequest && <PullRequestLine roomId={roomId} handle={handle} />}</OrElse>;
 }
