@@ -52,7 +52,12 @@ export function MergeSheet({
         ))}
       </ul>
       {local?.head === head ? (
-        <Link to="/rooms/$roomId/agents/$handle/diff" params={where} className={buttonClass()}>
+        <Link
+          to="/rooms/$roomId/agents/$handle/diff"
+          params={where}
+          search={{ scope: "branch" }}
+          className={buttonClass()}
+        >
           Review the branch
         </Link>
       ) : (

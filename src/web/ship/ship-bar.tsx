@@ -85,7 +85,7 @@ export function ShipBar({ roomId, handle, reviewed, onCommitted }: Props): React
       {sheet === "propose" && (
         <ProposeSheet
           {...shared}
-          uncommitted={Boolean(canCommit)}
+          uncommitted={!reviewed?.whole || reviewed.chosen.length > 0}
           onDone={() => navigate({ to: "/rooms/$roomId", params: { roomId } })}
         />
       )}
