@@ -7,7 +7,7 @@ import { type Figure, median } from "./figures.ts";
 
 const [LONG, SHORT] = [500, 50];
 const OUTPUT_BYTES = 10_000;
-const OPENINGS = 7;
+const OPENINGS = 5;
 
 export async function measure(): Promise<Figure[]> {
   const t = await quickAgent();
@@ -15,7 +15,6 @@ export async function measure(): Promise<Figure[]> {
   /** Each step prints 10 KB, and the last one fails, so that opening the turn also fetches a body. */
   async function runTurn(steps: number): Promise<{ roomId: string; bytesPerStep: number }> {
     const room = await t.owner.createRoom([t.agent]);
-    await t.confirmSetup({ permissionMode: "default" }, room);
     const print = `yes 'a line of output' | head -c ${OUTPUT_BYTES}`;
     const calls = Array.from({ length: steps }, (_, step) =>
       uses.command(step < steps - 1 ? print : `${print}; echo The last line; exit 1`, `Step ${step + 1}`),
