@@ -63,7 +63,7 @@ describe.skipIf(!chromium)("reviewing a turn that changed 15 files, on a phone",
     await link("Review").click();
     await see(page.getByRole("list", { name: "Changed files" }).getByRole("link")).toHaveCount(15);
     await picture("list");
-    await link(/^cart.ts/).click();
+    await link(/^cart.ts src/).click();
     await button(page, "47 unchanged lines").click();
     await see(page.getByText("cart7", { exact: true })).toBeVisible();
     await button(page, "Comment on line 51").click();
@@ -118,7 +118,7 @@ describe.skipIf(!chromium)("reviewing a turn that changed 15 files, on a phone",
   test("a desktop has the list beside a split diff", async () => {
     const phone = page.viewportSize();
     await page.setViewportSize({ width: 1440, height: 900 });
-    await link(/^cart.ts/).click();
+    await link(/^cart.ts src/).click();
     await see(button(page, "Comment on line 50")).toHaveCount(1);
     await picture("pane");
     await button(page, "Split view").click();

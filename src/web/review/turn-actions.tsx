@@ -17,7 +17,7 @@ export function TurnActions({ turn }: { turn: TurnSummary }): ReactNode {
   const [asking, setAsking] = useState<"undo" | "redo">();
   if (status?.mode !== "host" || state === "running" || readable === "none") return null;
   return (
-    <span className="ml-auto flex gap-2">
+    <span className="flex gap-2">
       {changed.files > 0 && readable === "details" && (
         <Link
           to="/rooms/$roomId/agents/$handle/diff"
