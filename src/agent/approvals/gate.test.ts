@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { reachOf } from "../../core/tool-paths.ts";
 import { readCall } from "../../runtime/claude/calls.ts";
+import { proposeChange } from "../verbs/changes.ts";
 import { gate } from "./gate.ts";
 
 const policy = { home: "/home/o/.canon", exemptTools: new Set(["WebSearch", "mcp__canon__artifact_add_image"]) };
@@ -17,6 +18,7 @@ const guests = { ...base, startedByOwner: false };
 const round = { ...owners, automatic: true };
 const gated = ({ path, ...call }) => ({ ...readCall(call.name, {}), ...call, reach: path ? [path] : [] });
 const sendFile = (path) => ({ name: "mcp__canon__send_file", verb: { scope: "room" }, path });
+const proposal = { name: "mcp__canon__propose_change", verb: proposeChange };
 const addImage = (name) => ({ name, verb: { scope: "room", localPathNeedsExemption: true }, path: "/srv/app/a.png" });
 
 test.each([
@@ -27,6 +29,8 @@ test.each([
   ["an automatic round's read in the project", { name: "Read", path: "/srv/app/a.ts" }, round, "follow-mode"],
   ["an automatic round's read elsewhere", { name: "Read", path: "/srv/other/a.ts" }, round, "ask"],
   ["an automatic round's file for the room", sendFile("/srv/app/a.ts"), round, "ask"],
+  ["an automatic round's proposal, which the whole hub reads", proposal, round, "ask"],
+  ["a teammate's proposal", proposal, guests, "allow"],
   ["an automatic round's subagent", { name: "Agent" }, round, "deny"],
   ["a teammate's command", { name: "Bash" }, guests, "ask"],
   ["an exempt tool", { name: "WebSearch" }, { ...guests, mode: "plan" }, "follow-mode"],

@@ -4,7 +4,7 @@ import type { Screening } from "../../runtime/runtime.ts";
 import type { CallKind, ToolCall } from "../../runtime/tool-call.ts";
 import type { Verb } from "../verbs/verb.ts";
 
-type GatedVerb = Pick<Verb, "scope" | "localPathNeedsExemption">;
+type GatedVerb = Pick<Verb, "scope" | "localPathNeedsExemption" | "readByWholeHub">;
 
 export interface GatedCall<Known extends GatedVerb = GatedVerb> extends Pick<ToolCall, "kind" | "name"> {
   /** The files and folders that it reads or writes, resolved, as far as that is known. */
@@ -41,7 +41,7 @@ export function gate(call: GatedCall, turn: GatedTurn, policy: GatePolicy): Scre
   if (call.reach.some((path) => isCanonsOwn(path, turn, policy)))
     return deny("That is one of Canon's own files, or another room's.");
   if (call.verb?.scope === "owner" && !turn.startedByOwner) return deny("Only the owner's turns can do this.");
-  if (call.verb?.scope === "approved") return ASK;
+  if (call.verb?.scope === "approved" || (turn.automatic && call.verb?.readByWholeHub)) return ASK;
   if (call.verb?.scope === "room" && call.reach.length === 0) return ALLOW;
   if (readsInside(turn.mediaFolder, call)) return ALLOW;
   if (turn.automatic) return inAutomaticRound(call, turn, policy);

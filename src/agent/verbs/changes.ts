@@ -10,6 +10,7 @@ export const proposeChange: Verb = verb({
     "Write down a fix, an improvement or a feature for a worker to turn into a pull request. It appears in this room, " +
     "and runs only when a person chooses to run it. Everyone on the hub can read it.",
   scope: "room",
+  readByWholeHub: true,
   annotations: WRITES,
   input: changeText.extend({
     body: changeText.shape.body.describe("Enough to work from without this conversation"),

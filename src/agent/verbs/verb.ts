@@ -36,6 +36,8 @@ export interface Verb<Input extends z.ZodObject = z.ZodObject> extends Tool<Verb
   localPath?: string;
   /** With a local file, a non-owner's turn needs this verb in the owner's list of exempt tools. */
   localPathNeedsExemption?: true;
+  /** What it posts is read outside the room, so an automatic round needs a card for it. */
+  readByWholeHub?: true;
   /** What this machine would add to an input, so that its card can say so. */
   implied?(input: Record<string, unknown>): Record<string, unknown>;
 }
