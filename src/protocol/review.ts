@@ -52,7 +52,7 @@ export const undoPlan = z.object({
   files: z.array(z.object({ path: z.string(), action: z.enum(["revert", "recreate", "remove"]) })),
   /** Changed since by something else. While there are any, the undo is refused. */
   conflicts: z.array(z.string()),
-  /** Changed by these turns, but too large to have been kept. */
+  /** Changed by these turns and left as they are: too large to have been kept, or moved in from where no snapshot sees. */
   unkept: z.array(z.string()),
 });
 export type UndoPlan = z.infer<typeof undoPlan>;

@@ -87,7 +87,7 @@ function Effects({ files, unkept, returnsRequest }: UndoPlan & { returnsRequest:
       <Paths
         rows={[
           ...files.map(({ path, action }) => [path, ACTIONS[action]]),
-          ...unkept.map((path) => [path, "stays: too large to keep"]),
+          ...unkept.map((path) => [path, "stays: no earlier copy"]),
         ]}
       />
       <p className="text-muted text-sm">

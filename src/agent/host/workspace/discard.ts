@@ -53,7 +53,7 @@ export async function discardOfTurn(journal: Journal, turnId: string, seen: Seen
   const paths = pathsOf(chosen((await journal.changesOf(turnId)).comparison?.files ?? [], seen));
   return journal.betweenTurns(async (file) => {
     const { project, directory, step: made } = turnIn(file, turnId);
-    const step = made && (await reverse(journal.folderOf({ project, directory }), [{ ...made, paths }]));
+    const step = made && (await reverse(journal.folderOf({ project, directory }), [{ ...made, paths, spared: [] }]));
     if (!step) throw conflict("discarded", "This file is already as it was before the turn.");
     return keep(journal, file, { project, directory, step });
   });

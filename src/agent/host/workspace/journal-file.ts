@@ -15,7 +15,13 @@ export const conversation = z.object({
 const conversations = z.object({ beganAtSeq: z.number(), owner: conversation, guest: conversation });
 export type Conversations = z.infer<typeof conversations>;
 
-const step = z.object({ before: z.string(), after: z.string(), at: z.number(), paths: z.array(z.string()).optional() });
+const step = z.object({
+  before: z.string(),
+  after: z.string(),
+  at: z.number(),
+  paths: z.array(z.string()).optional(),
+  spared: z.array(z.string()).optional(),
+});
 const inPlace = z.object({ project: z.string(), directory: z.string() });
 
 const keptTurn = inPlace.extend({

@@ -4,6 +4,7 @@ import { writeJsonFile } from "../../../local/json-file.ts";
 import type { RoomFolder } from "./checkout.ts";
 import { type Change, type Comparison, compare } from "./comparison.ts";
 import { type JournalFile, journalPath, type KeptTurn, readJournal, trimmed } from "./journal-file.ts";
+import { movedIn } from "./moved-in.ts";
 import { snapshotsOf } from "./snapshots.ts";
 
 export type InPlace = Pick<RoomFolder, "project" | "directory">;
@@ -117,8 +118,10 @@ export class Journal {
           ? []
           : { path: path.slice(prefix.length), status: !was ? "added" : is ? "modified" : "deleted" };
       });
-      if (after.tree !== before.tree || turn.unkept.length > 0)
-        turn.step = { before: before.tree, after: after.tree, at: turn.at };
+      if (after.tree !== before.tree || turn.unkept.length > 0) {
+        const spared = await movedIn(turn.directory, await snapshots.trees(before.tree, after.tree), turn.at);
+        turn.step = { before: before.tree, after: after.tree, at: turn.at, spared };
+      }
     } catch (error) {
       turn.problem = (error as Error).message;
     }

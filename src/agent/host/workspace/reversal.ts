@@ -17,6 +17,8 @@ export interface Step {
   /** When it began. */
   at: number;
   paths?: string[];
+  /** What it moved in from where no snapshot sees. That stays. */
+  spared?: string[];
 }
 
 /** With no `to`, the file is removed. */
@@ -41,9 +43,13 @@ export async function planReversal(folder: RoomFolder, steps: Step[]): Promise<R
   const interrupted = new Set<string>();
   for (const step of steps) {
     const trees = await snapshots.trees(step.before, step.after);
-    const only = step.paths && new Set(step.paths);
+    const [only, spared] = [step.paths && new Set(step.paths), new Set(step.spared)];
     for (const { path, before, after } of changesIn(await trees.git(diffArguments(trees, "--raw", "-z")))) {
       if (only && !only.has(path)) continue;
+      if (spared.has(path)) {
+        states.set(path, [after]);
+        continue;
+      }
       const known = states.get(path) ?? [before];
       if (!known.some((state) => sameEntry(state, before))) interrupted.add(path);
       states.set(path, [...known, after]);

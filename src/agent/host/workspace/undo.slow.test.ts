@@ -163,6 +163,20 @@ test("ignored and oversized files stay, even when the turn stops ignoring them",
   ]);
 });
 
+test("a file that the turn moved in from outside, or from an ignored path, is not deleted", async () => {
+  const downloads = writeFiles(scratchDirectory(), { logo: "the only copy" });
+  const directory = gitProject(scratchDirectory(), { ".gitignore": ".env\n", ".env": "KEY", old: "0" });
+  const { turn, undo } = room(directory);
+  const id = await turn(() => {
+    fs.renameSync(join(downloads, "logo"), join(directory, "logo"));
+    fs.renameSync(join(directory, ".env"), join(directory, "settings"));
+    fs.renameSync(join(directory, "old"), join(directory, "new"));
+  });
+  await turn({ logo: "edited" });
+  expect(await undo(id)).toMatchObject({ unkept: ["logo", "settings"] });
+  expect(contents(directory)).toEqual({ ".gitignore": ".env\n", old: "0", logo: "the only copy", settings: "KEY" });
+});
+
 test("it covers a subfolder's nested repository, survives the loss of .git, and keeps permissions and old folders", async () => {
   const top = gitProject(scratchDirectory(), { ".gitignore": "built\n", "app/key": "0", outside: "0" });
   const directory = join(top, "app");

@@ -115,7 +115,11 @@ async function plan(journal: Journal, file: JournalFile, turnId: string): Promis
     turnIds,
     files: moves.map(({ path, from, to }) => ({ path, action: !to ? "remove" : from ? "revert" : "recreate" })),
     conflicts,
-    unkept: [...new Set(turns.flatMap(({ unkept = [] }) => unkept.map(({ path }) => path)))],
+    unkept: [
+      ...new Set(
+        turns.flatMap(({ unkept = [], step }) => [...unkept.map(({ path }) => path), ...(step?.spared ?? [])]),
+      ),
+    ],
   };
   return { shown, turns, folder, reversal, since: steps[0]?.at ?? first.at };
 }
