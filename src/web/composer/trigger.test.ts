@@ -8,7 +8,7 @@ test.each([
   ["/pl", { sign: "/", typed: "pl", start: 0 }],
   ["@Claude /plugin:go", { sign: "/", typed: "plugin:go", start: 8, addressee: "claude" }],
   ["mail me@example", undefined],
-  ["@scope/name", undefined],
+  ["@src/cart", { sign: "@", typed: "src/cart", start: 0 }],
   ["look in /etc", undefined],
   ["/etc/hosts", undefined],
   ["/plan it", undefined],

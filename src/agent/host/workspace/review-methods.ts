@@ -10,6 +10,7 @@ import type { ChangedFile, reviewMethods } from "../../../protocol/review.ts";
 import type { HostContext } from "../context.ts";
 import type { Room } from "../room.ts";
 import type { RoomMemory } from "../room-memory.ts";
+import { branchOf, countUnpushed } from "../ship/branch.ts";
 import { branchBase } from "./branch-base.ts";
 import { checkoutOf, type RoomFolder, storeOf } from "./checkout.ts";
 import { type Change, type Trees, versionOf } from "./comparison.ts";
@@ -118,12 +119,12 @@ export function reviewHandlers(
     async getDiff({ settings }) {
       const checkout = await checkoutOf(await folderOf(settings));
       const changes = await uncommittedChanges(checkout);
-      const unpushed = changes.head && (await gitAt(checkout)(["rev-list", "--count", "HEAD", "--not", "--remotes"]));
+      const git = gitAt(checkout);
       const patch = await wholePatch(changes, await deniedChanges(checkout));
       return {
         ...patch,
         branch: changes.branch ?? null,
-        unpushedCommits: Number(unpushed ?? 0),
+        unpushedCommits: await countUnpushed(git, await branchOf(git)),
         revision: changes.revision,
       };
     },
