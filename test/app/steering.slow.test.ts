@@ -32,6 +32,7 @@ describe.skipIf(!chromium)("during my own turn, on a phone", () => {
     await button(page, "Stop").waitFor();
     await send(page, "Use MySQL");
     await see(page.getByText("Waits for the next step")).toBeVisible();
+    await see(page.getByText("more message")).toBeHidden();
     await button(page, "Edit").click();
     await see(conversation(page).getByText("withdrew a message")).toBeVisible();
     await see(composer(page)).toHaveValue("Use MySQL");

@@ -20,12 +20,14 @@ export function RunningTurn(props: OfTurn & { room: Room; inGroup: boolean; stat
   const offline = state === "offline";
   // With no turn running, the first in the queue is about to start and is not worth a line.
   const waiting = turn || offline ? queued : queued - 1;
-  if (state === "waiting" && !isRecorded && steps.length === 0 && !props.receipts && waiting <= 0) return null;
+  // A message that waits says so itself, and can be withdrawn there.
+  const showsQueue = waiting > (offline ? 0 : 1);
+  if (state === "waiting" && !isRecorded && steps.length === 0 && !props.receipts && !showsQueue) return null;
   return (
     <Lane wide inGroup={inGroup} speaker={agent} className="pt-3">
       {turn && <TurnRecord {...props} turnId={turn.id} trail={steps} drawSteer={drawSteer} live={!offline} />}
       {state === "working" && <AtWork name={agent.name} since={props.turn?.startedAt} />}
-      {waiting > 0 && (
+      {showsQueue && (
         <p className="flex flex-wrap items-center gap-x-2 pl-2 text-[0.8125rem] text-muted">
           {offline
             ? `${agent.name} is offline. ${counted(waiting, "message")} will run when it is back.`

@@ -7,10 +7,10 @@ import { type Job, jobMethods } from "../../protocol/jobs.ts";
 import { useHubEvent } from "../connection/events.ts";
 import { refetch } from "../connection/queries.ts";
 import { hub } from "../connection/session.ts";
+import { Output } from "../room/record/output.tsx";
 import { Button } from "../ui/button.tsx";
 import { cardClass, Section } from "../ui/section.tsx";
 import { Problem } from "../ui/states.tsx";
-import { Verbatim } from "../ui/verbatim.tsx";
 import { counted } from "../ui/words.ts";
 
 const LOOK_AGAIN_MS = 1_500;
@@ -87,9 +87,8 @@ function JobRow({ job, params: agent }: { job: Job; params: Params }): ReactNode
       </div>
       <Problem error={stop.error ?? (open ? error : null)} />
       {open && data && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
-        <div tabIndex={0} className="flex max-h-64 flex-col-reverse overflow-y-auto rounded-xl">
-          <Verbatim text={data.output || "No output yet."} />
+        <div className="overflow-hidden rounded-xl bg-sunken">
+          <Output text={data.output || (running ? "No output yet." : "No output.")} atEnd />
         </div>
       )}
     </li>

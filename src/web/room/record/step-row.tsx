@@ -69,12 +69,7 @@ export function StepRow({ part, children }: { part: Part; children?: ReactNode }
       icon={<StateIcon part={part} live={live} />}
       title={label}
       wraps={!tool}
-      label={
-        <>
-          {tool?.title && <span className="font-medium text-ink/85">{tool.title} </span>}
-          {revealed(answers ? Object.values(answers).join("; ") : label)}
-        </>
-      }
+      label={<StepLabel tool={tool} label={answers ? Object.values(answers).join("; ") : label} />}
       facts={
         <>
           <StepFacts part={part} live={live} />
@@ -108,6 +103,27 @@ export function StepRow({ part, children }: { part: Part; children?: ReactNode }
       )}
       {card && <ReceiptDetails card={card} saysCall={!hasBody || card.kind !== "approval"} />}
     </Row>
+  );
+}
+
+/** A path that does not fit loses its start, since its end tells files apart. */
+function StepLabel({ tool, label }: Pick<Part, "tool" | "label">): ReactNode {
+  const title = tool?.title && <span className="whitespace-pre font-medium text-ink/85">{tool.title} </span>;
+  if (!title || (tool.kind !== "read" && tool.kind !== "edit")) {
+    return (
+      <>
+        {title}
+        {revealed(label)}
+      </>
+    );
+  }
+  return (
+    <span className="flex">
+      {title}
+      <span dir="rtl" className="truncate">
+        <bdi dir="ltr">{revealed(label)}</bdi>
+      </span>
+    </span>
   );
 }
 
