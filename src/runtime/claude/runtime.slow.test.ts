@@ -31,6 +31,21 @@ async function setUp(env = {}) {
   return { model, machine, cwd, open };
 }
 
+test("a long command that fails is told with its whole output", async () => {
+  const { model, cwd, open } = await setUp();
+  model.on("test", uses.command("seq 40000; until [ -e seen ]; do sleep 0.1; done; echo Expected 1; exit 1", "Test"));
+  let whole;
+  const onEvent = ({ kind, result }) => {
+    if (kind === "tool-output") writeFileSync(join(cwd, "seen"), "");
+    if (kind === "tool-ended") whole = result;
+  };
+  const session = await open({ jobs: { supervisor: allowing, onChange() {}, onReport() {} } });
+  await session.run(words("test"), { ...allowing, onEvent });
+  expect(whole).toMatchObject({ exitCode: 1, truncated: false });
+  const counted = Array.from({ length: 40_000 }, (_, index) => index + 1).join("\n");
+  expect(whole.output).toBe(`${counted}\nExpected 1\n`);
+});
+
 test("a checkpoint that follows a command resumes, a compacted one too", async () => {
   const { model, open } = await setUp();
   const first = await open();

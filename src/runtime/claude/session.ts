@@ -28,6 +28,7 @@ import { type Launcher, sdkOptions } from "./sdk-options.ts";
 import { StepReader } from "./step-reader.ts";
 import { requireWholeTranscript } from "./transcript.ts";
 import { TurnReader } from "./turn-reader.ts";
+import { WholeOutputs } from "./whole-outputs.ts";
 
 const START_TIMEOUT_MS = 60_000;
 const STOP_TIMEOUT_MS = 5_000;
@@ -55,6 +56,7 @@ export class ClaudeSession implements Session {
   readonly #queued = new EventEmitter();
   readonly #options: SessionOptions;
   readonly #steps: StepReader;
+  readonly #outputs: WholeOutputs;
   #query!: Query;
   #offer!: SDKControlInitializeResponse;
   #tuning: Partial<Tuning>;
@@ -68,7 +70,7 @@ export class ClaudeSession implements Session {
   /** Rejects if the runtime does not start, cannot block on a failed hook, or cannot resume. Nothing has run by then. */
   static async open(launcher: Launcher, options: SessionOptions): Promise<ClaudeSession> {
     if (options.resume?.messageId !== undefined) await requireWholeTranscript(options.resume, launcher.env);
-    const session = new ClaudeSession(options);
+    const session = new ClaudeSession(launcher, options);
     const turn = {
       supervisor: (id?: string) => (session.#jobs.has(id) ? options.jobs?.supervisor : session.#turn?.supervisor),
       betweenSteps: () => session.#passOnSteer(),
@@ -91,10 +93,11 @@ export class ClaudeSession implements Session {
     }
   }
 
-  private constructor(options: SessionOptions) {
+  private constructor(launcher: Launcher, options: SessionOptions) {
     const { model, thinkingLevel, permissionMode, resume } = options;
     this.#options = options;
     this.#steps = new StepReader(options.toolServers);
+    this.#outputs = new WholeOutputs({ ...launcher.env, ...options.env });
     this.#tuning = { model, thinkingLevel };
     this.#checkpoint = resume?.messageId === undefined ? undefined : resume;
     this.observed.permissionMode = permissionMode;
@@ -251,9 +254,9 @@ export class ClaudeSession implements Session {
     if (this.#jobs.read(message)) this.#options.jobs?.onChange(this, false);
     if ("command_uuid" in message) this.#queued.emit(String(message.command_uuid));
     const turn = this.#turn;
-    this.#steps.read(message, turn && ((event) => turn.supervisor.onEvent?.(event)));
+    this.#steps.read(message, turn && ((event) => turn.supervisor.onEvent?.(this.#outputs.complete(event))));
     if (message.type === "system" && message.subtype === "task_started" && message.tool_use_id)
-      void this.#followOutput(message.tool_use_id, message.task_id);
+      void this.#followOutput(message.tool_use_id, message.session_id, message.task_id);
     const outcome = turn?.reader.read(message);
     if (turn && outcome) this.#pauseOrFinish(turn, outcome);
     // An interrupt can overtake its prompt, and is then sent again.
@@ -261,13 +264,15 @@ export class ClaudeSession implements Session {
   }
 
   /** The runtime never sends a running command's output. Once it has made a task of the command, it can be asked. */
-  async #followOutput(id: string, taskId: string): Promise<void> {
+  async #followOutput(id: string, sessionId: string, taskId: string): Promise<void> {
+    if (this.#steps.runsCommand(id)) await this.#outputs.keep(id, sessionId, taskId);
     for (let last = ""; this.#steps.runsCommand(id); await sleep(OUTPUT_MS, undefined, { ref: false })) {
       const output = await this.jobOutput(taskId);
       if (output !== last && this.#steps.runsCommand(id))
         this.#turn?.supervisor.onEvent?.({ kind: "tool-output", id, output });
       last = output;
     }
+    await this.#outputs.release(id);
   }
 
   #pauseOrFinish(turn: RunningTurn, outcome: Outcome): void {
