@@ -135,6 +135,7 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
           {room.agents.map(
             (status) =>
               status.jobs &&
+              status.state !== "offline" &&
               status.ownerId === me.id && <JobsBar key={status.agent.id} roomId={roomId} status={status} />,
           )}
           {onMyTurn && !isBlank(draft) && excess <= 0 && (
