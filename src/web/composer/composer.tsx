@@ -1,5 +1,5 @@
 import { ArrowUp, Paperclip } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, Suspense, useEffect, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Room } from "../../protocol/rooms.ts";
 import { LIMITS } from "../../protocol/values.ts";
@@ -8,6 +8,7 @@ import { outbox } from "../connection/outbox.ts";
 import { useMe } from "../connection/queries.ts";
 import { JobsBar, SendChoices } from "../steering/lazy.ts";
 import { IconButton } from "../ui/button.tsx";
+import { OrElse } from "../ui/or-else.tsx";
 import { Problem } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { counted } from "../ui/words.ts";
@@ -131,7 +132,7 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
               </p>
             ),
         )}
-        <Suspense>
+        <OrElse plain={null}>
           {room.agents.map(
             (status) =>
               status.jobs &&
@@ -141,7 +142,7 @@ export function Composer({ room, onSend }: { room: Room; onSend(): void }): Reac
           {onMyTurn && !isBlank(draft) && excess <= 0 && (
             <SendChoices roomId={roomId} status={onMyTurn} draft={draft} sendAfter={() => send("after")} />
           )}
-        </Suspense>
+        </OrElse>
         <DraftExtras roomId={roomId} draft={draft} />
         <Problem
           error={
