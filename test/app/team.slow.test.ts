@@ -79,7 +79,11 @@ describe.skipIf(!chromium)("an owner and a teammate", () => {
     await composer(owner).fill("/pla");
     await owner.getByRole("option", { name: /^\/plan/ }).click();
     await composer(owner).pressSequentially("a dark theme\n");
-    await see(conversation(owner).getByRole("listitem")).toHaveText("Paint it black");
+    await see(
+      conversation(owner)
+        .getByRole("listitem")
+        .filter({ hasText: /^Paint it black$/ }),
+    ).toBeVisible();
     await button(owner, "Approve plan").click();
     await see(delivered(teammate, "Painting.")).toBeVisible();
 
@@ -89,7 +93,7 @@ describe.skipIf(!chromium)("an owner and a teammate", () => {
     await see(owner.getByRole("article", { name: "Use WebSearch" })).toContainText('"query": "dark themes"');
     await see(button(teammate, "Stop")).toHaveCount(0);
     await button(owner, "Stop").click();
-    await see(owner.getByText("Withdrawn")).toBeVisible();
+    await see(delivered(owner, "Stopped.")).toBeVisible();
     await see(button(owner, "Allow")).toHaveCount(0);
 
     // The diff is the owner's to see, commit and push.
