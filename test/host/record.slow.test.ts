@@ -47,7 +47,7 @@ describe.skipIf(!chromium)("on a phone", () => {
     await see(page.getByText("<b>Expected 1</b>", { exact: true })).toBeInViewport();
     await see(page.getByRole("region", { name: "Task list" })).toContainText(/0 of 1 done.*Pass the tests/);
     await send(page, "Mind the gap");
-    await see(conversation(page).getByText("1 more message queued")).toBeVisible();
+    await see(conversation(page).getByText("Waits for the next step")).toBeVisible();
     await see(delivered(page, "Mind the gap")).toBeInViewport();
     await expectAccessible(page);
     seen.resolve();

@@ -104,7 +104,7 @@ test("the demo asks a question, waits for an approval and makes a real edit, all
   const events = await you.listen();
   const answered = async () => (await events.next("message.created", ({ turnId }) => turnId)).text;
   const opened = () => events.next("card.updated", ({ state }) => state === "open");
-  const [suggestion] = (await you.client.identify()).demo.suggestions;
+  const suggestion = (await you.client.identify()).demo.suggestions.find((each) => each.includes("rounding"));
   await you.say(ready.roomId, "What is the weather?");
   expect(await answered()).toMatch(new RegExp(`scripted.*${suggestion}`, "s"));
 
